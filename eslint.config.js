@@ -1,0 +1,42 @@
+import js from '@eslint/js';
+import svelte from 'eslint-plugin-svelte';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import { builtinModules } from 'node:module';
+import ts from 'typescript-eslint';
+
+const NODE = { regex: `^(node:|(${builtinModules.join('|')})$)`, message: 'Node is not available here.' };
+const ELECTRON = { regex: '^electron($|/)', message: 'Only src-main/app uses Electron.' };
+const SQLITE = { regex: '^better-sqlite3', message: 'Only src-main/library uses SQLite.' };
+const layers = (...names) => ({
+  regex: `^(#main/|(\\.\\./)+(src-main/)?)(${names.join('|')})/`,
+  message: 'Imports point one way: see docs/architecture.md.',
+});
+const MAIN = { regex: '^#main/|src-main/', message: 'This code may import only src-shared.' };
+const RENDERER = { regex: 'src-renderer/', message: 'Nothing imports the renderer.' };
+const forbid = (folder, ...patterns) => ({
+  files: [`${folder}/**`],
+  rules: { 'no-restricted-imports': ['error', { patterns: [...patterns, RENDERER] }] },
+});
+
+export default defineConfig(
+  { ignores: ['out', 'dist', '.cache', 'test-results'] },
+  js.configs.recommended,
+  ts.configs.recommended,
+  svelte.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  { files: ['src-renderer/**', 'test/e2e/**'], languageOptions: { globals: globals.browser } },
+  { files: ['**/*.svelte', '**/*.svelte.ts'], languageOptions: { parserOptions: { parser: ts.parser } } },
+  {
+    files: ['src-shared/**'],
+    rules: { 'no-restricted-globals': ['error', 'self', 'fetch', 'navigator', 'postMessage', 'indexedDB'] },
+  },
+  forbid('src-shared', NODE, ELECTRON, SQLITE, MAIN),
+  forbid('src-renderer', NODE, ELECTRON, SQLITE, MAIN),
+  forbid('src-main/formats', ELECTRON, SQLITE, layers('analysis', 'library', 'pacs', 'app', 'cli')),
+  forbid('src-main/analysis', ELECTRON, SQLITE, layers('library', 'pacs', 'app', 'cli')),
+  forbid('src-main/pacs', ELECTRON, SQLITE, layers('analysis', 'library', 'app', 'cli')),
+  forbid('src-main/library', ELECTRON, layers('pacs', 'app', 'cli')),
+  forbid('src-main/cli', ELECTRON, SQLITE, layers('library', 'app')),
+  forbid('src-main/app', SQLITE, layers('cli')),
+);

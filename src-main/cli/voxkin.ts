@@ -1,0 +1,31 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { errorMessage } from '#main/formats/error-message';
+import { description, version } from '../../package.json';
+
+type CommandModule = { define(command: Command): void };
+
+// A command's module loads only when it is needed: DICOM and network code would slow every start.
+const COMMANDS: Record<string, () => Promise<CommandModule>> = {
+  // Each module fills in the command that it is given.
+};
+
+// Leaving through `exit` lets unfinished files be removed.
+process.on('SIGINT', () => process.exit(130));
+process.on('SIGTERM', () => process.exit(143));
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', () => process.exit(141));
+
+const program = new Command('voxkin').description(description).version(version);
+const userArguments = process.argv.slice(2);
+const wanted = Object.keys(COMMANDS).filter((name) => name === userArguments[0]);
+
+try {
+  for (const name of wanted.length ? wanted : Object.keys(COMMANDS)) {
+    (await COMMANDS[name]()).define(program.command(name));
+  }
+  await program.parseAsync(userArguments, { from: 'user' });
+} catch (error) {
+  process.stderr.write(`voxkin: ${errorMessage(error)}\n`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,32 @@
+import type { SeriesHeader } from '#shared/contract/study';
+
+/** An image series whose header has been read. Every format gives one. */
+export interface SeriesSource {
+  header: SeriesHeader;
+  /** Every file that the header and voxels come from, for checksums. */
+  files: string[];
+  /**
+   * The rescaled values on `header.grid`, a slice at a time: all slices of the first frame, then the
+   * next frame's. Decay correction is left as stored. An array is valid until the next is asked for.
+   */
+  planes(): AsyncIterable<Float32Array>;
+  /** Set where a file already holds exactly those planes as little-endian float32. */
+  float32At?: { file: string; byteOffset: number };
+}
+
+export interface JobOptions {
+  signal?: AbortSignal;
+  /** `fraction` runs from 0 to 1 within each stage. */
+  onProgress?: (stage: string, fraction: number) => void;
+}
+
+export interface SeriesFormat {
+  name: string;
+  claims(path: string): Promise<boolean>;
+  open(path: string, options?: OpenOptions): Promise<SeriesSource>;
+}
+
+export interface OpenOptions extends JobOptions {
+  /** Picks one series where a folder holds several: its UID or its number. */
+  series?: string;
+}

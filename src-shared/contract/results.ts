@@ -1,0 +1,103 @@
+import type { Volume } from '../imaging/grid';
+import type { Frames, SampledCurve } from '../kinetics/frames';
+import type { PlasmaStep } from './blood';
+import type { Problem } from './problem';
+import type { Protocol } from './protocol';
+
+export type InputKind = 'reference' | 'plasma';
+
+/** An estimate that a method gives. */
+export interface Measure {
+  /** As in file names and table headings: `DVR`, `VT`, `DVRse`. */
+  id: string;
+  title: string;
+  /** Empty for a ratio. */
+  unit: string;
+}
+
+/** A protocol with every automatic choice made: all that a method needs beside the tissue curves. */
+export interface FitSetup {
+  frames: Frames;
+  input: InputKind;
+  reference: number[] | null;
+  plasma: SampledCurve | null;
+  wholeBlood: SampledCurve | null;
+  /** The mask's mean curve, or the mean of a table's columns. Null where no method needs it. */
+  meanCurve: number[] | null;
+  halfLifeMin: number | null;
+  /** Null for `none`, and where no method uses it. */
+  k2refPerMin: number | null;
+  tstarMin: number;
+  /** DVR or VT of the high-binding curve, for the ceiling of `median`. */
+  highBindingEstimate: number | null;
+  weights: Protocol['weights'];
+  settings: Protocol['settings'];
+}
+
+/** Something that Voxkin chose, or that the user set in its place. */
+export interface Choice {
+  key: 'mask' | 'highBinding' | 'k2ref' | 'tstarMin' | 'ceiling' | 'delaySec';
+  title: string;
+  value: number | string;
+  unit: string;
+  automatic: boolean;
+  /** One sentence on where the value came from. */
+  evidence: string;
+}
+
+/** A mean curve over the fitted frames, decay-corrected to injection. */
+export interface RegionCurve {
+  name: string;
+  /** Null for a table's column. */
+  voxelCount: number | null;
+  values: number[];
+}
+
+/** What is settled before any voxel is fitted. It is plain JSON, and is kept with the result. */
+export interface Plan {
+  /** As given, with `methods` filled in. */
+  protocol: Protocol;
+  setup: FitSetup;
+  /** For each fitted frame, its index in the file. */
+  frameIndices: number[];
+  unit: string | null;
+  choices: Choice[];
+  regionCurves: RegionCurve[];
+  highBindingCurve: number[] | null;
+  plasmaSteps: PlasmaStep[];
+  problems: Problem[];
+}
+
+/** One method's maps. The first is its main measure. A voxel without an estimate is NaN. */
+export interface MethodMaps {
+  methodId: string;
+  maps: { measure: Measure; volume: Volume }[];
+  status: Volume<Uint8Array>;
+}
+
+/** One method's fit of one curve. */
+export interface CurveFit {
+  name: string;
+  methodId: string;
+  /** By measure id; NaN where there is no estimate. */
+  estimates: Record<string, number>;
+  status: number;
+}
+
+/** A fit with what is needed to judge it by eye. Arrays have a value per fitted frame. */
+export interface CurveReview extends CurveFit {
+  measured: number[];
+  /** NaN before t*. Null where the method has no model curve. */
+  model: number[] | null;
+  /** Logan's or Patlak's plot, and its line from `firstFrame` on. Null where the integral is unknown. */
+  graphical: {
+    title: string;
+    xLabel: string;
+    yLabel: string;
+    x: number[];
+    y: number[];
+    firstFrame: number;
+    slope: number;
+    intercept: number;
+  } | null;
+}

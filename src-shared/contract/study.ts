@@ -1,0 +1,59 @@
+import type { Grid } from '../imaging/grid';
+import type { VoxelSet } from '../imaging/voxel-set';
+import type { Acquisition } from './acquisition';
+import type { Problem } from './problem';
+
+/** Values are in DICOM's spelling (`Doe^Jane`, `YYYYMMDD`); an unknown one is empty. */
+export interface Patient {
+  name: string;
+  id: string;
+  birthDate: string;
+  sex: string;
+}
+
+/** Where a series sits in a DICOM archive: what an export needs to land beside it. */
+export interface DicomOrigin {
+  studyInstanceUid: string;
+  seriesInstanceUid: string;
+  frameOfReferenceUid: string;
+  studyId: string;
+  studyDate: string;
+  studyTime: string;
+  studyDescription: string;
+  seriesDescription: string;
+  accessionNumber: string;
+  referringPhysicianName: string;
+  /** The instances of one time frame, by slice. */
+  instances: { sopClassUid: string; sopInstanceUid: string }[];
+}
+
+/** All that is known of an image series without reading its voxels. It is plain JSON. */
+export interface SeriesHeader {
+  format: 'NIfTI' | 'DICOM' | 'ECAT';
+  /** PT, MR or CT; null where the format does not say. */
+  modality: string | null;
+  /** The file's or folder's name without `_pet` and extensions. Output names start with it. */
+  name: string;
+  /** The file's own grid. */
+  grid: Grid;
+  frameCount: number;
+  acquisition: Acquisition;
+  patient: Patient | null;
+  dicom: DicomOrigin | null;
+  /** Faults of the files. Those of the timing come from `checkAcquisition`, after corrections. */
+  problems: Problem[];
+}
+
+export interface Region {
+  name: string;
+  /** Its number in a label image, if it came from one. */
+  label: number | null;
+  voxels: VoxelSet;
+}
+
+/** Regional curves from a table. */
+export interface CurveTable {
+  acquisition: Acquisition;
+  /** A value per frame; NaN where the cell is empty. */
+  columns: { name: string; values: number[] }[];
+}

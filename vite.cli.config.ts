@@ -1,0 +1,14 @@
+import { defineConfig } from 'vite';
+import { voxkinPlugins } from './scripts/build/plugins.ts';
+
+// Dependencies are bundled: the command starts faster and installs without Electron or SQLite.
+export default defineConfig({
+  plugins: voxkinPlugins(),
+  ssr: { noExternal: true },
+  build: {
+    ssr: true,
+    target: 'node20',
+    outDir: 'out/cli',
+    rolldownOptions: { input: { voxkin: 'src-main/cli/voxkin.ts' } },
+  },
+});
