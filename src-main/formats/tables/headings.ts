@@ -1,0 +1,42 @@
+import { bqPerMl } from '#shared/kinetics/units';
+
+export interface Heading {
+  /** As written, without its unit. */
+  name: string;
+  /** For matching: `Frame Start [s]` is `framestart`. */
+  key: string;
+  unit: string | null;
+}
+
+const TIME_UNITS: [RegExp, number][] = [
+  [/^(ms|msec|millisecond)s?$/, 1e-3],
+  [/^(s|sec|second)s?$/, 1],
+  [/^(min|minute)s?$/, 60],
+  [/^(h|hr|hour)s?$/, 3600],
+];
+
+export const secondsPer = (unit: string) =>
+  TIME_UNITS.find(([pattern]) => pattern.test(unit.toLowerCase().replace(/\.$/, '')))?.[1] ?? null;
+
+/** A bracket may also be part of a name: `Putamen (left)`, `Caudate (L/R)`. */
+const isUnit = (text: string) =>
+  secondsPer(text) !== null ||
+  bqPerMl(text) !== null ||
+  /^(%|percent|1\/1|unitless|suv\w*|cps|counts|a\.?u\.?|.?(bq|ci)|.+\/(ml|cc|g|kg))$/i.test(text);
+
+const keyOf = (name: string) => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
+
+/** Reads `name[unit]` and `name (unit)`; `time_min` and `time in min` too where `bare` matches the name. */
+export function parseHeading(text: string, bare?: RegExp): Heading {
+  // No real heading is this long, and the patterns below would be slow on one.
+  if (text.length > 200) return { name: text, key: '', unit: null };
+  const bracketed = /^(.*?)\s*[[(]([^[\]()]*)[\])]$/.exec(text);
+  if (bracketed && (isUnit(bracketed[2].trim()) || bare?.test(keyOf(bracketed[1])))) {
+    return { name: bracketed[1], key: keyOf(bracketed[1]), unit: bracketed[2].trim() || null };
+  }
+  const suffixed = /^(.*?)(?:\sin)?[\s_./,-]+([a-z%]+(?:\/[a-z]+)?)$/i.exec(text);
+  if (suffixed && isUnit(suffixed[2]) && bare?.test(keyOf(suffixed[1]))) {
+    return { name: suffixed[1], key: keyOf(suffixed[1]), unit: suffixed[2] };
+  }
+  return { name: text, key: keyOf(text), unit: null };
+}

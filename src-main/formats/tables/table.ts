@@ -1,0 +1,82 @@
+import { basename } from 'node:path';
+import Papa from 'papaparse';
+import { InputError } from '#shared/contract/problem';
+import { unescapeCell } from '#shared/tables';
+import { readText } from '../text-file';
+
+export interface Row {
+  /** Counted from 1, as a spreadsheet does. */
+  number: number;
+  cells: string[];
+}
+
+/** The cells of a file as text, without titles, comments and empty rows. */
+export interface Table {
+  fileName: string;
+  separator: string;
+  headings: string[];
+  rows: Row[];
+}
+
+export interface TableKind {
+  isHeader(cells: string[]): boolean;
+  /** Completes "It needs …". */
+  needs: string;
+}
+
+const SEPARATORS = ['\t', ';', ',', '|', ' '];
+/** How far down a header is looked for. */
+const TITLE_ROWS = 100;
+const MAX_ROWS = 200_000;
+const MAX_CELLS = 4_000_000;
+
+export const quoted = (text: string) => JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}…` : text);
+
+export function refuseRow({ fileName }: Table, row: Row, reason: string): never {
+  throw new InputError(`${fileName}, row ${row.number}: ${reason}.`);
+}
+
+function splitRows(fileName: string, text: string, separator: string, limit: number): Row[] {
+  const rows: Row[] = [];
+  let [number, cellCount] = [0, 0];
+  Papa.parse<string[]>(text, {
+    delimiter: separator,
+    newline: '\n',
+    preview: limit,
+    // The fast mode splits the whole text before it looks at a limit.
+    fastMode: false,
+    step({ data, errors }) {
+      number++;
+      cellCount += data.length;
+      if (number > MAX_ROWS || cellCount > MAX_CELLS) {
+        throw new InputError(`${fileName} is over the limit of ${MAX_ROWS} rows or ${MAX_CELLS} cells.`);
+      }
+      // An open quote swallows the rows after it.
+      if (!limit && errors.length) throw new InputError(`${fileName}, row ${number}: a quote is not closed.`);
+      const kept = separator === ' ' ? data.filter(Boolean) : data;
+      const cells = kept.map((cell) => unescapeCell(cell.trim()));
+      if (cells.some(Boolean)) rows.push({ number, cells });
+    },
+  });
+  return rows;
+}
+
+/** The separator is the one under which a row near the top is this kind of table's header. */
+export async function readTable(path: string, { isHeader, needs }: TableKind): Promise<Table> {
+  const fileName = basename(path);
+  const text = (await readText(path)).replace(/\r\n?/g, '\n');
+  if (/[\0\uFFFD]/.test(text)) {
+    throw new InputError(`${fileName} is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".`);
+  }
+  for (const separator of SEPARATORS) {
+    const top = splitRows(fileName, text, separator, TITLE_ROWS);
+    const header = top.find(({ cells }) => isHeader(cells));
+    if (!header) continue;
+    const rows = splitRows(fileName, text, separator, 0).filter(
+      ({ number, cells }) => number > header.number && !cells[0].startsWith('#'),
+    );
+    if (!rows.length) throw new InputError(`${fileName} has no rows under its headings.`);
+    return { fileName, separator, headings: header.cells, rows };
+  }
+  throw new InputError(`${fileName} has no row of headings that Voxkin knows. It needs ${needs}.`);
+}
