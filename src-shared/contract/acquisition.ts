@@ -5,7 +5,8 @@ export interface Acquisition {
   startSec: number[];
   durationSec: number[];
   injectionSec: number | null;
-  decay: 'none' | { correctedToSec: number } | null;
+  /** A correction to an unstated time still serves a reference input, where a constant factor cancels. */
+  decay: 'none' | { correctedToSec: number | null } | null;
   /** As `C11` or `F18`. */
   nuclide: string | null;
   halfLifeSec: number | null;

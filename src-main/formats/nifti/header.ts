@@ -1,0 +1,113 @@
+import { NIFTI1, NIFTI2 } from 'nifti-reader-js';
+import { InputError, type Problem } from '#shared/contract/problem';
+import {
+  affineFromColumns,
+  compose,
+  determinant,
+  eachAxis,
+  type Affine,
+  type Grid,
+} from '#shared/imaging/grid';
+import { checkExtent } from '../limits';
+
+export const LONGEST_HEADER_BYTES = 540;
+
+const SAMPLE_TYPES = {
+  2: Uint8Array,
+  4: Int16Array,
+  8: Int32Array,
+  16: Float32Array,
+  64: Float64Array,
+  256: Int8Array,
+  512: Uint16Array,
+  768: Uint32Array,
+  1024: BigInt64Array,
+  1280: BigUint64Array,
+};
+type SampleType = (typeof SAMPLE_TYPES)[keyof typeof SAMPLE_TYPES];
+
+/** By the low three bits of `xyzt_units`. Files that leave it unset are in millimetres. */
+const MM_PER_UNIT: Record<number, number> = { 1: 1000, 3: 0.001 };
+
+export interface NiftiHeader {
+  grid: Grid;
+  frameCount: number;
+  sampleType: SampleType;
+  littleEndian: boolean;
+  slope: number;
+  intercept: number;
+  byteOffset: number;
+  problems: Problem[];
+}
+
+function parse(bytes: Buffer, fileName: string): { fields: NIFTI1 | NIFTI2; sform: Affine } {
+  const first = bytes.length >= 348 && bytes.toString('latin1', 344, 347) === 'n+1';
+  const second = bytes.length >= 540 && bytes.toString('latin1', 4, 7) === 'n+2';
+  const length = first ? 348 : 540;
+  if (!(first || second) || (bytes.readInt32LE() !== length && bytes.readInt32BE() !== length)) {
+    throw new InputError(`${fileName} is not a NIfTI file, or its header is truncated or damaged.`);
+  }
+  // Cut to the header proper, so that the library does not look for extensions.
+  const view = new DataView(Uint8Array.from(bytes.subarray(0, length)).buffer);
+  const fields = first ? new NIFTI1() : new NIFTI2();
+  fields.readHeader(view.buffer);
+  // The library's own `affine` lets a higher qform code win, and ignores NIfTI-2's qform.
+  const srow = (index: number) =>
+    first
+      ? view.getFloat32(280 + 4 * index, fields.littleEndian)
+      : view.getFloat64(400 + 8 * index, fields.littleEndian);
+  return {
+    fields,
+    sform: eachAxis((row) => [srow(4 * row), srow(4 * row + 1), srow(4 * row + 2), srow(4 * row + 3)]),
+  };
+}
+
+function orientation(fields: NIFTI1 | NIFTI2, sform: Affine, fileName: string) {
+  const qform = fields.getQformMat().slice(0, 3) as Affine;
+  const [hasSform, hasQform] = [fields.sform_code > 0, fields.qform_code > 0];
+  const fault =
+    !hasSform && !hasQform
+      ? 'has neither a qform nor an sform'
+      : hasSform && hasQform && determinant(sform) * determinant(qform) < 0
+        ? 'has a qform and an sform that are mirror images'
+        : null;
+  const message = `${fileName} ${fault}, so the patient's left and right are not known. Convert it again, or set its orientation.`;
+  const problems: Problem[] = fault ? [{ severity: 'error', code: 'no-orientation', message }] : [];
+  const mm = MM_PER_UNIT[fields.xyzt_units & 7] ?? 1;
+  const toMm = affineFromColumns([mm, 0, 0], [0, mm, 0], [0, 0, mm], [0, 0, 0]);
+  return { voxelToRas: compose(toMm, hasSform ? sform : qform), problems };
+}
+
+export function parseNiftiHeader(bytes: Buffer, fileName: string): NiftiHeader {
+  const { fields, sform } = parse(bytes, fileName);
+  const [rank] = fields.dims;
+  const length = (axis: number) => (axis <= rank ? fields.dims[axis] : 1);
+  if (rank < 2 || rank > 7 || [5, 6, 7].some((axis) => length(axis) > 1)) {
+    throw new InputError(`${fileName} has ${rank} dimensions; three of space and one of time are supported.`);
+  }
+  const sampleType = SAMPLE_TYPES[fields.datatypeCode as keyof typeof SAMPLE_TYPES];
+  if (!sampleType) {
+    throw new InputError(
+      `${fileName} has NIfTI data type ${fields.datatypeCode}, which is not a real number.`,
+    );
+  }
+  const byteOffset = fields.vox_offset;
+  if (!Number.isSafeInteger(byteOffset) || byteOffset < (fields instanceof NIFTI1 ? 348 : 540)) {
+    throw new InputError(`${fileName} has a damaged header: its voxels cannot start at byte ${byteOffset}.`);
+  }
+  const { voxelToRas, problems } = orientation(fields, sform, fileName);
+  const grid: Grid = { size: eachAxis((axis) => length(axis + 1)), voxelToRas };
+  checkExtent(fileName, grid, length(4));
+  // By the standard, a slope of zero (or NaN, as nibabel writes) means no scaling at all.
+  const scaled = Number.isFinite(fields.scl_slope) && fields.scl_slope !== 0;
+  return {
+    grid,
+    frameCount: length(4),
+    sampleType,
+    littleEndian: fields.littleEndian,
+    slope: scaled ? fields.scl_slope : 1,
+    intercept: scaled && Number.isFinite(fields.scl_inter) ? fields.scl_inter : 0,
+    byteOffset,
+    problems,
+  };
+}

@@ -1,0 +1,35 @@
+import { stat } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { InputError } from '#shared/contract/problem';
+import { voxelCount, type Volume } from '#shared/imaging/grid';
+import { openNifti } from './nifti/read';
+import type { OpenOptions, SeriesFormat, SeriesSource } from './source';
+
+/** The first format that claims a path opens it. */
+export const FORMATS: SeriesFormat[] = [
+  { name: 'NIfTI', claims: async (path) => /\.nii(\.gz)?$/i.test(path), open: openNifti },
+];
+
+export async function openSeries(path: string, options?: OpenOptions): Promise<SeriesSource> {
+  const entry = await stat(path);
+  if (!entry.isFile() && !entry.isDirectory()) throw new InputError(`${path} is not a file or a folder.`);
+  for (const format of FORMATS) {
+    if (await format.claims(path)) return format.open(path, options);
+  }
+  const names = FORMATS.map((format) => format.name).join(', ');
+  throw new InputError(`${basename(path)} is not in a format that Voxkin reads (${names}).`);
+}
+
+/** The first frame of a series, such as an anatomical image or a map. */
+export async function readVolume(source: SeriesSource): Promise<Volume> {
+  const { grid, frameCount } = source.header;
+  const values = new Float32Array(voxelCount(grid));
+  let filled = 0;
+  for await (const plane of source.planes()) {
+    values.set(plane, filled);
+    filled += plane.length;
+    // A single volume is read to the end, where a damaged file shows.
+    if (filled === values.length && frameCount > 1) break;
+  }
+  return { grid, values };
+}

@@ -1,0 +1,12 @@
+/** A number for a sentence: at most `digits` significant figures, without trailing zeros. */
+export const rounded = (value: number, digits = 3) =>
+  Number.isFinite(value) ? String(Number(value.toPrecision(digits))) : 'n/a';
+
+export const percent = (fraction: number, digits = 2) => `${rounded(100 * fraction, digits)}%`;
+
+export const counted = (count: number, noun: string) =>
+  `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+
+/** The first few of a list, for a message. */
+export const listed = (items: readonly (string | number)[], most = 12) =>
+  items.slice(0, most).join(', ') + (items.length > most ? ` and ${items.length - most} more` : '');
