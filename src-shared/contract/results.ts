@@ -28,6 +28,8 @@ export interface FitSetup {
   /** Null for `none`, and where no method uses it. */
   k2refPerMin: number | null;
   tstarMin: number;
+  /** Whether the user set it. Some methods use every frame unless that is so. */
+  tstarGiven: boolean;
   /** DVR or VT of the high-binding curve, for the ceiling of `median`. */
   highBindingEstimate: number | null;
   weights: Protocol['weights'];

@@ -77,3 +77,7 @@ export function curveThroughFrames({ midMin, endMin }: Frames, values: readonly 
     values: [...values, values[last] + slope * (endMin[last] - midMin[last])],
   };
 }
+
+/** Whether over 5% of a curve's area would be invented by bridging from injection to the first frame. */
+export const startsTooLate = (frames: Frames, values: ArrayLike<number>) =>
+  shareBeforeFirstFrame(frames, values) > 0.05;

@@ -1,0 +1,49 @@
+import type { FitSetup, Measure } from '../contract/results';
+import { allocate } from './kernels/workspace';
+import { BPND, IMPLAUSIBLE_ABOVE } from './methods/measures';
+import type { Batch, RawEstimates } from './methods/method';
+import { methodById } from './methods/registry';
+import { Status } from './status';
+
+/** A row per measure, and a status per curve. They are in the kernels' memory. */
+export interface Estimates {
+  values: Float32Array[];
+  status: Uint8Array;
+}
+
+export interface Estimator {
+  measures: Measure[];
+  fit(batch: Batch): Estimates;
+}
+
+/** The one place that decides what counts as an estimate: everything else becomes NaN. */
+function finish(raw: RawEstimates, measures: Measure[]): Estimates {
+  const { id } = measures[0];
+  const main = raw.values[id];
+  const status = raw.status ?? allocate(Uint8Array, main.length).fill(Status.fitted);
+  // A volume must be positive. A ratio or an influx may be negative, but is exactly 0 only without data.
+  const [least, most] = id in IMPLAUSIBLE_ABOVE ? [0, IMPLAUSIBLE_ABOVE[id]] : [-Infinity, Infinity];
+  for (let v = 0; v < main.length; v++) {
+    const value = Math.fround(main[v]);
+    if (!(value > least && value < Infinity && value !== 0)) status[v] = Status.noEstimate;
+    else if (value > most && status[v] === Status.fitted) status[v] = Status.implausible;
+  }
+  const values = measures.map((measure) => {
+    const [source, offset] = measure === BPND ? [main, -1] : [raw.values[measure.id], 0];
+    const row = allocate(Float32Array, main.length);
+    for (let v = 0; v < row.length; v++) {
+      const value = Math.fround(source[v] + offset);
+      row[v] = status[v] !== Status.noEstimate && Math.abs(value) < Infinity ? value : NaN;
+    }
+    return row;
+  });
+  return { values, status };
+}
+
+/** A method made ready for one setup. Voxels and regional curves both go through it. */
+export function prepareEstimator(setup: FitSetup, methodId: string): Estimator {
+  const method = methodById(methodId);
+  const fitter = method.prepare(setup);
+  const measures = method.measures(setup.input);
+  return { measures, fit: (batch) => finish(fitter(batch), measures) };
+}

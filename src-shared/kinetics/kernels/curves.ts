@@ -1,0 +1,66 @@
+import { allocate, kernels, place } from './workspace';
+
+/** Many curves in the kernels' memory: a row of voxels per frame. */
+export class Curves {
+  /** Whole blocks with one to spare, and odd in cache lines, so that frames do not evict one another. */
+  readonly stride: number;
+  readonly values: Float32Array;
+
+  constructor(
+    readonly count: number,
+    readonly frameCount: number,
+  ) {
+    this.stride = 16 * ((Math.ceil(count / 16) + 1) | 1);
+    this.values = allocate(Float32Array, this.stride * frameCount);
+  }
+
+  static of(curves: readonly ArrayLike<number>[], frameCount: number): Curves {
+    const made = new Curves(curves.length, frameCount);
+    curves.forEach((curve, voxel) => {
+      for (let frame = 0; frame < frameCount; frame++)
+        made.values[frame * made.stride + voxel] = curve[frame];
+    });
+    return made;
+  }
+
+  frame(index: number): Float32Array {
+    return this.values.subarray(index * this.stride, index * this.stride + this.count);
+  }
+
+  curve(voxel: number): number[] {
+    return Array.from({ length: this.frameCount }, (_, frame) => this.values[frame * this.stride + voxel]);
+  }
+
+  select(voxels: readonly number[]): Curves {
+    const chosen = new Curves(voxels.length, this.frameCount);
+    for (let frame = 0; frame < this.frameCount; frame++) {
+      const [from, to] = [this.frame(frame), chosen.frame(frame)];
+      for (let at = 0; at < voxels.length; at++) to[at] = from[voxels[at]];
+    }
+    return chosen;
+  }
+
+  /** Adjacent float64 rows, each with a value per voxel, as the kernels write them. */
+  rows(rowCount: number): Float64Array[] {
+    const block = allocate(Float64Array, rowCount * this.stride);
+    return Array.from({ length: rowCount }, (_, row) =>
+      block.subarray(row * this.stride, row * this.stride + this.count),
+    );
+  }
+
+  /** A row per vector: its dot product with each curve. */
+  project(vectors: readonly number[][]): Float64Array[] {
+    const rows = this.rows(vectors.length);
+    kernels().project(
+      this.values.byteOffset,
+      this.count,
+      this.stride,
+      this.frameCount,
+      place(Float64Array, vectors.flat()).byteOffset,
+      vectors.length,
+      allocate(Float64Array, 8 * this.frameCount).byteOffset,
+      rows[0].byteOffset,
+    );
+    return rows;
+  }
+}

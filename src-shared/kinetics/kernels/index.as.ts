@@ -1,0 +1,6 @@
+// AssemblyScript. Pointers are byte offsets, and counts and strides are in elements.
+// Curves are float32, one row of `stride` voxels per frame. Rows have room for a whole last block.
+export { multilinearSums, ratioSums } from './sums.as';
+export { bestMatch, project } from './projection.as';
+export { blurRows, blurColumnsAtRuns, medianAtRuns } from './filters.as';
+export { addScaled, packRuns, sumRuns, unpackRuns } from './runs.as';

@@ -1,0 +1,142 @@
+import { InputError } from '../../contract/problem';
+import { countVoxels, type VoxelSet } from '../../imaging/voxel-set';
+import { Curves } from './curves';
+import { medianNetwork } from './median-network';
+import { allocate, kernels, place, scoped } from './workspace';
+
+/** A filter's width along the rows and along the columns. */
+export type Pixels = [number, number];
+
+const WIDEST_MEDIAN = 31;
+/** Voxel sizes are stored as float32, so a width that should be a whole number is only nearly so. */
+const SLACK = 1e-4;
+
+/** In-plane filters over the voxels of one slice's mask. Values are packed in the order of its runs. */
+export class Neighbourhood {
+  readonly count: number;
+
+  constructor(
+    private readonly runs: VoxelSet,
+    private readonly rowLength: number,
+    private readonly pixelMm: readonly number[],
+  ) {
+    this.count = countVoxels(runs);
+  }
+
+  pixels(widthMm: number): Pixels {
+    return [widthMm / this.pixelMm[0], widthMm / this.pixelMm[1]];
+  }
+
+  /** The mask's bounding box with a margin of `reach`, filled with `outside`, and the runs' places in it. */
+  private canvas([reachX, reachY]: number[], outside: number) {
+    const { runs, rowLength } = this;
+    let [left, right] = [rowLength, 0];
+    for (let run = 0; run < runs.length; run += 2) {
+      left = Math.min(left, runs[run] % rowLength);
+      right = Math.max(right, (runs[run] % rowLength) + runs[run + 1]);
+    }
+    const top = Math.floor(runs[0] / rowLength);
+    const rows = Math.floor(runs[runs.length - 2] / rowLength) - top + 1;
+    const width = 4 * Math.ceil((right - left + reachX) / 4);
+    const margin = (reachY + 1) * width;
+    const placed = place(Uint32Array, runs);
+    for (let run = 0; run < runs.length; run += 2) {
+      placed[run] =
+        margin + (Math.floor(runs[run] / rowLength) - top) * width + (runs[run] % rowLength) - left;
+    }
+    const image = allocate(Float32Array, rows * width + 2 * margin + 16).fill(outside);
+    const draw = (values: Float32Array) =>
+      kernels().unpackRuns(values.byteOffset, placed.byteOffset, runs.length / 2, image.byteOffset);
+    return { image, width, margin, inner: rows * width, placed, draw };
+  }
+
+  /** Returns a function that writes the box sums of `values`, times `factors`, to `out`. */
+  private boxSummer(widths: Pixels) {
+    const reach = widths.map((width) => Math.max(0, Math.ceil(width / 2 - 0.5 - SLACK)));
+    const edge = widths.map((width, axis) => Math.min(1, width / 2 + 0.5 - reach[axis]));
+    const { image, width, margin, inner, placed, draw } = this.canvas(reach, 0);
+    const across = allocate(Float32Array, image.length).fill(0);
+    const { blurRows, blurColumnsAtRuns } = kernels();
+    return (values: Float32Array, factors: Float32Array, out: Float32Array) => {
+      draw(values);
+      blurRows(image.byteOffset + 4 * margin, inner, reach[0], edge[0], across.byteOffset + 4 * margin);
+      const runs = [placed.byteOffset, placed.length / 2];
+      blurColumnsAtRuns(
+        across.byteOffset,
+        width,
+        reach[1],
+        edge[1],
+        ...runs,
+        factors.byteOffset,
+        out.byteOffset,
+      );
+    };
+  }
+
+  /** One over the box sum of `weights`. */
+  private normaliser(sum: ReturnType<Neighbourhood['boxSummer']>, weights: Float32Array): Float32Array {
+    const factors = allocate(Float32Array, this.count);
+    sum(weights, allocate(Float32Array, this.count).fill(1), factors);
+    for (let voxel = 0; voxel < factors.length; voxel++) factors[voxel] = 1 / factors[voxel];
+    return factors;
+  }
+
+  /** The mean of the finite values around each voxel. */
+  mean(values: Float32Array, widths: Pixels): Float32Array {
+    const out = allocate(Float32Array, this.count);
+    scoped(() => {
+      const present = allocate(Float32Array, this.count).fill(1);
+      out.set(values);
+      for (let voxel = 0; voxel < out.length; voxel++) {
+        if (!Number.isFinite(out[voxel])) out[voxel] = present[voxel] = 0;
+      }
+      const sum = this.boxSummer(widths);
+      sum(out, this.normaliser(sum, present), out);
+    });
+    return out;
+  }
+
+  /** Every frame under the mean filter. The curves must be finite. */
+  meanCurves(curves: Curves, widths: Pixels): Curves {
+    const smoothed = new Curves(curves.count, curves.frameCount);
+    scoped(() => {
+      const sum = this.boxSummer(widths);
+      const factors = this.normaliser(sum, allocate(Float32Array, this.count).fill(1));
+      for (let frame = 0; frame < curves.frameCount; frame++)
+        sum(curves.frame(frame), factors, smoothed.frame(frame));
+    });
+    return smoothed;
+  }
+
+  /** The median of the finite values around each voxel. `values` must be in the kernels' memory. */
+  median(values: Float32Array, widths: Pixels): Float32Array {
+    const [reachX, reachY] = widths.map((width) => Math.max(1, Math.floor(width / 2 + SLACK)));
+    if (2 * Math.max(reachX, reachY) + 1 > WIDEST_MEDIAN) {
+      throw new InputError(
+        `The median filter would span more than ${WIDEST_MEDIAN} pixels. Set a smaller medianMm.`,
+      );
+    }
+    const out = allocate(Float32Array, this.count);
+    scoped(() => {
+      const { image, width, placed, draw } = this.canvas([reachX, reachY], NaN);
+      const offsets: number[] = [];
+      for (let y = -reachY; y <= reachY; y++) {
+        for (let x = -reachX; x <= reachX; x++) offsets.push(4 * (y * width + x));
+      }
+      const network = medianNetwork(offsets.length).map((position) => 64 * position);
+      draw(values);
+      kernels().medianAtRuns(
+        image.byteOffset,
+        place(Int32Array, offsets).byteOffset,
+        offsets.length,
+        place(Int32Array, network).byteOffset,
+        network.length / 2,
+        placed.byteOffset,
+        placed.length / 2,
+        allocate(Float32Array, 16 * (offsets.length + 1)).byteOffset,
+        out.byteOffset,
+      );
+    });
+    return out;
+  }
+}

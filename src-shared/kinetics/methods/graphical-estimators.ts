@@ -1,0 +1,47 @@
+import type { FitSetup } from '../../contract/results';
+import { multilinearSummer, ratioSummer, type MultilinearSums, type RatioSums } from '../kernels/sums';
+import { drive } from '../setup';
+import { normalised } from '../vectors';
+import { graphicalWindow } from './graphical-family';
+import { NEGLIGIBLE } from './method';
+
+/** Sums over the points of Logan's plot, `x = U/C` and `y = ∫C/C`, with the instrument `z = U/S`. */
+export function plotSummer(setup: FitSetup, instrumented: boolean) {
+  const u = drive(setup);
+  const quiet = setup.reference ?? setup.meanCurve;
+  return ratioSummer(
+    graphicalWindow(setup),
+    u,
+    instrumented ? { fixed: u.map((value, i) => value / quiet![i]) } : {},
+  );
+}
+
+/** Each gives V at voxel `v`. */
+export const FROM_PLOT = {
+  logan: ({ total, x, y, xx, xy }: RatioSums, v: number) =>
+    (total * xy[v] - x[v] * y[v]) / (total * xx[v] - x[v] * x[v]),
+  ga1: ({ total, x, y, xy, yy }: RatioSums, v: number) =>
+    (total * yy[v] - y[v] * y[v]) / (total * xy[v] - x[v] * y[v]),
+  iv: ({ total, x, y, z, zx, zy }: RatioSums, v: number) =>
+    (total * zy[v] - z[v] * y[v]) / (total * zx[v] - z[v] * x[v]),
+};
+
+/** Sums of C and ∫C against U, which is scaled to unit length; `length` is what it was. */
+export function bilinearSummer(setup: FitSetup) {
+  const window = graphicalWindow(setup);
+  const { unit, length } = normalised(window.weights, drive(setup));
+  return { sumsOf: multilinearSummer(window, unit), length };
+}
+
+/** Each gives V at voxel `v`, times the length of U. */
+export const FROM_BILINEAR = {
+  gabi: ({ aC, aI, CC, CI }: MultilinearSums, v: number) =>
+    aI[v] - (aC[v] * (CI[v] - aC[v] * aI[v])) / (CC[v] - aC[v] * aC[v]),
+  ga1bi: ({ aC, aI, CC, CI, II }: MultilinearSums, v: number) =>
+    (II[v] * CC[v] - CI[v] * CI[v]) / (aI[v] * CC[v] - aC[v] * CI[v]),
+  ma1({ aC, aI, CI, II }: MultilinearSums, v: number) {
+    const yy = II[v] - aI[v] * aI[v];
+    // Without k2', a curve proportional to the reference has ∫C along U, and V is the ratio.
+    return yy <= NEGLIGIBLE * II[v] ? aI[v] : aI[v] - (aC[v] * yy) / (CI[v] - aC[v] * aI[v]);
+  },
+};

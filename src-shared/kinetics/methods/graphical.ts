@@ -1,0 +1,106 @@
+import type { FitSetup } from '../../contract/results';
+import { integrate } from '../frames';
+import { ratioSummer } from '../kernels/sums';
+import { CITATIONS } from './citations';
+import { bilinearSummer, FROM_BILINEAR, FROM_PLOT, plotSummer } from './graphical-estimators';
+import { GRAPHICAL_FAMILY, graphicalWindow, linePrediction } from './graphical-family';
+import { BPND, DVR, K2REF, volumeOf } from './measures';
+import { NEGLIGIBLE, type Fitter, type Method } from './method';
+
+const onPlot = (id: keyof typeof FROM_PLOT) => ({
+  ...GRAPHICAL_FAMILY,
+  id,
+  prepare(setup: FitSetup): Fitter {
+    const [sumsOf, estimate] = [plotSummer(setup, id === 'iv'), FROM_PLOT[id]];
+    return ({ curves }) => {
+      const [sums, [volume]] = [sumsOf(curves), curves.rows(1)];
+      for (let v = 0; v < volume.length; v++) volume[v] = estimate(sums, v);
+      return { values: { [volumeOf(setup.input).id]: volume } };
+    };
+  },
+});
+
+const bilinear = (id: keyof typeof FROM_BILINEAR) => ({
+  ...GRAPHICAL_FAMILY,
+  id,
+  prepare(setup: FitSetup): Fitter {
+    const [{ sumsOf, length }, estimate] = [bilinearSummer(setup), FROM_BILINEAR[id]];
+    return ({ curves }) => {
+      const [sums, [volume]] = [sumsOf(curves), curves.rows(1)];
+      for (let v = 0; v < volume.length; v++) volume[v] = estimate(sums, v) / length;
+      return { values: { [volumeOf(setup.input).id]: volume } };
+    };
+  },
+});
+
+export const logan: Method = {
+  ...onPlot('logan'),
+  title: 'Logan plot',
+  guidance: 'Robust and widely reported, but noise biases it low, most of all where binding is high.',
+};
+
+export const ga1: Method = {
+  ...onPlot('ga1'),
+  title: 'Logan plot with its axes exchanged',
+  guidance: 'Much less biased than the Logan plot, and somewhat noisier.',
+};
+
+export const iv: Method = {
+  ...onPlot('iv'),
+  title: 'Instrumental variable',
+  guidance: "Removes the Logan plot's bias with a quiet curve as instrument; gives some outliers.",
+};
+
+export const gabi: Method = {
+  ...bilinear('gabi'),
+  title: 'Bilinear Logan',
+  guidance: 'The Logan plot without dividing by the noisy curve; about as biased.',
+};
+
+export const ga1bi: Method = {
+  ...bilinear('ga1bi'),
+  title: 'Bilinear Logan with its axes exchanged',
+  guidance: 'Little bias, and no division by the noisy curve.',
+};
+
+export const ma1: Method = {
+  ...bilinear('ma1'),
+  title: 'Multilinear analysis',
+  guidance: 'Nearly unbiased and a common standard; gives outliers in noisy voxels of high binding.',
+  citation: CITATIONS.ichise2002,
+};
+
+export const mrtm0: Method = {
+  ...GRAPHICAL_FAMILY,
+  id: 'mrtm0',
+  title: 'Original multilinear reference tissue model',
+  guidance: "Needs no k2' and can supply one; noise biases it low, so it suits regional curves.",
+  citation: CITATIONS.ichise2003,
+  inputs: ['reference'],
+  needs: { tstar: 'required', integral: ['reference'] },
+  measures: () => [DVR, BPND, K2REF],
+  model: (setup, curve, { DVR: dvr, k2ref }) => linePrediction({ ...setup, k2refPerMin: k2ref }, curve, dvr),
+  prepare(setup) {
+    const reference = setup.reference!;
+    const sumsOf = ratioSummer(graphicalWindow(setup, 3), integrate(setup.frames, reference), {
+      overCurve: reference,
+    });
+    return ({ curves }) => {
+      const { total, x, y, z, xx, xy, zx, zy, zz } = sumsOf(curves);
+      const [dvr, k2ref] = curves.rows(2);
+      for (let v = 0; v < dvr.length; v++) {
+        const sxx = xx[v] - (x[v] * x[v]) / total;
+        const sxy = xy[v] - (x[v] * y[v]) / total;
+        const szx = zx[v] - (z[v] * x[v]) / total;
+        const szy = zy[v] - (z[v] * y[v]) / total;
+        const szz = zz[v] - (z[v] * z[v]) / total;
+        // R/C is constant for a curve proportional to the reference, and then drops out.
+        const proportional = szz <= NEGLIGIBLE * zz[v];
+        const c = proportional ? 0 : (sxx * szy - szx * sxy) / (sxx * szz - szx * szx);
+        dvr[v] = (sxy - c * szx) / sxx;
+        k2ref[v] = dvr[v] / c;
+      }
+      return { values: { DVR: dvr, k2ref } };
+    };
+  },
+};

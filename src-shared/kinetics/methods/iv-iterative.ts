@@ -1,0 +1,61 @@
+import { integralCoefficients } from '../frames';
+import { allocate } from '../kernels/workspace';
+import { drive } from '../setup';
+import { Status } from '../status';
+import { sum } from '../vectors';
+import { FROM_PLOT, plotSummer } from './graphical-estimators';
+import { GRAPHICAL_FAMILY, graphicalWindow } from './graphical-family';
+import { volumeOf } from './measures';
+import type { Method } from './method';
+
+const MOST_ROUNDS = 50;
+const CONVERGED = 1e-7;
+
+export const ivIterative: Method = {
+  ...GRAPHICAL_FAMILY,
+  id: 'iv-iter',
+  title: 'Iterated instrumental variable',
+  guidance: "As the instrumental variable, with each voxel's own model curve as instrument; slower.",
+  prepare(setup) {
+    const { first, weights } = graphicalWindow(setup);
+    const { whole, own } = integralCoefficients(setup.frames);
+    const [u, total, sumsOf] = [drive(setup), sum(weights), plotSummer(setup, false)];
+    const [x, y] = [new Float64Array(u.length), new Float64Array(u.length)];
+
+    return ({ curves }) => {
+      const sums = sumsOf(curves);
+      const [volume] = curves.rows(1);
+      const status = allocate(Uint8Array, curves.count).fill(Status.unreliable);
+      for (let v = 0; v < curves.count; v++) {
+        let measuredArea = 0;
+        for (let i = 0, area = 0; i < u.length; i++) {
+          const c = curves.values[i * curves.stride + v];
+          if (i === first) measuredArea = area;
+          x[i] = u[i] / c - sums.x[v] / total;
+          y[i] = area / c + own[i] - sums.y[v] / total;
+          area += whole[i] * c;
+        }
+        let slope = FROM_PLOT.logan(sums, v);
+        for (let round = 0; round < MOST_ROUNDS && Number.isFinite(slope); round++) {
+          const intercept = (sums.y[v] - slope * sums.x[v]) / total;
+          let zx = 0;
+          let zy = 0;
+          for (let i = first, area = measuredArea; i < u.length; i++) {
+            const predicted = (slope * u[i] - area) / (own[i] - intercept);
+            const instrument = (weights[i] * u[i]) / predicted;
+            area += whole[i] * predicted;
+            zx += instrument * x[i];
+            zy += instrument * y[i];
+          }
+          const change = zy / zx - slope;
+          slope += change;
+          if (Math.abs(change) > CONVERGED * Math.abs(slope)) continue;
+          status[v] = Status.fitted;
+          break;
+        }
+        volume[v] = slope;
+      }
+      return { values: { [volumeOf(setup.input).id]: volume }, status };
+    };
+  },
+};

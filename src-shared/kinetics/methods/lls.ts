@@ -1,0 +1,44 @@
+import { CITATIONS } from './citations';
+import { numberOf, type Method, type Parameter } from './method';
+import { estimatesFromBetas, multilinearSystem, solveMultilinear, type Slope } from './multilinear-system';
+import { SRTM_FAMILY } from './srtm-family';
+
+const SMOOTHING: Parameter = {
+  key: 'smoothingMm',
+  title: 'Smoothing',
+  description: 'Width of the in-plane mean filter on the noisy regressor.',
+  unit: 'mm',
+  default: 14,
+  range: { min: 0.1, max: 50 },
+};
+
+const leastSquares: Slope = (cc, cy) => cy / cc;
+
+export const lls: Method = {
+  ...SRTM_FAMILY,
+  id: 'lls',
+  title: 'Linear least squares',
+  guidance: 'For comparison: noise biases it low, by about 10% in single voxels.',
+  citation: CITATIONS.zhou2003,
+  comparisonOnly: true,
+  prepare(setup) {
+    const system = multilinearSystem(setup);
+    return ({ curves }) => estimatesFromBetas(solveMultilinear(system, leastSquares, curves).betas);
+  },
+};
+
+export const llsSc: Method = {
+  ...SRTM_FAMILY,
+  id: 'lls-sc',
+  title: 'Linear least squares, spatially constrained',
+  guidance: 'Precise and nearly unbiased where voxel noise is independent; reads low on smoothed images.',
+  citation: CITATIONS.zhou2003,
+  parameters: [SMOOTHING],
+  prepare(setup) {
+    const system = multilinearSystem(setup);
+    return ({ curves, neighbours }) => {
+      const smoothed = neighbours?.meanCurves(curves, neighbours.pixels(numberOf(setup, SMOOTHING)));
+      return estimatesFromBetas(solveMultilinear(system, leastSquares, curves, smoothed).betas);
+    };
+  },
+};

@@ -1,0 +1,32 @@
+import type { InputKind, Measure } from '../../contract/results';
+
+const measure = (id: string, title: string, unit = ''): Measure => ({ id, title, unit });
+
+export const DVR = measure('DVR', 'Distribution volume ratio');
+export const BPND = measure('BPND', 'Binding potential');
+export const VT = measure('VT', 'Total distribution volume', 'mL/cm³');
+export const R1 = measure('R1', 'Relative delivery');
+export const K2 = measure('k2', 'Efflux rate', '1/min');
+export const K2REF = measure('k2ref', 'Efflux rate of the reference region', '1/min');
+export const SUVR = measure('SUVR', 'Uptake ratio');
+export const K1 = measure('K1', 'Influx rate', 'mL/cm³/min');
+export const K3 = measure('k3', 'Binding rate', '1/min');
+export const K4 = measure('k4', 'Dissociation rate', '1/min');
+export const VB = measure('vB', 'Blood volume fraction');
+export const COUNT = measure('count', 'Estimates in the median');
+
+export const influx = (input: InputKind) =>
+  measure('Ki', 'Net influx rate', input === 'plasma' ? 'mL/cm³/min' : '1/min');
+export const patlakIntercept = (input: InputKind) =>
+  measure('V0', 'Patlak intercept', input === 'plasma' ? VT.unit : '');
+
+/** V of the graphical methods. */
+export const volumeOf = (input: InputKind) => (input === 'plasma' ? VT : DVR);
+export const volumeMeasures = (input: InputKind) => (input === 'plasma' ? [VT] : [DVR, BPND]);
+
+export const varianceOf = ({ id, unit }: Measure) =>
+  measure(`${id}var`, `Variance of the ${id} estimates`, unit && `(${unit})²`);
+export const standardErrorOf = ({ id, unit }: Measure) => measure(`${id}se`, `Standard error of ${id}`, unit);
+
+/** Estimates above these are kept, and flagged. They are the limits of Logan 2011. */
+export const IMPLAUSIBLE_ABOVE: Readonly<Record<string, number>> = { DVR: 30, VT: 100 };

@@ -1,0 +1,73 @@
+import type { FitSetup, InputKind, Measure } from '../../contract/results';
+import type { Curves } from '../kernels/curves';
+import type { Neighbourhood } from '../kernels/neighbourhood';
+
+/** A setting of a method: a number in a range, one of some words, or either. */
+export interface Parameter {
+  key: string;
+  title: string;
+  description: string;
+  unit: string;
+  default: number | string;
+  range?: { min: number; max: number; integer?: boolean };
+  choices?: string[];
+}
+
+/** Finite curves to fit together. Voxels have neighbours; regional curves have none. */
+export interface Batch {
+  curves: Curves;
+  neighbours: Neighbourhood | null;
+}
+
+/**
+ * A value per curve for each measure but BPND, which is derived. The engine turns what is not a valid
+ * estimate into NaN, so a method may leave Infinity and negative values in.
+ */
+export interface RawEstimates {
+  values: Record<string, Float64Array>;
+  /** Left out where every voxel is simply fitted. */
+  status?: Uint8Array;
+}
+
+export type Fitter = (batch: Batch) => RawEstimates;
+
+/** What must be settled before a method can run. */
+export interface Needs {
+  /** `optional`: `none` is accepted. Ignored with a plasma input. */
+  k2ref?: 'required' | 'optional';
+  /** `if-given`: the method has its own default, and no t* is searched for. */
+  tstar?: 'required' | 'if-given';
+  /** It integrates measured curves from injection, which a late scan does not allow. */
+  integral: readonly InputKind[];
+  /** It uses the high-binding curve's estimate. */
+  ceiling?: boolean;
+}
+
+export interface Method {
+  id: string;
+  title: string;
+  /** When to use it, in a sentence. */
+  guidance: string;
+  citation: string;
+  inputs: readonly InputKind[];
+  needs: Needs;
+  parameters: readonly Parameter[];
+  defaultWeights: 'duration' | 'uniform';
+  /** Known to be biased or erratic at voxel noise; never offered first. */
+  comparisonOnly?: boolean;
+  /** Too slow and too noisy for voxels: it gives a table and no map. */
+  regionalOnly?: boolean;
+  /** The first is the main one. */
+  measures(input: InputKind): Measure[];
+  /** Does all the work that does not depend on the tissue curves. */
+  prepare(setup: FitSetup): Fitter;
+  /** The curve that the estimates predict; NaN where the method predicts nothing. */
+  model(setup: FitSetup, curve: number[], estimates: Record<string, number>): number[];
+}
+
+export const settingOf = (setup: FitSetup, { key, default: fallback }: Parameter) =>
+  setup.settings[key] ?? fallback;
+export const numberOf = (setup: FitSetup, parameter: Parameter) => Number(settingOf(setup, parameter));
+
+/** Below this share of a sum of squares, what is left after a projection is float32 rounding. */
+export const NEGLIGIBLE = 1e-13;

@@ -1,0 +1,85 @@
+import type { FitSetup } from '../../contract/results';
+import { place } from '../kernels/workspace';
+import { CITATIONS } from './citations';
+import { numberOf, type Fitter, type Method, type Parameter } from './method';
+import { estimatesFromBetas, multilinearSystem } from './multilinear-system';
+import { constrain } from './spatial-constraint';
+import { SRTM_FAMILY } from './srtm-family';
+import { withNoisyReference, withNoisyTissue } from './total-least-squares';
+
+const filterWidth = (key: string, title: string, description: string): Parameter => ({
+  key,
+  title,
+  description,
+  unit: 'mm',
+  default: 7,
+  range: { min: 0.1, max: 30 },
+});
+const MEDIAN = filterWidth(
+  'medianMm',
+  'Median filter',
+  'Width of the median that removes wild first estimates.',
+);
+const MEAN = filterWidth('meanMm', 'Mean filter', 'Width of the mean that follows the median.');
+
+const unconstrained = (solve: typeof withNoisyTissue) => ({
+  ...SRTM_FAMILY,
+  citation: CITATIONS.seo2015,
+  prepare(setup: FitSetup): Fitter {
+    const system = multilinearSystem(setup);
+    return ({ curves }) => estimatesFromBetas(solve(system, curves).betas);
+  },
+});
+
+const constrained = (solve: typeof withNoisyTissue) => ({
+  ...unconstrained(solve),
+  parameters: [MEDIAN, MEAN],
+  prepare(setup: FitSetup): Fitter {
+    const system = multilinearSystem(setup);
+    return ({ curves, neighbours }) => {
+      const fit = solve(system, curves);
+      if (neighbours) {
+        const targets = fit.betas.map((beta) => {
+          const medians = neighbours.median(
+            place(Float32Array, beta),
+            neighbours.pixels(numberOf(setup, MEDIAN)),
+          );
+          return neighbours.mean(medians, neighbours.pixels(numberOf(setup, MEAN)));
+        });
+        constrain(system, fit, targets);
+      }
+      return estimatesFromBetas(fit.betas);
+    };
+  },
+});
+
+export const mtls1Sc: Method = {
+  ...constrained(withNoisyTissue),
+  id: 'mtls1-sc',
+  title: 'Total least squares, spatially constrained',
+  guidance:
+    'The first choice with a reference region: its bias stays low as noise grows, with little scatter.',
+};
+
+export const mtls1: Method = {
+  ...unconstrained(withNoisyTissue),
+  id: 'mtls1',
+  title: 'Total least squares',
+  guidance: 'Nearly unbiased, but the noisiest in single voxels; suits regional curves.',
+};
+
+export const mtls2: Method = {
+  ...unconstrained(withNoisyReference),
+  id: 'mtls2',
+  title: 'Total least squares with a noisy reference',
+  guidance: 'For comparison: erratic at the noise of single voxels.',
+  comparisonOnly: true,
+};
+
+export const mtls2Sc: Method = {
+  ...constrained(withNoisyReference),
+  id: 'mtls2-sc',
+  title: 'Total least squares with a noisy reference, spatially constrained',
+  guidance: 'For comparison: erratic at the noise of single voxels, even with the constraint.',
+  comparisonOnly: true,
+};

@@ -1,0 +1,101 @@
+import type { Curves } from '../kernels/curves';
+import { allocate, kernels, place } from '../kernels/workspace';
+import { Status } from '../status';
+import { geometricSeries, normalised, product, spanningBasis, weightedDot, type Vector } from '../vectors';
+
+export interface RateRange {
+  lowPerMin: number;
+  highPerMin: number;
+  count: number;
+  /** Whether to look between the tabulated rates. */
+  continuous: boolean;
+}
+
+/** Rates beyond each end, so that five points always surround the best one. */
+const MARGIN = 2;
+/** The shapes are so alike that about a third as many vectors as frames span them this closely. */
+const SPAN_TOLERANCE = 1e-7;
+
+/** The quartic through five equally spaced values from `start`, at `x` steps from the middle one. */
+function interpolate(values: Float64Array, start: number, x: number): number {
+  const odd1 = (values[start + 3] - values[start + 1]) / 2;
+  const odd2 = (values[start + 4] - values[start]) / 2;
+  const even1 = (values[start + 3] + values[start + 1]) / 2 - values[start + 2];
+  const even2 = (values[start + 4] + values[start]) / 2 - values[start + 2];
+  const cubic = (odd2 - 2 * odd1) / 6;
+  const quartic = (even2 - 4 * even1) / 12;
+  return values[start + 2] + x * (odd1 - cubic + x * (even1 - quartic + x * (cubic + x * quartic)));
+}
+
+/** Where that quartic peaks in size, by Newton's method, within `[least, most]` steps of the middle. */
+function peakOffset(five: Float64Array, least: number, most: number): number {
+  const sign = Math.sign(five[2]);
+  const slope = (sign * (8 * (five[3] - five[1]) - five[4] + five[0])) / 12;
+  const bend = (sign * (16 * (five[3] + five[1]) - 30 * five[2] - five[4] - five[0])) / 12;
+  const third = (sign * (five[4] - five[0] - 2 * (five[3] - five[1]))) / 2;
+  const fourth = sign * (five[4] + five[0] - 4 * (five[3] + five[1]) + 6 * five[2]);
+  if (!(bend < 0)) return 0;
+  let x = Math.max(least, Math.min(most, -slope / bend));
+  x -= (slope + x * (bend + x * (third / 2 + (x * fourth) / 6))) / (bend + x * (third + (x * fourth) / 2));
+  return Math.max(least, Math.min(most, x));
+}
+
+/**
+ * Fits `amplitude · shape(rate)` by least squares. The best rate is the one whose unit shape has the
+ * largest projection. `aside` is any smooth function of the rate that the caller wants at that rate.
+ */
+export function rateSearch(
+  weights: Vector,
+  { lowPerMin, highPerMin, count, continuous }: RateRange,
+  at: (ratePerMin: number) => { shape: Vector; aside: number },
+) {
+  const logStep = Math.log(highPerMin / lowPerMin) / (count - 1);
+  const beyond = Math.exp(MARGIN * logStep);
+  const rates = geometricSeries(lowPerMin / beyond, highPerMin * beyond, count + 2 * MARGIN);
+  const table = rates.map(at);
+  const shapes = table.map(({ shape }) => normalised(weights, shape));
+  const units = shapes.map(({ unit }) => unit);
+  const lengths = Float64Array.from(shapes, ({ length }) => length);
+  const asides = Float64Array.from(table, ({ aside }) => aside);
+  const basis = spanningBasis(weights, units, SPAN_TOLERANCE);
+  const rank = basis.length;
+  const projectors = basis.map((vector) => product(vector, weights));
+  const coordinates = Float64Array.from(
+    units.flatMap((unit) => basis.map((vector) => weightedDot(weights, unit, vector))),
+  );
+
+  return (curves: Curves) => {
+    const projections = curves.project(projectors);
+    const [best, rate, amplitude, projection, aside] = curves.rows(5);
+    kernels().bestMatch(
+      projections[0].byteOffset,
+      curves.count,
+      curves.stride,
+      rank,
+      place(Float64Array, coordinates.subarray(MARGIN * rank)).byteOffset,
+      count,
+      allocate(Float64Array, 16).byteOffset,
+      best.byteOffset,
+    );
+    const status = allocate(Uint8Array, curves.count);
+    const own = new Float64Array(rank);
+    const five = new Float64Array(5);
+    const reach = continuous ? MARGIN : 0;
+    for (let v = 0; v < curves.count; v++) {
+      const index = best[v] | 0;
+      for (let k = 0; k < rank; k++) own[k] = projections[k][v];
+      for (let point = MARGIN - reach; point <= MARGIN + reach; point++) {
+        let score = 0;
+        for (let k = 0, from = (index + point) * rank; k < rank; k++) score += own[k] * coordinates[from + k];
+        five[point] = score;
+      }
+      const x = continuous ? peakOffset(five, index ? -1 : 0, index < count - 1 ? 1 : 0) : 0;
+      rate[v] = x ? rates[index + MARGIN] * Math.exp(x * logStep) : rates[index + MARGIN];
+      projection[v] = x ? interpolate(five, 0, x) : five[MARGIN];
+      amplitude[v] = projection[v] / (x ? interpolate(lengths, index, x) : lengths[index + MARGIN]);
+      aside[v] = x ? interpolate(asides, index, x) : asides[index + MARGIN];
+      status[v] = index + x === 0 || index + x === count - 1 ? Status.atBound : Status.fitted;
+    }
+    return { rate, amplitude, projection, aside, status };
+  };
+}

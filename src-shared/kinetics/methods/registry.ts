@@ -1,0 +1,79 @@
+import { InputError } from '../../contract/problem';
+import type { Protocol } from '../../contract/protocol';
+import type { InputKind } from '../../contract/results';
+import { ga1, ga1bi, gabi, iv, logan, ma1, mrtm0 } from './graphical';
+import { ivIterative } from './iv-iterative';
+import { lls, llsSc } from './lls';
+import { median } from './median';
+import type { Method, Parameter } from './method';
+import { mrtm, mrtm2 } from './mrtm';
+import { mtls1, mtls1Sc, mtls2, mtls2Sc } from './mtls';
+import { bfm, srtm, srtm2 } from './srtm';
+import { patlak, suvr } from './uptake';
+
+/** In the order in which they are offered: the first that takes an input is its default. */
+export const METHODS: readonly Method[] = [
+  mtls1Sc,
+  llsSc,
+  srtm,
+  srtm2,
+  bfm,
+  mrtm2,
+  mrtm,
+  mtls1,
+  median,
+  logan,
+  ma1,
+  iv,
+  ivIterative,
+  ga1,
+  gabi,
+  ga1bi,
+  mrtm0,
+  suvr,
+  patlak,
+  lls,
+  mtls2,
+  mtls2Sc,
+];
+
+export const methodsFor = (input: InputKind) => METHODS.filter((method) => method.inputs.includes(input));
+export const defaultMethod = (input: InputKind) => methodsFor(input)[0];
+
+export function methodById(id: string): Method {
+  const method = METHODS.find((candidate) => candidate.id === id.toLowerCase());
+  if (method) return method;
+  throw new InputError(
+    `There is no method "${id}". Choose from ${METHODS.map((known) => known.id).join(', ')}.`,
+  );
+}
+
+/** What a parameter accepts, in words. */
+export function describeValues({ range, choices = [], unit }: Parameter): string {
+  const numbers =
+    range && `a ${range.integer ? 'whole ' : ''}number from ${range.min} to ${range.max} ${unit}`.trim();
+  return [...(numbers ? [numbers] : []), ...choices].join(' or ');
+}
+
+export function acceptsValue({ range, choices }: Parameter, value: number | string): boolean {
+  if (typeof value === 'string') return choices?.includes(value) ?? false;
+  return !!range && value >= range.min && value <= range.max && (!range.integer || Number.isInteger(value));
+}
+
+/** The settings of the given methods with defaults filled in. Those of other methods are checked, and dropped. */
+export function resolveSettings(
+  methods: readonly Method[],
+  settings: Protocol['settings'],
+): Protocol['settings'] {
+  const known = new Map(METHODS.flatMap((method) => method.parameters).map((entry) => [entry.key, entry]));
+  for (const [key, value] of Object.entries(settings)) {
+    const parameter = known.get(key);
+    if (!parameter)
+      throw new InputError(`There is no setting "${key}". Choose from ${[...known.keys()].join(', ')}.`);
+    if (!acceptsValue(parameter, value)) {
+      throw new InputError(`The setting ${key} must be ${describeValues(parameter)}, not "${value}".`);
+    }
+  }
+  const used = methods.flatMap((method) => method.parameters);
+  return Object.fromEntries(used.map(({ key, default: fallback }) => [key, settings[key] ?? fallback]));
+}

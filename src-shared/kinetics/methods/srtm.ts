@@ -1,0 +1,105 @@
+import { InputError } from '../../contract/problem';
+import type { FitSetup } from '../../contract/results';
+import { fitWindow } from '../setup';
+import { Status } from '../status';
+import { normalised, plusScaled, product, weightedDot, without } from '../vectors';
+import { CITATIONS } from './citations';
+import { NEGLIGIBLE, numberOf, type Fitter, type Method, type Parameter } from './method';
+import { rateSearch, type RateRange } from './rate-search';
+import { convolvedReference, SRTM_FAMILY } from './srtm-family';
+
+const WHOLE_RANGE: RateRange = { lowPerMin: 0.002, highPerMin: 2, count: 100, continuous: true };
+
+const rateLimit = (key: string, title: string, value: number): Parameter => ({
+  key,
+  title,
+  description: 'A limit of k2a = k2/DVR. A range that is too narrow biases the regions at its ends.',
+  unit: '1/min',
+  default: value,
+  range: { min: 0.0001, max: 10 },
+});
+const SLOWEST = rateLimit('k2aMin', 'Slowest basis function', 0.006);
+const FASTEST = rateLimit('k2aMax', 'Fastest basis function', 0.6);
+const BASIS_COUNT: Parameter = {
+  key: 'basisCount',
+  title: 'Basis functions',
+  description: 'How many rates are tried, in equal ratios.',
+  unit: '',
+  default: 100,
+  range: { min: 10, max: 1000, integer: true },
+};
+
+/** `C = R1·R + φ·(R ⊗ exp(−k2a·t))`. With R projected out, only φ is left to fit at each k2a. */
+function threeParameterFit(setup: FitSetup, range: RateRange): Fitter {
+  const { weights } = fitWindow(setup, 'duration', 3);
+  const { unit, length } = normalised(weights, setup.reference!);
+  const search = rateSearch(weights, range, (k2a) => {
+    const convolved = convolvedReference(setup, k2a);
+    return { shape: without(weights, convolved, unit), aside: weightedDot(weights, convolved, unit) };
+  });
+  return ({ curves }) => {
+    const [alongReference] = curves.project([product(unit, weights)]);
+    const { rate: k2a, amplitude: phi, projection, aside, status } = search(curves);
+    const [DVR, R1, k2] = curves.rows(3);
+    for (let v = 0; v < DVR.length; v++) {
+      if (projection[v] * projection[v] <= NEGLIGIBLE * alongReference[v] * alongReference[v]) {
+        DVR[v] = R1[v] = alongReference[v] / length;
+        k2[v] = NaN;
+        status[v] = Status.fitted;
+        continue;
+      }
+      R1[v] = (alongReference[v] - phi[v] * aside[v]) / length;
+      DVR[v] = R1[v] + phi[v] / k2a[v];
+      k2[v] = DVR[v] * k2a[v];
+    }
+    return { values: { DVR, R1, k2 }, status };
+  };
+}
+
+export const srtm: Method = {
+  ...SRTM_FAMILY,
+  id: 'srtm',
+  title: 'Simplified reference tissue model',
+  guidance: 'The gold standard for regional curves; noisy in single voxels.',
+  citation: CITATIONS.lammertsma1996,
+  prepare: (setup) => threeParameterFit(setup, WHOLE_RANGE),
+};
+
+export const bfm: Method = {
+  ...SRTM_FAMILY,
+  id: 'bfm',
+  title: 'Basis function method',
+  guidance: 'SRTM with its rate held to a range, which tames the wildest voxels; no spatial smoothing.',
+  citation: CITATIONS.gunn1997,
+  parameters: [SLOWEST, FASTEST, BASIS_COUNT],
+  prepare(setup) {
+    const [lowPerMin, highPerMin, count] = [SLOWEST, FASTEST, BASIS_COUNT].map((key) => numberOf(setup, key));
+    if (lowPerMin >= highPerMin) throw new InputError('k2aMin must be less than k2aMax.');
+    return threeParameterFit(setup, { lowPerMin, highPerMin, count, continuous: false });
+  },
+};
+
+export const srtm2: Method = {
+  ...SRTM_FAMILY,
+  id: 'srtm2',
+  title: "Simplified reference tissue model, fixed k2'",
+  guidance: "Less noisy than SRTM, as long as one k2' holds for the whole brain.",
+  citation: CITATIONS.wu2002,
+  needs: { ...SRTM_FAMILY.needs, k2ref: 'required' },
+  prepare(setup) {
+    const k2ref = setup.k2refPerMin!;
+    const search = rateSearch(fitWindow(setup, 'duration', 2).weights, WHOLE_RANGE, (k2a) => ({
+      shape: plusScaled(setup.reference!, k2ref - k2a, convolvedReference(setup, k2a)),
+      aside: 0,
+    }));
+    return ({ curves }) => {
+      const { rate: k2a, amplitude: R1, status } = search(curves);
+      const [DVR, k2] = curves.rows(2);
+      for (let v = 0; v < DVR.length; v++) {
+        k2[v] = R1[v] * k2ref;
+        DVR[v] = k2[v] / k2a[v];
+      }
+      return { values: { DVR, R1, k2 }, status };
+    };
+  },
+};
