@@ -1,0 +1,97 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { STATUS_MAP, type MethodSummary, type PackedMap } from '#shared/contract/ipc/records';
+import { InputError } from '#shared/contract/problem';
+import type { MethodMaps } from '#shared/contract/results';
+import type { Region } from '#shared/contract/study';
+import { voxelCount, type Grid, type Volume } from '#shared/imaging/grid';
+import { gather, scatter, type VoxelSet } from '#shared/imaging/voxel-set';
+import type { StoredAnalysis } from './analyses';
+
+// A result's folder. Maps hold only the voxels of the mask, which is a small part of a scan's grid.
+const MASK = 'mask.u32';
+const REGION_NAMES = 'regions.json';
+const REGION_VOXELS = 'regions.u32';
+const mapName = (method: number, measureId: string) => `${method}-${measureId}.f32`;
+
+type RegionEntry = Omit<Region, 'voxels'> & { length: number };
+
+const bufferOf = async (folder: string, name: string) =>
+  new Uint8Array(await readFile(join(folder, name))).buffer;
+
+/** Stores the maps, with the regions as they were when fitted. */
+export async function writeResult(
+  folder: string,
+  mask: VoxelSet,
+  regions: readonly Region[],
+  results: readonly MethodMaps[],
+): Promise<MethodSummary[]> {
+  await writeFile(join(folder, MASK), mask);
+  const entries = regions.map(({ name, label, voxels }): RegionEntry => ({
+    name,
+    label,
+    length: voxels.length,
+  }));
+  await writeFile(join(folder, REGION_NAMES), JSON.stringify(entries));
+  await writeFile(
+    join(folder, REGION_VOXELS),
+    Buffer.concat(
+      regions.map(({ voxels }) => Buffer.from(voxels.buffer, voxels.byteOffset, voxels.byteLength)),
+    ),
+  );
+  for (const [method, { maps, status }] of results.entries()) {
+    await writeFile(join(folder, mapName(method, STATUS_MAP)), new Float32Array(gather(mask, status.values)));
+    for (const { measure, volume } of maps) {
+      await writeFile(join(folder, mapName(method, measure.id)), gather(mask, volume.values));
+    }
+  }
+  return results.map(({ methodId, maps }) => ({ methodId, measures: maps.map(({ measure }) => measure) }));
+}
+
+export const readMask = async ({ folder }: StoredAnalysis): Promise<VoxelSet> =>
+  new Uint32Array(await bufferOf(folder, MASK));
+
+export async function readPackedMap(
+  analysis: StoredAnalysis,
+  methodId: string,
+  measureId: string,
+): Promise<PackedMap> {
+  const method = analysis.methods.findIndex((entry) => entry.methodId === methodId);
+  const known = analysis.methods[method]?.measures.map((measure) => measure.id).concat(STATUS_MAP);
+  if (!known?.includes(measureId)) throw new InputError('This result has no such map.');
+  const values = new Float32Array(await bufferOf(analysis.folder, mapName(method, measureId)));
+  return { mask: await readMask(analysis), values };
+}
+
+/** `grid` is the study's transaxial grid. Voxels outside the mask are NaN. */
+export async function readMap(
+  analysis: StoredAnalysis,
+  grid: Grid,
+  methodId: string,
+  measureId: string,
+): Promise<Volume> {
+  const packed = await readPackedMap(analysis, methodId, measureId);
+  const values = new Float32Array(voxelCount(grid)).fill(NaN);
+  scatter(packed.mask, packed.values, values);
+  return { grid, values };
+}
+
+/** Every map of a result, as the fit returned them. */
+export function readMethodMaps(analysis: StoredAnalysis, grid: Grid): Promise<MethodMaps[]> {
+  const readMethod = async ({ methodId, measures }: MethodSummary): Promise<MethodMaps> => {
+    const read = (measureId: string) => readMap(analysis, grid, methodId, measureId);
+    const maps = await Promise.all(
+      measures.map(async (measure) => ({ measure, volume: await read(measure.id) })),
+    );
+    // NaN converts to 0, the code for a voxel outside the mask.
+    return { methodId, maps, status: { grid, values: new Uint8Array((await read(STATUS_MAP)).values) } };
+  };
+  return Promise.all(analysis.methods.map(readMethod));
+}
+
+export async function readRegionSnapshot({ folder }: StoredAnalysis): Promise<Region[]> {
+  const entries: RegionEntry[] = JSON.parse(await readFile(join(folder, REGION_NAMES), 'utf8'));
+  const voxels = new Uint32Array(await bufferOf(folder, REGION_VOXELS));
+  let at = 0;
+  return entries.map(({ length, ...region }) => ({ ...region, voxels: voxels.slice(at, (at += length)) }));
+}

@@ -1,0 +1,209 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import type { Corrections } from '#shared/contract/acquisition';
+import {
+  viewSchema,
+  type Attachments,
+  type MethodSummary,
+  type SavedView,
+  type SeriesKind,
+  type SeriesRecord,
+  type SeriesSummary,
+} from '#shared/contract/ipc/records';
+import { InputError } from '#shared/contract/problem';
+import { parseProtocol, type Protocol } from '#shared/contract/protocol';
+import type { Patient, SeriesHeader } from '#shared/contract/study';
+import type { Database } from './database';
+import type { DataFolders } from './folders';
+
+const VOXEL_FILE = 'voxels.f32';
+const NO_ATTACHMENTS: Attachments = { blood: [], referenceTable: null, mask: null };
+
+/** All that a worker needs to read a series. */
+export interface StoredSeries {
+  header: SeriesHeader;
+  voxelFile: string;
+}
+
+/** What reading a source's voxels has found. */
+export interface ImportedVoxels extends Pick<SeriesRecord, 'header' | 'checksums' | 'thumbnail'> {
+  /** The same for the same images, wherever their files are. */
+  fingerprint: string;
+}
+
+export interface Filing {
+  kind: SeriesKind;
+  patient: Patient;
+  corrections: Corrections;
+  /** The series whose study this one joins, where the files do not name their own. */
+  besideId: string | null;
+}
+
+type Summary = Pick<SeriesSummary, 'description' | 'modality' | 'tracer' | 'size' | 'frameCount'>;
+type SummaryRow = Omit<SeriesSummary, keyof Summary | 'patient' | 'methodIds'> &
+  Record<'summary' | 'patient' | 'methods', string>;
+
+const SUMMARIES = `
+  SELECT series.id, kind, importedAt, summary, thumbnail, studyKey, patientKey,
+    studies.date AS studyDate, studies.description AS studyDescription,
+    json_object('name', name, 'id', patients.id, 'birthDate', birthDate, 'sex', sex) AS patient,
+    (SELECT json_group_array(json(methods)) FROM analyses WHERE seriesId = series.id) AS methods
+  FROM series JOIN studies ON studies.key = studyKey JOIN patients ON patients.key = patientKey`;
+
+function summaryOf({ summary, patient, methods, ...row }: SummaryRow): SeriesSummary {
+  const fitted = (JSON.parse(methods) as MethodSummary[][]).flat();
+  return {
+    ...row,
+    ...(JSON.parse(summary) as Summary),
+    patient: JSON.parse(patient),
+    methodIds: [...new Set(fitted.map((method) => method.methodId))],
+  };
+}
+
+const gone = () => new InputError('This series is no longer in the library.');
+
+export class SeriesStore {
+  constructor(
+    private readonly db: Database,
+    private readonly folders: DataFolders,
+  ) {}
+
+  /** Newest first. */
+  list(): SeriesSummary[] {
+    return this.db.prepare<[], SummaryRow>(`${SUMMARIES} ORDER BY series.rowid DESC`).all().map(summaryOf);
+  }
+
+  summary(id: string): SeriesSummary {
+    const row = this.db.prepare<[string], SummaryRow>(`${SUMMARIES} WHERE series.id = ?`).get(id);
+    if (!row) throw gone();
+    return summaryOf(row);
+  }
+
+  read(id: string): SeriesRecord {
+    return {
+      ...this.summary(id),
+      header: this.source(id, 'header'),
+      checksums: this.source(id, 'checksums'),
+      attachments: this.attachments(id),
+      protocol: parseProtocol(this.json('SELECT protocol FROM series WHERE id = ?', id)),
+      view: viewSchema.parse(this.json('SELECT view FROM series WHERE id = ?', id)),
+    };
+  }
+
+  stored(id: string): StoredSeries {
+    return { header: this.source(id, 'header'), voxelFile: join(this.folders.pathOf(id), VOXEL_FILE) };
+  }
+
+  attachments(id: string): Attachments {
+    return this.source(id, 'attachments');
+  }
+
+  withFingerprint(fingerprint: string): SeriesSummary[] {
+    const query = this.db.prepare<[string], SummaryRow>(`${SUMMARIES} WHERE fingerprint = ?`);
+    return query.all(fingerprint).map(summaryOf);
+  }
+
+  /** `write` stores the voxels in the file that it is given. Returns the new series' id. */
+  add(filing: Filing, write: (voxelFile: string) => Promise<ImportedVoxels>): Promise<string> {
+    return this.folders.create(
+      (folder) => write(join(folder, VOXEL_FILE)),
+      this.db.transaction((id: string, { header, checksums, thumbnail, fingerprint }: ImportedVoxels) => {
+        const summary: Summary = {
+          description: header.dicom?.seriesDescription || header.name,
+          modality: header.modality,
+          tracer: header.acquisition.tracer,
+          size: header.grid.size,
+          frameCount: header.frameCount,
+        };
+        this.db
+          .prepare("INSERT INTO series VALUES (?, ?, ?, ?, ?, ?, ?, ?, '{}')")
+          .run(
+            id,
+            filing.besideId ? this.summary(filing.besideId).studyKey : this.studyKey(filing.patient, header),
+            filing.kind,
+            fingerprint,
+            new Date().toISOString(),
+            JSON.stringify(summary),
+            thumbnail,
+            JSON.stringify({ corrections: filing.corrections }),
+          );
+        this.db
+          .prepare('INSERT INTO sources VALUES (?, ?, ?, ?)')
+          .run(id, ...[header, checksums, NO_ATTACHMENTS].map((value) => JSON.stringify(value)));
+        return id;
+      }),
+    );
+  }
+
+  saveProtocol(id: string, protocol: Protocol): void {
+    this.db.prepare('UPDATE series SET protocol = ? WHERE id = ?').run(JSON.stringify(protocol), id);
+  }
+
+  saveView(id: string, view: SavedView): void {
+    this.db.prepare('UPDATE series SET view = ? WHERE id = ?').run(JSON.stringify(view), id);
+  }
+
+  attach(id: string, changes: Partial<Attachments>): Attachments {
+    const attachments = { ...this.attachments(id), ...changes };
+    this.db
+      .prepare('UPDATE sources SET attachments = ? WHERE seriesId = ?')
+      .run(JSON.stringify(attachments), id);
+    return attachments;
+  }
+
+  /** Deletes series with their regions and results, and any study or patient that is left empty. */
+  async remove(ids: readonly string[]): Promise<void> {
+    const results = this.db.prepare<[string], string>('SELECT id FROM analyses WHERE seriesId = ?').pluck();
+    const folders = ids.flatMap((id) => [id, ...results.all(id)]);
+    this.db.transaction(() => {
+      for (const id of ids) {
+        if (!this.db.prepare('DELETE FROM series WHERE id = ?').run(id).changes) throw gone();
+      }
+      this.db.exec(`DELETE FROM studies WHERE key NOT IN (SELECT studyKey FROM series);
+                    DELETE FROM patients WHERE key NOT IN (SELECT patientKey FROM studies)`);
+    })();
+    // Otherwise the journal would go on holding the patient's name.
+    this.db.pragma('wal_checkpoint(TRUNCATE)');
+    await this.folders.remove(folders);
+  }
+
+  private source<T>(id: string, column: 'header' | 'checksums' | 'attachments'): T {
+    return this.json(`SELECT ${column} FROM sources WHERE seriesId = ?`, id) as T;
+  }
+
+  private json(query: string, id: string): unknown {
+    const text = this.db.prepare<[string], string>(query).pluck().get(id);
+    if (text === undefined) throw gone();
+    return JSON.parse(text);
+  }
+
+  private studyKey(patient: Patient, { dicom, acquisition }: SeriesHeader): string {
+    const uid = dicom?.studyInstanceUid || null;
+    const patientKey = this.patientKey(patient, uid);
+    const known = this.db.prepare<[string, string | null], string>(
+      'SELECT key FROM studies WHERE patientKey = ? AND uid = ?',
+    );
+    const found = known.pluck().get(patientKey, uid);
+    if (found) return found;
+    const key = randomUUID();
+    const date = dicom?.studyDate ?? acquisition.timeZero?.date?.replaceAll('-', '') ?? '';
+    this.db
+      .prepare('INSERT INTO studies VALUES (?, ?, ?, ?, ?)')
+      .run(key, patientKey, uid, date, dicom?.studyDescription ?? '');
+    return key;
+  }
+
+  /** Without an ID, only a shared study shows that two series are of one person. */
+  private patientKey(patient: Patient, studyUid: string | null): string {
+    const known = this.db.prepare<[Patient & { studyUid: string | null }], string>(`
+      SELECT key FROM patients WHERE name = @name AND id = @id AND birthDate = @birthDate
+        AND (id <> '' OR key IN (SELECT patientKey FROM studies WHERE uid = @studyUid))`);
+    const found = known.pluck().get({ ...patient, studyUid });
+    if (found) return found;
+    const key = randomUUID();
+    this.db
+      .prepare('INSERT INTO patients VALUES (@key, @name, @id, @birthDate, @sex)')
+      .run({ ...patient, key });
+    return key;
+  }
+}

@@ -1,0 +1,114 @@
+import { z } from 'zod';
+import type { Vec3 } from '../../imaging/grid';
+import type { VoxelSet } from '../../imaging/voxel-set';
+import type { BloodRecording } from '../blood';
+import type { Protocol } from '../protocol';
+import type { Measure, Plan } from '../results';
+import type { CurveTable, Patient, SeriesHeader } from '../study';
+import { id, userText } from './call';
+
+/** A dynamic series is analysed; anatomy (MR, CT or a static PET) is only shown beneath one. */
+export type SeriesKind = 'dynamic' | 'anatomy';
+
+export const THUMBNAIL_SIDE = 96;
+
+/** A row of the library. */
+export interface SeriesSummary {
+  id: string;
+  kind: SeriesKind;
+  patientKey: string;
+  patient: Patient;
+  studyKey: string;
+  /** `YYYYMMDD`, or empty. */
+  studyDate: string;
+  studyDescription: string;
+  description: string;
+  modality: string | null;
+  tracer: string | null;
+  size: Vec3;
+  frameCount: number;
+  importedAt: string;
+  /** Grey levels, in rows from the top. */
+  thumbnail: Uint8Array;
+  /** The methods of its results. */
+  methodIds: string[];
+}
+
+export const regionSchema = z.strictObject({
+  id,
+  name: userText.min(1),
+  label: z.number().nullable(),
+  colour: z.string().regex(/^#[0-9a-f]{6}$/),
+  hidden: z.boolean(),
+  voxels: z.custom<VoxelSet>((value) => value instanceof Uint32Array && value.length % 2 === 0),
+});
+export type RegionRecord = z.infer<typeof regionSchema>;
+
+/** The files beside the scan that a fit reads, as they were understood when they were added. */
+export interface Attachments {
+  blood: BloodRecording[];
+  referenceTable: { name: string; table: CurveTable } | null;
+  mask: { name: string; voxels: number[] } | null;
+}
+
+const triple = z.tuple([z.number(), z.number(), z.number()]);
+const range = z.tuple([z.number(), z.number()]);
+
+/** How a series was last looked at. */
+export const viewSchema = z.object({
+  cursor: triple.nullable().default(null),
+  analysisId: id.nullable().default(null),
+  anatomyId: id.nullable().default(null),
+  /** By anatomy series. */
+  alignments: z.record(id, z.object({ shiftMm: triple, turnDeg: triple })).default({}),
+  /** By measure id. */
+  scales: z.record(userText, z.object({ range, threshold: z.number().nullable() })).default({}),
+  colourMap: userText.default('turbo'),
+  opacity: z.number().min(0).max(1).default(0.75),
+  smooth: z.boolean().default(true),
+  refitOnChange: z.boolean().default(true),
+});
+export type SavedView = z.infer<typeof viewSchema>;
+
+export interface MethodSummary {
+  methodId: string;
+  /** The first is the main measure. */
+  measures: Measure[];
+}
+
+export interface AnalysisSummary {
+  id: string;
+  seriesId: string;
+  createdAt: string;
+  /** A live result follows the settings: the next refit replaces it. */
+  live: boolean;
+  /** Differs from the series' once a region or an attachment has changed. */
+  inputsDigest: string;
+  protocol: Protocol;
+  methods: MethodSummary[];
+}
+
+export interface AnalysisRecord extends AnalysisSummary {
+  plan: Plan;
+}
+
+/** In place of a measure's id, for a method's status map. */
+export const STATUS_MAP = 'status';
+
+export const mapKeySchema = z.strictObject({ analysisId: id, methodId: userText, measureId: userText });
+export type MapKey = z.infer<typeof mapKeySchema>;
+
+/** A map's values at the voxels of its mask. */
+export interface PackedMap {
+  mask: VoxelSet;
+  values: Float32Array;
+}
+
+export interface SeriesRecord extends SeriesSummary {
+  header: SeriesHeader;
+  protocol: Protocol;
+  view: SavedView;
+  attachments: Attachments;
+  /** Of the files that were imported. */
+  checksums: { file: string; sha256: string }[];
+}

@@ -1,0 +1,39 @@
+import type { z } from 'zod';
+import { libraryCalls } from './library';
+
+/** Everything that the page can ask for. The main process checks each request against its row. */
+export const CALLS = {
+  ...libraryCalls,
+};
+
+export type CallName = keyof typeof CALLS;
+export type CallInput<Name extends CallName> = z.input<(typeof CALLS)[Name]['input']>;
+export type CallResult<Name extends CallName> = Required<(typeof CALLS)[Name]>['result'];
+
+export type MenuCommand =
+  | 'import-files'
+  | 'import-folder'
+  | 'open-demo'
+  | 'show-library'
+  | 'back-up'
+  | 'restore'
+  | 'undo'
+  | 'redo'
+  | 'fit'
+  | 'save-maps'
+  | 'save-picture'
+  | 'save-report'
+  | 'reset-view'
+  | 'simulations'
+  | 'keys'
+  | 'retrieve'
+  | 'destinations'
+  | 'send-queue';
+
+/** What the main process tells the page unasked. */
+export interface Events {
+  menu: MenuCommand;
+  progress: { requestId: string; stage: string; fraction: number };
+  /** The worker has stopped, so parcels that have not come never will. */
+  'worker-lost': string;
+}
