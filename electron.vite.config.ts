@@ -1,0 +1,22 @@
+import { svelte } from '@sveltejs/vite-plugin-svelte';
+import { defineConfig } from 'electron-vite';
+import { voxkinPlugins } from './scripts/build/plugins.ts';
+
+export default defineConfig({
+  main: {
+    plugins: voxkinPlugins(),
+    build: {
+      rolldownOptions: { input: { index: 'src-main/app/index.ts', worker: 'src-main/app/worker.ts' } },
+    },
+  },
+  preload: {
+    // A sandboxed preload script cannot be an ES module.
+    build: { rolldownOptions: { input: { index: 'src-main/app/preload.ts' }, output: { format: 'cjs' } } },
+  },
+  renderer: {
+    root: 'src-renderer',
+    plugins: [svelte({ configFile: false }), ...voxkinPlugins()],
+    // The content policy allows no data: address, so nothing may be inlined.
+    build: { assetsInlineLimit: 0, rolldownOptions: { input: 'src-renderer/index.html' } },
+  },
+});

@@ -1,0 +1,72 @@
+import { app, clipboard } from 'electron';
+import { jsonText, readJson } from '#main/formats/text-file';
+import { backUp, restore } from '#main/library/backup';
+import type { libraryCalls } from '#shared/contract/ipc/library';
+import { parseProtocol } from '#shared/contract/protocol';
+import type { Context, Handlers } from '../context';
+import { enableStudyCommands } from '../menu';
+
+export function libraryHandlers(context: Context): Handlers<typeof libraryCalls> {
+  const { library, presets, files, seriesWorker, jobWorker } = context;
+  return {
+    'files.choose': async ({ kind, title }) =>
+      (await files.choose(kind, title)).map((path) => files.grant(path)),
+    'files.saveTable': ({ name, text }) =>
+      files.save(name, { name: 'Table', extensions: ['tsv'] }, () => text),
+    'files.savePicture': ({ name, png }) => files.save(name, { name: 'PNG', extensions: ['png'] }, () => png),
+    'clipboard.write': ({ text }) => clipboard.writeText(text),
+
+    'library.list': () => library.series.list(),
+    'library.delete': ({ seriesIds }) => library.series.remove(seriesIds),
+    async 'library.backUp'(_, request) {
+      const [parent] = await files.choose('folder', 'Choose where to keep the backup');
+      return parent ? backUp(library, parent, request) : null;
+    },
+    async 'library.restore'(_, request) {
+      const [backup] = await files.choose('folder', 'Choose the backup to restore');
+      const detail = `The present library is moved to a folder beside ${library.folder}, and Voxkin starts again.`;
+      if (!backup || !(await files.confirm('Replace the library with this backup?', detail, 'Restore')))
+        return;
+      seriesWorker.stop();
+      jobWorker.stop();
+      await restore(library, backup, request);
+      app.relaunch();
+      app.quit();
+    },
+
+    'series.open'({ seriesId }) {
+      const series = library.series.read(seriesId);
+      enableStudyCommands(true);
+      return {
+        series,
+        regions: library.regions.list(seriesId),
+        analyses: library.analyses.list(seriesId),
+        inputsDigest: library.regions.inputsDigest(seriesId),
+      };
+    },
+    'series.close'() {
+      enableStudyCommands(false);
+      seriesWorker.stop();
+    },
+    'series.saveProtocol': ({ seriesId, protocol }) => library.series.saveProtocol(seriesId, protocol),
+    'series.saveView': ({ seriesId, view }) => library.series.saveView(seriesId, view),
+    'regions.save'({ seriesId, order, changed }) {
+      library.regions.save(seriesId, order, changed);
+      return library.regions.inputsDigest(seriesId);
+    },
+
+    'results.read': ({ analysisId }) => library.analyses.read(analysisId),
+    'results.keep': ({ analysisId }) => library.analyses.keep(analysisId),
+    'results.delete': ({ analysisId }) => library.analyses.remove(analysisId),
+
+    'protocols.list': () => [
+      ...Object.entries(presets.protocols).map(([name, protocol]) => ({ name, protocol, preset: true })),
+      ...library.protocols.list().map((entry) => ({ ...entry, preset: false })),
+    ],
+    'protocols.save': ({ name, protocol }) => library.protocols.save(name, protocol),
+    'protocols.delete': ({ name }) => library.protocols.remove(name),
+    'protocols.readFile': async ({ token }) => parseProtocol(await readJson(files.pathOf(token))),
+    'protocols.writeFile': ({ protocol }) =>
+      files.save('protocol', { name: 'Protocol', extensions: ['json'] }, () => jsonText(protocol)),
+  };
+}

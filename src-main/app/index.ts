@@ -1,0 +1,64 @@
+import { app, dialog, nativeTheme } from 'electron';
+import { join } from 'node:path';
+import { errorMessage } from '#main/formats/error-message';
+import { Library } from '#main/library/library';
+import { CHANNELS } from '#shared/contract/ipc/channels';
+import type { Context } from './context';
+import { UserFiles } from './files';
+import { serveCalls } from './ipc';
+import { logFault } from './log';
+import { enableStudyCommands, installMenu } from './menu';
+import { readPresets } from './presets';
+import { createWindow, PAGE_URL, prepareChromium } from './window';
+import { WORKER_LOST, WorkerProcess } from './worker-process';
+
+async function start(): Promise<void> {
+  await app.whenReady();
+  nativeTheme.themeSource = 'dark';
+  const presets = readPresets();
+  const library = new Library(presets.libraryFolder ?? join(app.getPath('userData'), 'library'));
+  library.swept.catch((error) => logFault('sweep', error));
+
+  const window = createWindow();
+  const page = window.webContents;
+  const emit: Context['emit'] = (name, detail) => {
+    if (!page.isDestroyed()) page.send(CHANNELS.event, name, detail);
+  };
+  const onLost = () => emit('worker-lost', WORKER_LOST);
+  const seriesWorker = new WorkerProcess('Voxkin series', page, { stopWhenIdle: false, onLost });
+  const jobWorker = new WorkerProcess('Voxkin jobs', page, { stopWhenIdle: true });
+  const stopWorkers = () => [seriesWorker, jobWorker].forEach((worker) => worker.stop());
+
+  serveCalls(page, { library, presets, files: new UserFiles(window), seriesWorker, jobWorker, emit });
+  installMenu((command) => emit('menu', command));
+
+  page.on('render-process-gone', (_event, { reason }) => {
+    logFault(`page ${reason}`, null);
+    stopWorkers();
+    enableStudyCommands(false);
+    if (reason !== 'clean-exit' && reason !== 'launch-failed') page.reload();
+  });
+  app.on('second-instance', () => {
+    if (window.isMinimized()) window.restore();
+    window.focus();
+  });
+  window.on('closed', () => app.quit());
+  app.on('will-quit', () => {
+    stopWorkers();
+    library.close();
+  });
+  await page.loadURL(PAGE_URL);
+}
+
+if (app.requestSingleInstanceLock()) {
+  prepareChromium();
+  // Node would print the message, which may name a patient.
+  process.on('unhandledRejection', (error) => logFault('main process', error));
+  start().catch((error) => {
+    logFault('start', error);
+    dialog.showErrorBox('Voxkin cannot start', errorMessage(error));
+    app.exit(1);
+  });
+} else {
+  app.quit();
+}

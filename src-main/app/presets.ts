@@ -1,0 +1,38 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir, userInfo } from 'node:os';
+import { isAbsolute, join, resolve } from 'node:path';
+import { z } from 'zod';
+import { InputError } from '#shared/contract/problem';
+import { protocolSchema } from '#shared/contract/protocol';
+
+const folder = z
+  .string()
+  .transform((path) => path.replace(/^~(?=[/\\])/, homedir).replaceAll('{user}', () => userInfo().username))
+  .refine(isAbsolute, 'it must be a full path')
+  .transform((path) => resolve(path));
+
+const presetsSchema = z.strictObject({
+  /** `~` is the user's home folder, and `{user}` their login name. */
+  libraryFolder: folder.optional(),
+  protocols: z.record(z.string(), protocolSchema).default({}),
+});
+
+export type Presets = z.infer<typeof presetsSchema>;
+
+function siteFolder(): string {
+  if (process.platform === 'win32') return join(process.env.PROGRAMDATA ?? 'C:\\ProgramData', 'Voxkin');
+  return process.platform === 'darwin' ? '/Library/Application Support/Voxkin' : '/etc/voxkin';
+}
+
+/** A faulty file stops the start: going on without it would put studies in a library the site did not choose. */
+export function readPresets(): Presets {
+  const file = process.env.VOXKIN_PRESETS ?? join(siteFolder(), 'presets.json');
+  if (!process.env.VOXKIN_PRESETS && !existsSync(file)) return presetsSchema.parse({});
+  const text = new TextDecoder().decode(readFileSync(file));
+  try {
+    return presetsSchema.parse(JSON.parse(text));
+  } catch (error) {
+    const cause = error instanceof z.ZodError ? z.prettifyError(error) : (error as Error).message;
+    throw new InputError(`The site's presets in ${file} are not valid.\n${cause}`);
+  }
+}

@@ -1,0 +1,66 @@
+import type { MessagePortMain } from 'electron';
+import { errorMessage } from '#main/formats/error-message';
+import type { JobOptions } from '#main/formats/source';
+import type { Delivery } from '#shared/contract/ipc/call';
+import { resultTasks } from './tasks/results';
+
+export interface TaskJob extends Required<JobOptions> {
+  /** Hands the page a part of the answer ahead of the rest. */
+  sendPart(part: unknown): void;
+}
+
+/** What the utility process can do. A task is `(input, job: TaskJob) => result`. */
+const TASKS = {
+  ...resultTasks,
+};
+
+type Tasks = typeof TASKS;
+export type TaskName = keyof Tasks;
+export type TaskInput<Name extends TaskName> = Parameters<Tasks[Name]>[0];
+export type TaskResult<Name extends TaskName> = Awaited<ReturnType<Tasks[Name]>>;
+
+type Order = { id: string; requestId: string; task: TaskName; input: unknown; toPage: boolean };
+export type ToWorker = Order | { cancel: string };
+export type FromWorker = { id: string } & (
+  { stage: string; fraction: number } | { value: unknown } | { error: string }
+);
+
+const running = new Map<string, AbortController>();
+const tellMain = (message: FromWorker) => process.parentPort.postMessage(message);
+
+// The port is never started: the page can receive on it, but nothing that it sends is read.
+let page: MessagePortMain;
+const tellPage = (delivery: Delivery) => page.postMessage(delivery);
+
+async function perform({ id, requestId, task, input, toPage }: Order): Promise<void> {
+  const controller = new AbortController();
+  running.set(id, controller);
+  let reported = '';
+  const job: TaskJob = {
+    signal: controller.signal,
+    onProgress(stage, fraction) {
+      const step = `${stage}${Math.round(100 * fraction)}`;
+      if (step !== reported) tellMain({ id, stage, fraction });
+      reported = step;
+    },
+    sendPart: (part) => tellPage({ requestId, part }),
+  };
+  try {
+    const value = await (TASKS[task] as (input: unknown, job: TaskJob) => unknown)(input, job);
+    if (toPage) tellPage({ parcelId: id, content: value });
+    tellMain({ id, value: toPage ? id : value });
+  } catch (error) {
+    tellMain({ id, error: errorMessage(error) });
+  } finally {
+    running.delete(id);
+  }
+}
+
+process.parentPort.on('message', ({ data, ports }: { data: ToWorker | null; ports: MessagePortMain[] }) => {
+  if (!data) [page] = ports;
+  else if ('cancel' in data) running.get(data.cancel)?.abort();
+  else void perform(data);
+});
+
+// Leaving through `exit` lets unfinished files be removed.
+process.on('SIGTERM', () => process.exit(0));

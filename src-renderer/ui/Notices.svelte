@@ -1,0 +1,65 @@
+<script lang="ts">
+  import CircleAlert from '@lucide/svelte/icons/circle-alert';
+  import CircleCheck from '@lucide/svelte/icons/circle-check';
+  import X from '@lucide/svelte/icons/x';
+  import Dialog from './Dialog.svelte';
+  import IconButton from './IconButton.svelte';
+  import { dismiss, notices } from './notices.svelte';
+
+  /** Opening it again puts it above any dialog that has opened since. */
+  function raise(list: HTMLElement) {
+    list.togglePopover(false);
+    list.togglePopover(notices.shown.length > 0);
+  }
+</script>
+
+<ul popover="manual" {@attach raise}>
+  {#each notices.shown as { kind, text } (text)}
+    <li class="row {kind}" role={kind === 'error' ? 'alert' : 'status'}>
+      {#if kind === 'error'}<CircleAlert />{:else}<CircleCheck />{/if}
+      <p class="grow">{text}</p>
+      <IconButton icon={X} label="Dismiss" onclick={() => dismiss(text)} />
+    </li>
+  {/each}
+</ul>
+
+{#if notices.question}
+  {@const { title, text, action, answer } = notices.question}
+  <Dialog {title} onclose={() => answer(false)}>
+    <p>{text}</p>
+    {#snippet footer()}
+      <button onclick={() => answer(false)}>Cancel</button>
+      <button class="danger" onclick={() => answer(true)}>{action}</button>
+    {/snippet}
+  </Dialog>
+{/if}
+
+<style>
+  ul {
+    inset: auto 0 1rem;
+    margin: 0 auto;
+    overflow: visible;
+    border: 0;
+    background: none;
+    color: inherit;
+  }
+  li {
+    max-width: 44rem;
+    margin-top: 0.5rem;
+    padding: 0.35rem 0.35rem 0.35rem 0.8rem;
+    border: 1px solid var(--line-strong);
+    border-radius: 0.5rem;
+    background: var(--raised);
+    box-shadow: var(--shadow);
+  }
+  li > :global(svg) {
+    color: var(--good);
+  }
+  .error > :global(svg) {
+    color: var(--danger);
+  }
+  p {
+    overflow-wrap: anywhere;
+    user-select: text;
+  }
+</style>

@@ -1,0 +1,43 @@
+import { isCancellation, type CallOptions } from '../ipc';
+import { messageOf } from './notices.svelte';
+
+/** The state of a long call, for a progress bar. Starting it again cancels the run before. */
+export class Job {
+  stage = $state('');
+  fraction = $state(0);
+  /** Why the last run failed. */
+  error = $state('');
+  private controller = $state.raw<AbortController | null>(null);
+
+  get running(): boolean {
+    return this.controller !== null;
+  }
+
+  /** Resolves to undefined if the work fails, is cancelled or is overtaken. */
+  async run<T>(
+    stage: string,
+    work: (options: CallOptions & { signal: AbortSignal }) => Promise<T>,
+  ): Promise<T | undefined> {
+    this.cancel();
+    const controller = (this.controller = new AbortController());
+    const current = () => this.controller === controller;
+    const onProgress = (stage: string, fraction: number) => {
+      if (current()) Object.assign(this, { stage, fraction });
+    };
+    this.error = '';
+    onProgress(stage, 0);
+    try {
+      const result = await work({ signal: controller.signal, onProgress });
+      return current() ? result : undefined;
+    } catch (error) {
+      if (current() && !isCancellation(error)) this.error = messageOf(error);
+    } finally {
+      if (current()) this.controller = null;
+    }
+  }
+
+  cancel(): void {
+    this.controller?.abort();
+    this.controller = null;
+  }
+}

@@ -1,0 +1,54 @@
+import { isCancellation } from '../ipc';
+
+const NOTE_MS = 6000;
+
+interface Notice {
+  kind: 'note' | 'error';
+  text: string;
+}
+
+interface Question {
+  title: string;
+  text: string;
+  action: string;
+  answer(agreed: boolean): void;
+}
+
+export const notices = $state({ shown: [] as Notice[], question: null as Question | null });
+
+export function dismiss(text: string): void {
+  notices.shown = notices.shown.filter((notice) => notice.text !== text);
+}
+
+function show(notice: Notice): void {
+  dismiss(notice.text);
+  notices.shown.push(notice);
+}
+
+export function notify(text: string): void {
+  show({ kind: 'note', text });
+  setTimeout(() => dismiss(text), NOTE_MS);
+}
+
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+
+/** An error stays until it is dismissed. */
+export function reportError(error: unknown): void {
+  if (!isCancellation(error)) show({ kind: 'error', text: messageOf(error) });
+}
+
+/** For a call that answers with the name it saved under, or null if the user cancelled. */
+export function notifySaved(name: string | null): void {
+  if (name) notify(`Saved ${name}`);
+}
+
+/** Asks before something is destroyed. */
+export function confirm(title: string, text: string, action: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const answer = (agreed: boolean) => {
+      notices.question = null;
+      resolve(agreed);
+    };
+    notices.question = { title, text, action, answer };
+  });
+}
