@@ -8,6 +8,7 @@ type CommandModule = { define(command: Command): void };
 // A command's module loads only when it is needed: DICOM and network code would slow every start.
 const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   // Each module fills in the command that it is given.
+  phantom: () => import('./commands/phantom'),
 };
 
 // Leaving through `exit` lets unfinished files be removed.

@@ -1,0 +1,24 @@
+import type { Frames } from '../kinetics/frames';
+import type { Random } from './random';
+
+/** The noise level is the mean coefficient of variation of the frames after this time (Seo). */
+const LEVEL_FROM_MIN = 5;
+
+/** Counting noise grows with decay and falls with a frame's length: `SD = scale · factor · √C`. */
+export const frameNoiseFactors = ({ midMin, durationMin }: Frames, halfLifeMin: number) =>
+  midMin.map((mid, i) => Math.sqrt(2 ** (mid / halfLifeMin) / durationMin[i]));
+
+/** The SD of each frame of a curve, at scale 1. */
+export const noiseShape = (frames: Frames, curve: readonly number[], halfLifeMin: number) =>
+  frameNoiseFactors(frames, halfLifeMin).map((factor, i) => factor * Math.sqrt(Math.max(curve[i], 0)));
+
+/** The scale that gives `curve` this noise level, where 0.5 is 50%. */
+export function scaleForLevel(frames: Frames, curve: readonly number[], halfLifeMin: number, level: number) {
+  const late = noiseShape(frames, curve, halfLifeMin)
+    .map((sd, i) => sd / curve[i])
+    .filter((_, i) => frames.midMin[i] >= LEVEL_FROM_MIN);
+  return (level * late.length) / late.reduce((sum, variation) => sum + variation);
+}
+
+export const addNoise = (curve: readonly number[], shape: readonly number[], scale: number, random: Random) =>
+  curve.map((value, i) => value + scale * shape[i] * random.normal());
