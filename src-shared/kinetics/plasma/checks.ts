@@ -1,0 +1,60 @@
+import type { BloodRecording } from '../../contract/blood';
+import { InputError, type Problem } from '../../contract/problem';
+import type { PlasmaSettings } from '../../contract/protocol';
+import { percent, rounded } from '../../format';
+import { lastTime, peakIndex, type ScanFacts, type Series } from './samples';
+
+/** Blood that covers less of the scan than this is probably timed in minutes. */
+const LEAST_COVERAGE = 0.1;
+/** Blood that runs this many times longer than the scan, and over a day, is probably timed in ms. */
+const MOST_COVERAGE = 20;
+const DAY_MIN = 24 * 60;
+const LONGEST_STEP_TO_PEAK_MIN = 1;
+/** Less of the scan than this is extended with a note, and more with a warning. */
+const SHORT_TAIL = 0.1;
+
+/** What was taken on trust. */
+export function assumptions(
+  recordings: readonly BloodRecording[],
+  settings: PlasmaSettings,
+  scan: ScanFacts,
+): Problem[] {
+  const notes: Problem[] = [];
+  if (!scan.tissueUnit) {
+    const message = 'Neither the blood nor the tissue declares a unit, so they are taken to share one.';
+    notes.push({ severity: 'note', code: 'blood-unit-assumed', message });
+  }
+  if (
+    scan.injectionSec &&
+    recordings.some(({ decayCorrected }) => decayCorrected ?? settings.decayCorrected)
+  ) {
+    const message = `Blood is taken to be timed on the scan's clock, with the injection at ${rounded(scan.injectionSec, 6)} s, and to be decay-corrected to the injection.`;
+    notes.push({ severity: 'note', code: 'blood-clock-assumed', message });
+  }
+  return notes;
+}
+
+/** Refuses an input that cannot serve, and reports one whose rise was not sampled. */
+export function samplingProblems(input: Series, endMin: number): Problem[] {
+  const { name, timeMin, values } = input;
+  const [last, peak] = [lastTime(input), peakIndex(input)];
+  if (!(values[peak] > 0)) throw new InputError(`${name} has no plasma activity above zero.`);
+  if (last < LEAST_COVERAGE * endMin || last > Math.max(DAY_MIN, MOST_COVERAGE * endMin)) {
+    throw new InputError(
+      `The plasma in ${name} ends at ${rounded(last)} min, and the scan at ${rounded(endMin)} min. Times are read as seconds unless a unit is given, as in "time[min]".`,
+    );
+  }
+  const risen = values.findIndex((value) => value > values[peak] / 5);
+  const gapStartMin = timeMin[risen - 1] ?? 0;
+  if (timeMin[risen] - gapStartMin <= LONGEST_STEP_TO_PEAK_MIN) return [];
+  const message = `The plasma has no sample between ${rounded(gapStartMin)} and ${rounded(timeMin[risen])} min, while it rises. If a peak was missed, VT is too high: add the autosampler's recording.`;
+  return [{ severity: 'warning', code: 'blood-peak-missed', message }];
+}
+
+/** Reports that `what` is continued from `lastMin` to the scan's end. */
+export function extensionProblems(what: string, code: string, lastMin: number, endMin: number): Problem[] {
+  const share = 1 - lastMin / endMin;
+  if (share < 1e-3) return [];
+  const message = `The ${what} ends at ${rounded(lastMin)} min. The last ${percent(share)} of the scan uses a fitted continuation.`;
+  return [{ severity: share > SHORT_TAIL ? 'warning' : 'note', code, message }];
+}
