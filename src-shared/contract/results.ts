@@ -38,7 +38,7 @@ export interface FitSetup {
 
 /** Something that Voxkin chose, or that the user set in its place. */
 export interface Choice {
-  key: 'mask' | 'highBinding' | 'k2ref' | 'tstarMin' | 'ceiling' | 'delaySec';
+  key: 'mask' | 'highBinding' | 'k2ref' | 'tstarMin' | 'uptakeStartMin' | 'ceiling' | 'delaySec';
   title: string;
   value: number | string;
   unit: string;

@@ -40,6 +40,9 @@ function finish(raw: RawEstimates, measures: Measure[]): Estimates {
   return { values, status };
 }
 
+/** What a fit gives, in the order of its rows and maps. */
+export const measuresOf = (setup: FitSetup, methodId: string) => methodById(methodId).measures(setup.input);
+
 /** A method made ready for one setup. Voxels and regional curves both go through it. */
 export function prepareEstimator(setup: FitSetup, methodId: string): Estimator {
   const method = methodById(methodId);

@@ -44,3 +44,9 @@ export function spanningBasis(weights: Vector, units: readonly Vector[], toleran
 /** `count` values from `low` to `high` in equal ratios. */
 export const geometricSeries = (low: number, high: number, count: number) =>
   Array.from({ length: count }, (_, i) => low * (high / low) ** (i / (count - 1)));
+
+export const meanOfVectors = (vectors: readonly Vector[]) =>
+  vectors[0].map((_, i) => sum(vectors.map((vector) => vector[i])) / vectors.length);
+
+/** Scaled to add up to one. */
+export const shares = (vector: Vector) => scaled(vector, 1 / sum(vector));

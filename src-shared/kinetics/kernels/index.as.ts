@@ -3,4 +3,4 @@
 export { multilinearSums, ratioSums } from './sums.as';
 export { bestMatch, project } from './projection.as';
 export { blurRows, blurColumnsAtRuns, medianAtRuns } from './filters.as';
-export { addScaled, packRuns, sumRuns, unpackRuns } from './runs.as';
+export { addScaled, packRuns, sumBlocks, sumRuns, unpackRuns } from './runs.as';

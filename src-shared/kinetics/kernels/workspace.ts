@@ -12,6 +12,7 @@ type KernelName =
   | 'medianAtRuns'
   | 'addScaled'
   | 'packRuns'
+  | 'sumBlocks'
   | 'sumRuns'
   | 'unpackRuns';
 

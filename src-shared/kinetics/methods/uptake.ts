@@ -1,18 +1,21 @@
 import type { FitSetup } from '../../contract/results';
-import { integrate } from '../frames';
+import { integrate, type Frames } from '../frames';
 import { frameAverages, integralsAt } from '../sampled-curve';
 import { firstFrameFrom, fitWindow } from '../setup';
-import { plusScaled, scaled, sum, weightedDot } from '../vectors';
+import { plusScaled, scaled, shares, sum, weightedDot } from '../vectors';
 import { CITATIONS } from './citations';
 import { graphicalWindow } from './graphical-family';
 import { influx, patlakIntercept, SUVR } from './measures';
 import type { Method } from './method';
 
 /** The start of the last third of the time since injection; never past the last frame. */
-export const lateStartMin = ({ frames }: Pick<FitSetup, 'frames'>) =>
-  Math.min((2 / 3) * frames.endMin.at(-1)!, frames.midMin.at(-1)!);
+const lateStartMin = ({ endMin, midMin }: Frames) => Math.min((2 / 3) * endMin.at(-1)!, midMin.at(-1)!);
 
-export const uptakeStartMin = (setup: FitSetup) => (setup.tstarGiven ? setup.tstarMin : lateStartMin(setup));
+/** The weights that give a curve's late uptake. */
+export const lateWeights = (frames: Frames) =>
+  shares(frames.durationMin.map((duration, i) => (frames.midMin[i] < lateStartMin(frames) ? 0 : duration)));
+
+export const uptakeStartMin = (setup: FitSetup) => (setup.tstarGiven ? setup.tstarMin : lateStartMin(setup.frames));
 
 export const suvr: Method = {
   id: 'suvr',

@@ -1,0 +1,117 @@
+import { InputError, refuseErrors } from '#shared/contract/problem';
+import type { Protocol } from '#shared/contract/protocol';
+import type { MethodMaps, Plan } from '#shared/contract/results';
+import { planeLength, voxelCount, type Volume } from '#shared/imaging/grid';
+import { sliceOfSet, type VoxelSet } from '#shared/imaging/voxel-set';
+import { measuresOf } from '#shared/kinetics/estimator';
+import { methodById } from '#shared/kinetics/methods/registry';
+import { applyCorrections, resolveTiming, scaleToInjection, type Timing } from '#shared/kinetics/timing';
+import { shares } from '#shared/kinetics/vectors';
+import type { JobOptions } from '#main/formats/source';
+import type { SlicePool } from './pool';
+import { prepare, type AnalysisInputs, type Prepared } from './preparation';
+import type { Study } from './study';
+import { Survey, type MeanCurve } from './survey';
+import type { SlicePlanes } from './threads/fit-task';
+
+/** The plot of all frames and the fit of some, with one to spare. */
+const MOST_SURVEYS = 3;
+
+export interface FitOptions extends JobOptions {
+  /** Fitted before the rest, so that they can be shown at once. */
+  firstSlices?: readonly number[];
+  /** Called after each slice with the maps so far; slices still to come are NaN. */
+  onSlice?(slice: number, maps: MethodMaps[]): void;
+}
+
+type TimingSettings = Pick<Protocol, 'excludeFrames' | 'endMin' | 'corrections'>;
+
+/** The plan's methods that give maps. */
+export const mappedMethods = ({ protocol }: Plan) => protocol.methods.filter((id) => !methodById(id).regionalOnly);
+
+/** Runs protocols on one study. The window and the command line both go through it. */
+export class Analyser {
+  private readonly surveys = new Map<string, Survey>();
+
+  constructor(
+    readonly pool: SlicePool,
+    readonly study: Study,
+  ) {}
+
+  timing(settings: TimingSettings): Timing {
+    const { acquisition, frameCount, problems } = this.study.header;
+    refuseErrors(problems);
+    const timing = resolveTiming(acquisition, frameCount, settings);
+    return { ...timing, problems: [...problems, ...timing.problems] };
+  }
+
+  survey(settings: TimingSettings): Survey {
+    const timing = this.timing(settings);
+    const key = JSON.stringify([timing.frameIndices, timing.decayScale, timing.frames]);
+    const survey = this.surveys.get(key) ?? new Survey(this.pool, this.study, timing);
+    this.surveys.delete(key);
+    this.surveys.set(key, survey);
+    if (this.surveys.size > MOST_SURVEYS) this.surveys.delete(this.surveys.keys().next().value!);
+    return survey;
+  }
+
+  /** One frame of the file, or the duration-weighted mean of several, decay-corrected to injection. */
+  async readFrames(frameIndices: number[], { corrections }: Pick<Protocol, 'corrections'>, job?: JobOptions): Promise<Volume> {
+    const { grid, voxels, header } = this.study;
+    if (!frameIndices.length || !frameIndices.every((index) => index >= 0 && index < header.frameCount)) {
+      throw new InputError(`Choose frames from 1 to ${header.frameCount}.`);
+    }
+    const acquisition = applyCorrections(header.acquisition, corrections);
+    const { scale } = scaleToInjection(acquisition);
+    const stack = { grid, voxels, frameIndices, decayScale: frameIndices.map((index) => scale[index]) };
+    const weights = frameIndices.length > 1 ? shares(frameIndices.map((index) => acquisition.durationSec[index])) : [1];
+    const values = new Float32Array(voxelCount(grid));
+    let filled = 0;
+    for await (const plane of this.pool.map('blend', { stack, weights }, [...Array(grid.size[2]).keys()], job)) {
+      values.set(plane, filled);
+      filled += plane.length;
+    }
+    return { grid, values };
+  }
+
+  /** Mean curves over the frames of `timing(settings)`. A voxel is the set `Uint32Array.of(index, 1)`. */
+  curves(sets: readonly VoxelSet[], settings: TimingSettings, job?: JobOptions): Promise<MeanCurve[]> {
+    return this.survey(settings).curves(sets, job);
+  }
+
+  async prepare(inputs: AnalysisInputs, protocol: Protocol, job: JobOptions = {}): Promise<Prepared> {
+    return prepare(this.survey(protocol), this.timing(protocol), inputs, protocol, job);
+  }
+
+  /** Yields each slice's planes, a set per mapped method, without keeping any. */
+  fitSlices({ plan, mask }: Prepared, job: JobOptions = {}, order?: readonly number[]): AsyncGenerator<SlicePlanes[]> {
+    const { stack, slices } = this.survey(plan.protocol);
+    const items = (order ?? slices).map((slice) => ({ slice, mask: sliceOfSet(mask, stack.grid, slice) }));
+    const context = { stack, setup: plan.setup, methodIds: mappedMethods(plan) };
+    return this.pool.map('fit', context, items, { ...job, stage: 'Fitting' });
+  }
+
+  async fit(prepared: Prepared, { firstSlices = [], onSlice, ...job }: FitOptions = {}): Promise<MethodMaps[]> {
+    const { grid } = this.study;
+    const { slices } = this.survey(prepared.plan.protocol);
+    const order = [...new Set([...firstSlices.filter((slice) => slices.includes(slice)), ...slices])];
+    const results = mappedMethods(prepared.plan).map((methodId) => ({
+      methodId,
+      maps: measuresOf(prepared.plan.setup, methodId).map((measure) => ({
+        measure,
+        volume: { grid, values: new Float32Array(voxelCount(grid)).fill(NaN) },
+      })),
+      status: { grid, values: new Uint8Array(voxelCount(grid)) },
+    }));
+    let done = 0;
+    for await (const methods of this.fitSlices(prepared, job, order)) {
+      const slice = order[done++];
+      methods.forEach(({ values, status }, at) => {
+        values.forEach((plane, map) => results[at].maps[map].volume.values.set(plane, slice * planeLength(grid)));
+        results[at].status.values.set(status, slice * planeLength(grid));
+      });
+      onSlice?.(slice, results);
+    }
+    return results;
+  }
+}

@@ -1,0 +1,36 @@
+import type { FitSetup } from '#shared/contract/results';
+import { planeLength } from '#shared/imaging/grid';
+import { paintSet, scatter, type VoxelSet } from '#shared/imaging/voxel-set';
+import { prepareEstimator } from '#shared/kinetics/estimator';
+import { scoped } from '#shared/kinetics/kernels/workspace';
+import { Status } from '#shared/kinetics/status';
+import { neighbourhoodOf, readFiniteCurves, type FrameStack } from './slice-reader';
+
+/** One method's slice: a plane per measure, and the status plane. */
+export interface SlicePlanes {
+  values: Float32Array[];
+  status: Uint8Array;
+}
+
+/** Reads a slice's masked voxels once, and fits every method to them. */
+export function fit({ stack, setup, methodIds }: { stack: FrameStack; setup: FitSetup; methodIds: string[] }) {
+  const estimators = methodIds.map((id) => prepareEstimator(setup, id));
+  const length = planeLength(stack.grid);
+
+  return ({ slice, mask }: { slice: number; mask: VoxelSet }): SlicePlanes[] => {
+    const { curves, runs } = readFiniteCurves(stack, slice, mask);
+    return estimators.map((estimator) => {
+      const values = estimator.measures.map(() => new Float32Array(length).fill(NaN));
+      const status = new Uint8Array(length);
+      if (runs !== mask) paintSet(mask, status, Status.nonFinite);
+      if (curves.count) {
+        scoped(() => {
+          const packed = estimator.fit({ curves, neighbours: neighbourhoodOf(runs, stack.grid) });
+          packed.values.forEach((row, at) => scatter(runs, row, values[at]));
+          scatter(runs, packed.status, status);
+        });
+      }
+      return { values, status };
+    });
+  };
+}

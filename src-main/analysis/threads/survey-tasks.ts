@@ -1,0 +1,98 @@
+import { planeLength, type Grid } from '#shared/imaging/grid';
+import { MASK, thresholdAndFill } from '#shared/imaging/mask';
+import { countVoxels, gather, sliceOfSet, wholeGrid, type VoxelSet } from '#shared/imaging/voxel-set';
+import { allocate, kernels, place } from '#shared/kinetics/kernels/workspace';
+import { forEachPlane, neighbourhoodOf, readFiniteCurves, type FrameStack } from './slice-reader';
+
+/** A set's finite voxels in one slice: how many they are, and their sum in each frame. */
+export interface SetTotals {
+  count: number;
+  sums: number[];
+}
+
+export interface SliceSets {
+  slice: number;
+  sets: VoxelSet[];
+}
+
+const wholePlane = (grid: Grid) => wholeGrid({ ...grid, size: [grid.size[0], grid.size[1], 1] });
+
+/** Sums each set in each plane that is shown to `add`. */
+function setTotaller(stack: FrameStack, { slice, sets }: SliceSets) {
+  const placed = sets.map((set) => place(Uint32Array, set));
+  const totals = sets.map((set): SetTotals => ({ count: countVoxels(set), sums: stack.frameIndices.map(() => 0) }));
+  const sumOf = (values: Float32Array, runs: Uint32Array) => kernels().sumRuns(values.byteOffset, runs.byteOffset, runs.length / 2);
+
+  const finiteOnly = (set: VoxelSet): SetTotals => {
+    const { curves } = readFiniteCurves(stack, slice, set);
+    const all = place(Uint32Array, [0, curves.count]);
+    return { count: curves.count, sums: stack.frameIndices.map((_, frame) => sumOf(curves.frame(frame), all)) };
+  };
+  return {
+    add(plane: Float32Array, frame: number) {
+      placed.forEach((runs, at) => (totals[at].sums[frame] = sumOf(plane, runs) * stack.decayScale[frame]));
+    },
+    result: () => totals.map((total, at) => (total.sums.every(Number.isFinite) ? total : finiteOnly(sets[at]))),
+  };
+}
+
+function weightedSummer({ grid, decayScale }: FrameStack, weights: number[]) {
+  const sum = allocate(Float32Array, planeLength(grid)).fill(0);
+  const add = (plane: Float32Array, frame: number) =>
+    kernels().addScaled(sum.byteOffset, plane.byteOffset, sum.length, weights[frame] * decayScale[frame]);
+  return { sum, add };
+}
+
+function smoothed(values: Float32Array, runs: VoxelSet, grid: Grid): Float32Array {
+  const neighbours = neighbourhoodOf(runs, grid);
+  return neighbours.mean(values, neighbours.pixels(MASK.smoothingMm)).slice();
+}
+
+/** Regional sums, reading only the rows that the sets touch. */
+export const totals = (stack: FrameStack) => (item: SliceSets) => {
+  const totaller = setTotaller(stack, item);
+  forEachPlane(stack, item.slice, item.sets, totaller.add);
+  return totaller.result();
+};
+
+/** The one pass over every voxel: regional sums, the smoothed mean image, and each frame in coarse blocks. */
+export const survey =
+  ({ stack, weights, blockSide }: { stack: FrameStack; weights: number[]; blockSide: number }) =>
+  (item: SliceSets) => {
+    const [width, height] = stack.grid.size;
+    const blockCount = Math.floor(width / blockSide) * Math.floor(height / blockSide);
+    const [totaller, mean] = [setTotaller(stack, item), weightedSummer(stack, weights)];
+    const [blocks, row] = [allocate(Float32Array, blockCount * weights.length), allocate(Float32Array, width)];
+    const everything = wholePlane(stack.grid);
+    forEachPlane(stack, item.slice, [everything], (plane, frame) => {
+      totaller.add(plane, frame);
+      mean.add(plane, frame);
+      kernels().sumBlocks(plane.byteOffset, width, height, blockSide, row.byteOffset, blocks.byteOffset + 4 * frame * blockCount);
+    });
+    return { totals: totaller.result(), mean: smoothed(mean.sum, everything, stack.grid), blocks: blocks.slice() };
+  };
+
+export const threshold =
+  ({ width, level }: { width: number; level: number }) =>
+  (plane: Float32Array) =>
+    thresholdAndFill(plane, width, level);
+
+/** A weighted sum of frames. */
+export const blend =
+  ({ stack, weights }: { stack: FrameStack; weights: number[] }) =>
+  (slice: number) => {
+    const { sum, add } = weightedSummer(stack, weights);
+    forEachPlane(stack, slice, [wholePlane(stack.grid)], add);
+    return sum.slice();
+  };
+
+/** The same within a mask, smoothed, and packed in the order of the mask's runs. */
+export const smoothBlend =
+  ({ stack, weights, mask }: { stack: FrameStack; weights: number[]; mask: VoxelSet }) =>
+  (slice: number) => {
+    const runs = sliceOfSet(mask, stack.grid, slice);
+    if (!runs.length) return new Float32Array();
+    const { sum, add } = weightedSummer(stack, weights);
+    forEachPlane(stack, slice, [runs], add);
+    return smoothed(gather(runs, sum), runs, stack.grid);
+  };

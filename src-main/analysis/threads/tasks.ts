@@ -1,0 +1,23 @@
+import { fit } from './fit-task';
+import { blend, smoothBlend, survey, threshold, totals } from './survey-tasks';
+
+/** What threads can do. A task takes what its items share, and returns the function for one item. */
+export const TASKS = { blend, fit, smoothBlend, survey, threshold, totals };
+
+export type TaskName = keyof typeof TASKS;
+export type ContextOf<T extends TaskName> = Parameters<(typeof TASKS)[T]>[0];
+export type ItemOf<T extends TaskName> = Parameters<ReturnType<(typeof TASKS)[T]>>[0];
+export type ResultOf<T extends TaskName> = ReturnType<ReturnType<(typeof TASKS)[T]>>;
+
+/** `start` comes with an item whose task or context differs from the last one's. */
+export interface Request {
+  start?: { task: TaskName; context: unknown };
+  item: unknown;
+}
+export type Reply = { result: unknown } | { failure: Pick<NodeJS.ErrnoException, 'name' | 'message' | 'code' | 'path'> };
+
+/** The buffers of all typed arrays in a message, so that they move between threads without a copy. */
+export function buffersIn(value: unknown): ArrayBuffer[] {
+  if (ArrayBuffer.isView(value)) return [value.buffer as ArrayBuffer];
+  return typeof value === 'object' && value ? Object.values(value).flatMap(buffersIn) : [];
+}

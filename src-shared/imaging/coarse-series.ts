@@ -1,0 +1,38 @@
+import { affineFromColumns, compose, eachAxis, spacingMm, voxelCount, type Grid } from './grid';
+
+const BLOCK_MM = 6;
+const MOST_BLOCKS_ACROSS = 96;
+
+/** Every frame summed over blocks of about 6 mm: small enough to keep, and quiet enough to register. */
+export class CoarseSeries {
+  /** In-plane blocks are squares of this many pixels. */
+  readonly blockSide: number;
+  readonly grid: Grid;
+  readonly frames: Float32Array[];
+  private readonly blockDepth: number;
+
+  constructor(fine: Grid, frameCount: number) {
+    const spacing = spacingMm(fine);
+    const voxelsAlong = (axis: number) =>
+      Math.min(fine.size[axis], Math.max(Math.round(BLOCK_MM / spacing[axis]), Math.ceil(fine.size[axis] / MOST_BLOCKS_ACROSS)));
+    const [side, depth] = [Math.min(voxelsAlong(0), voxelsAlong(1)), voxelsAlong(2)];
+    const block = [side, side, depth];
+    const blockToVoxel = affineFromColumns([side, 0, 0], [0, side, 0], [0, 0, depth], eachAxis((axis) => (block[axis] - 1) / 2));
+    [this.blockSide, this.blockDepth] = [side, depth];
+    this.grid = {
+      size: eachAxis((axis) => Math.floor(fine.size[axis] / block[axis])),
+      voxelToRas: compose(fine.voxelToRas, blockToVoxel),
+    };
+    this.frames = Array.from({ length: frameCount }, () => new Float32Array(voxelCount(this.grid)));
+  }
+
+  /** `blocks` holds one slice's in-plane sums, frame after frame. */
+  addSlice(slice: number, blocks: Float32Array): void {
+    const layer = Math.floor(slice / this.blockDepth);
+    if (layer >= this.grid.size[2]) return;
+    const length = blocks.length / this.frames.length;
+    this.frames.forEach((frame, index) => {
+      for (let at = 0, to = layer * length, from = index * length; at < length; at++) frame[to + at] += blocks[from + at];
+    });
+  }
+}
