@@ -4,6 +4,7 @@ import type { Protocol } from '#shared/contract/protocol';
 import type { Choice, Plan, RegionCurve } from '#shared/contract/results';
 import type { CurveTable, Region } from '#shared/contract/study';
 import { counted, percent } from '#shared/format';
+import { voxelVolumeMl, type Grid } from '#shared/imaging/grid';
 import { MASK } from '#shared/imaging/mask';
 import { countVoxels, unionOfSets, wholeGrid, type VoxelSet } from '#shared/imaging/voxel-set';
 import { givenChoice, type HighBinding } from '#shared/kinetics/choices';
@@ -11,6 +12,7 @@ import { makePlan, requirementsOf } from '#shared/kinetics/plan';
 import { selectRegions } from '#shared/kinetics/region-names';
 import { namedHighBinding, referenceFromTable } from '#shared/kinetics/table-plan';
 import type { Timing } from '#shared/kinetics/timing';
+import { motionFindings, referenceFindings, scanLengthFindings } from '#shared/trust/findings';
 import type { JobOptions } from '#main/formats/source';
 import { HIGH_BINDING_SHARE, type Survey } from './survey';
 
@@ -27,17 +29,14 @@ export interface AnalysisInputs {
 export interface Prepared {
   plan: Plan;
   mask: VoxelSet;
-  /** Null where the reference is a table, or there is none. */
-  referenceVoxels: VoxelSet | null;
 }
 
 const voxelsOf = (regions: readonly Region[]) => regions.map(({ voxels }) => voxels);
 
-async function chooseMask(survey: Survey, inputs: AnalysisInputs, protocol: Protocol, alsoMeasure: VoxelSet[], job: JobOptions) {
-  const { grid } = survey.stack;
+function chooseMask(head: VoxelSet, grid: Grid, inputs: AnalysisInputs, protocol: Protocol) {
   const automatic = !inputs.mask && protocol.mask === 'auto';
   const mask = automatic
-    ? unionOfSets([(await survey.overview(alsoMeasure, job)).head, ...voxelsOf(inputs.regions)], grid)
+    ? unionOfSets([head, ...voxelsOf(inputs.regions)], grid)
     : (inputs.mask ?? wholeGrid(grid));
   if (!mask.length) throw new InputError('The mask is empty: the scan shows no activity above its background.');
   const evidence = automatic
@@ -71,15 +70,17 @@ export async function prepare(
   protocol: Protocol,
   job: JobOptions,
 ): Promise<Prepared> {
+  const { grid } = survey.stack;
   const { regions, referenceTable, blood = [] } = inputs;
   const [referenceRegions, highBindingRegions] = [protocol.reference, protocol.highBinding].map((names) => selectRegions(regions, names));
-  const referenceVoxels = referenceRegions.length ? unionOfSets(voxelsOf(referenceRegions), survey.stack.grid) : null;
+  const referenceVoxels = referenceRegions.length ? unionOfSets(voxelsOf(referenceRegions), grid) : null;
   if (referenceVoxels?.length === 0) throw new InputError('The reference region is empty.');
   const fromTable = !referenceVoxels && referenceTable ? referenceFromTable(referenceTable, timing, protocol) : null;
   const needed = requirementsOf(protocol, { reference: !!(referenceVoxels ?? fromTable), plasma: blood.length > 0 });
 
   const sets = [...voxelsOf(regions), ...(referenceVoxels ? [referenceVoxels] : [])];
-  const { mask, choice } = await chooseMask(survey, inputs, protocol, sets, job);
+  const { head, displacementMm, hottestShape } = await survey.overview(sets, job);
+  const { mask, choice } = chooseMask(head, grid, inputs, protocol);
   const curveOf = async (set: VoxelSet) => (await survey.curves([set], job))[0].values;
   const plan = makePlan(needed, {
     timing,
@@ -90,5 +91,10 @@ export async function prepare(
     highBinding: needed.highBinding ? await findHighBinding(survey, highBindingRegions, mask, job) : null,
   });
   plan.choices.unshift(choice);
-  return { plan, mask, referenceVoxels };
+  plan.problems.push(
+    ...motionFindings(plan, displacementMm),
+    ...referenceFindings(plan, referenceVoxels && countVoxels(referenceVoxels) * voxelVolumeMl(grid)),
+    ...scanLengthFindings(plan, plan.highBindingCurve ?? hottestShape),
+  );
+  return { plan, mask };
 }

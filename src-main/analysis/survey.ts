@@ -5,7 +5,7 @@ import { MASK, quantileOfPlanes } from '#shared/imaging/mask';
 import { scatter, setFromMask, sliceOfSet, stackSlices, type VoxelSet } from '#shared/imaging/voxel-set';
 import { lateWeights } from '#shared/kinetics/methods/uptake';
 import type { Timing } from '#shared/kinetics/timing';
-import { plusScaled, scaled, shares } from '#shared/kinetics/vectors';
+import { plusScaled, product, scaled, shares } from '#shared/kinetics/vectors';
 import type { JobOptions } from '#main/formats/source';
 import type { SlicePool } from './pool';
 import type { Study } from './study';
@@ -25,7 +25,10 @@ export interface MeanCurve {
 interface Overview {
   /** The voxels that stand out from the background. */
   head: VoxelSet;
-  coarse: CoarseSeries;
+  /** For each frame; null where it cannot be measured. */
+  displacementMm: number[] | null;
+  /** The shape of the curve where late uptake is highest, on no particular scale. */
+  hottestShape: number[];
 }
 
 const keyOf = (set: VoxelSet) => createHash('sha256').update(set).digest('base64');
@@ -95,9 +98,17 @@ export class Survey {
       bySlice.push(totals);
     }
     this.remember(sets, items, bySlice);
-    const level = Math.max(0, MASK.fraction * quantileOfPlanes(means, MASK.percentile));
-    const parts = await this.pool.collect('threshold', { width: stack.grid.size[0], level }, means, { signal: job.signal });
-    return (this.wholeStudy = { head: stackSlices(parts, stack.grid), coarse });
+    const { frames } = this.timing;
+    const findHead = () => {
+      const level = Math.max(0, MASK.fraction * quantileOfPlanes(means, MASK.percentile));
+      return this.pool.collect('threshold', { width: stack.grid.size[0], level }, means, { signal: job.signal });
+    };
+    const [[displacementMm], parts] = await Promise.all([
+      this.pool.collect('motion', { grid: coarse.grid, frames }, [coarse.frames]),
+      findHead(),
+    ]);
+    const hottestShape = product(coarse.hottestCurve(product(lateWeights(frames), stack.decayScale)), stack.decayScale);
+    return (this.wholeStudy = { head: stackSlices(parts, stack.grid), displacementMm, hottestShape });
   }
 
   /** The tenth of a mask with the highest smoothed late uptake. */

@@ -12,6 +12,8 @@ export interface Problem {
   code: string;
   message: string;
   repair?: { label: string; corrections: Corrections };
+  /** Frames, counted from 1, that the user may want to leave out because of it. */
+  excludeFrames?: number[];
 }
 
 export function refuseErrors(problems: readonly Problem[]): void {

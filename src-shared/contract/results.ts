@@ -34,6 +34,8 @@ export interface FitSetup {
   highBindingEstimate: number | null;
   weights: Protocol['weights'];
   settings: Protocol['settings'];
+  /** Adds the standard error of the main measure, as the last one. */
+  uncertainty: boolean;
 }
 
 /** Something that Voxkin chose, or that the user set in its place. */

@@ -1,4 +1,5 @@
 import { affineFromColumns, compose, eachAxis, spacingMm, voxelCount, type Grid } from './grid';
+import { MASK, quantileOfPlanes } from './mask';
 
 const BLOCK_MM = 6;
 const MOST_BLOCKS_ACROSS = 96;
@@ -34,5 +35,16 @@ export class CoarseSeries {
     this.frames.forEach((frame, index) => {
       for (let at = 0, to = layer * length, from = index * length; at < length; at++) frame[to + at] += blocks[from + at];
     });
+  }
+
+  /** The summed curve of the blocks where a weighted sum of frames is highest. */
+  hottestCurve(weights: readonly number[]): number[] {
+    const uptake = new Float32Array(voxelCount(this.grid));
+    this.frames.forEach((frame, index) => {
+      if (weights[index]) for (let at = 0; at < uptake.length; at++) uptake[at] += weights[index] * frame[at];
+    });
+    const level = quantileOfPlanes([uptake], MASK.percentile);
+    const hottest = Int32Array.from(uptake.keys()).filter((at) => uptake[at] >= level && this.frames.every((frame) => Number.isFinite(frame[at])));
+    return this.frames.map((frame) => hottest.reduce((total, at) => total + frame[at], 0));
   }
 }

@@ -1,6 +1,7 @@
 import type { FitSetup, Measure } from '../contract/results';
+import { bootstrap } from './bootstrap';
 import { allocate } from './kernels/workspace';
-import { BPND, IMPLAUSIBLE_ABOVE } from './methods/measures';
+import { BPND, IMPLAUSIBLE_ABOVE, standardErrorOf } from './methods/measures';
 import type { Batch, RawEstimates } from './methods/method';
 import { methodById } from './methods/registry';
 import { Status } from './status';
@@ -41,12 +42,22 @@ function finish(raw: RawEstimates, measures: Measure[]): Estimates {
 }
 
 /** What a fit gives, in the order of its rows and maps. */
-export const measuresOf = (setup: FitSetup, methodId: string) => methodById(methodId).measures(setup.input);
+export function measuresOf({ input, uncertainty }: FitSetup, methodId: string): Measure[] {
+  const measures = methodById(methodId).measures(input);
+  return uncertainty ? [...measures, standardErrorOf(measures[0])] : measures;
+}
 
 /** A method made ready for one setup. Voxels and regional curves both go through it. */
 export function prepareEstimator(setup: FitSetup, methodId: string): Estimator {
   const method = methodById(methodId);
-  const fitter = method.prepare(setup);
-  const measures = method.measures(setup.input);
-  return { measures, fit: (batch) => finish(fitter(batch), measures) };
+  const [fitter, own] = [method.prepare(setup), method.measures(setup.input)];
+  const standardErrors = setup.uncertainty && bootstrap(setup, (batch) => finish(fitter(batch), own.slice(0, 1)).values[0]);
+  return {
+    measures: measuresOf(setup, methodId),
+    fit(batch) {
+      const estimates = finish(fitter(batch), own);
+      if (standardErrors) estimates.values.push(standardErrors(batch, estimates.values[0]));
+      return estimates;
+    },
+  };
 }

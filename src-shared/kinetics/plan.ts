@@ -166,7 +166,7 @@ export function makePlan(needed: Requirements, evidence: Evidence): Plan {
   const problems: Problem[] = [...timing.problems, ...(blood?.problems ?? [])];
   return {
     protocol,
-    setup,
+    setup: { ...setup, uncertainty: protocol.uncertainty },
     frameIndices: timing.frameIndices,
     unit: timing.unit,
     choices,

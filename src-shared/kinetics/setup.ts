@@ -24,6 +24,7 @@ export const makeSetup = (given: Pick<FitSetup, 'frames'> & Partial<FitSetup>): 
   highBindingEstimate: null,
   weights: 'default',
   settings: {},
+  uncertainty: false,
   ...given,
 });
 

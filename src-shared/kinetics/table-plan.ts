@@ -4,6 +4,7 @@ import type { Protocol } from '../contract/protocol';
 import type { Plan, RegionCurve } from '../contract/results';
 import type { CurveTable } from '../contract/study';
 import { listed } from '../format';
+import { referenceFindings, scanLengthFindings } from '../trust/findings';
 import { givenChoice, type HighBinding } from './choices';
 import { ROUNDING_SEC } from './frame-checks';
 import type { Frames } from './frames';
@@ -89,7 +90,7 @@ export function planForTable(
   const named = selectRegions(regionCurves, protocol.highBinding);
   const targets = complete.filter((curve) => !referenceCurves.includes(curve));
   const highBinding = named.length ? namedHighBinding(named, meanOf(named)) : highestLateUptake(targets.length ? targets : complete, timing.frames);
-  return makePlan(needed, {
+  const plan = makePlan(needed, {
     timing,
     reference,
     blood: inputs.blood,
@@ -97,4 +98,6 @@ export function planForTable(
     highBinding: needed.highBinding ? highBinding : null,
     regionCurves,
   });
+  plan.problems.push(...referenceFindings(plan, null), ...scanLengthFindings(plan, highBinding.mean));
+  return plan;
 }

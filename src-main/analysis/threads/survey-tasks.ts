@@ -2,6 +2,8 @@ import { planeLength, type Grid } from '#shared/imaging/grid';
 import { MASK, thresholdAndFill } from '#shared/imaging/mask';
 import { countVoxels, gather, sliceOfSet, wholeGrid, type VoxelSet } from '#shared/imaging/voxel-set';
 import { allocate, kernels, place } from '#shared/kinetics/kernels/workspace';
+import type { Frames } from '#shared/kinetics/frames';
+import { estimateMotion } from '#shared/trust/motion';
 import { forEachPlane, neighbourhoodOf, readFiniteCurves, type FrameStack } from './slice-reader';
 
 /** A set's finite voxels in one slice: how many they are, and their sum in each frame. */
@@ -76,6 +78,11 @@ export const threshold =
   ({ width, level }: { width: number; level: number }) =>
   (plane: Float32Array) =>
     thresholdAndFill(plane, width, level);
+
+export const motion =
+  ({ grid, frames }: { grid: Grid; frames: Frames }) =>
+  (images: Float32Array[]) =>
+    estimateMotion(grid, images, frames);
 
 /** A weighted sum of frames. */
 export const blend =

@@ -1,8 +1,8 @@
 import { fit } from './fit-task';
-import { blend, smoothBlend, survey, threshold, totals } from './survey-tasks';
+import { blend, motion, smoothBlend, survey, threshold, totals } from './survey-tasks';
 
 /** What threads can do. A task takes what its items share, and returns the function for one item. */
-export const TASKS = { blend, fit, smoothBlend, survey, threshold, totals };
+export const TASKS = { blend, fit, motion, smoothBlend, survey, threshold, totals };
 
 export type TaskName = keyof typeof TASKS;
 export type ContextOf<T extends TaskName> = Parameters<(typeof TASKS)[T]>[0];

@@ -23,6 +23,11 @@ export class Curves {
     return made;
   }
 
+  clear(): this {
+    this.values.fill(0);
+    return this;
+  }
+
   frame(index: number): Float32Array {
     return this.values.subarray(index * this.stride, index * this.stride + this.count);
   }
@@ -38,6 +43,11 @@ export class Curves {
       for (let at = 0; at < voxels.length; at++) to[at] = from[voxels[at]];
     }
     return chosen;
+  }
+
+  /** Adds `factor · values` to one frame. `values` must be in the kernels' memory. */
+  addToFrame(frame: number, factor: number, values: Float32Array): void {
+    kernels().addScaled(this.frame(frame).byteOffset, values.byteOffset, this.count, factor);
   }
 
   /** Adjacent float64 rows, each with a value per voxel, as the kernels write them. */

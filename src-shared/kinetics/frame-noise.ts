@@ -1,0 +1,56 @@
+import { Matrix, SingularValueDecomposition } from 'ml-matrix';
+import type { FitSetup } from '../contract/results';
+import { curveThroughFrames } from './frames';
+import { Curves } from './kernels/curves';
+import { place } from './kernels/workspace';
+import { convolveOverFrames, frameAverages } from './sampled-curve';
+import { geometricSeries, normalised, product } from './vectors';
+
+/** More shapes would start to follow the noise of the long late frames. */
+const MOST_SHAPES = 5;
+const RATES_PER_MIN = geometricSeries(0.005, 0.5, 24);
+
+/** Roughly how a frame's variance goes with its counts. Only the ratios between frames matter. */
+function relativeVariances({ frames, reference, meanCurve, halfLifeMin }: FitSetup): number[] {
+  const level = (meanCurve ?? reference)!;
+  const least = 0.1 * Math.max(...level);
+  return level.map((value, i) => (Math.max(value, least) * 2 ** (frames.midMin[i] / (halfLifeMin ?? Infinity))) / frames.durationMin[i]);
+}
+
+/** The few shapes that best span all that compartments can make of the input, orthonormal under `weights`. */
+function kineticShapes(setup: FitSetup, weights: number[]): number[][] {
+  const { frames, input, plasma, reference } = setup;
+  const driver = input === 'plasma' ? plasma! : curveThroughFrames(frames, reference!);
+  const direct = input === 'plasma' ? frameAverages(setup.wholeBlood ?? driver, frames) : reference!;
+  const roots = weights.map(Math.sqrt);
+  const family = [direct, ...RATES_PER_MIN.map((rate) => convolveOverFrames(driver, rate, frames))];
+  const whitened = new Matrix(family.map((curve) => product(normalised(weights, curve).unit, roots)));
+  const { rightSingularVectors } = new SingularValueDecomposition(whitened, { autoTranspose: true });
+  const count = Math.max(1, Math.min(MOST_SHAPES, Math.floor(weights.length / 2)));
+  return Array.from({ length: count }, (_, k) => rightSingularVectors.getColumn(k).map((value, i) => value / roots[i]));
+}
+
+/**
+ * Splits curves into a smooth part and frame noise, without assuming any one model. The noise is scaled
+ * up by what the smooth part absorbs, so that its variance is the frame's own.
+ */
+export function noiseSeparator(setup: FitSetup) {
+  const weights = relativeVariances(setup).map((variance) => 1 / variance);
+  const shapes = kineticShapes(setup, weights);
+  const projectors = shapes.map((shape) => product(shape, weights));
+  const gains = weights.map((weight, i) => {
+    const leverage = shapes.reduce((total, shape) => total + weight * shape[i] ** 2, 0);
+    return 1 / Math.sqrt(Math.max(1 - leverage, 0.05));
+  });
+
+  return (curves: Curves) => {
+    const amounts = curves.project(projectors).map((row) => place(Float32Array, row));
+    const [smooth, noise] = [0, 1].map(() => new Curves(curves.count, curves.frameCount).clear());
+    gains.forEach((gain, frame) => {
+      shapes.forEach((shape, k) => smooth.addToFrame(frame, shape[frame], amounts[k]));
+      noise.addToFrame(frame, gain, curves.frame(frame));
+      noise.addToFrame(frame, -gain, smooth.frame(frame));
+    });
+    return { smooth, noise };
+  };
+}

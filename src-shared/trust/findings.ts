@@ -1,0 +1,92 @@
+import type { Problem } from '../contract/problem';
+import type { FitSetup, Plan } from '../contract/results';
+import { counted, listed, percent, rounded } from '../format';
+import { graphicalPlot } from '../kinetics/graphical-plot';
+import { methodById } from '../kinetics/methods/registry';
+import { medianOf } from '../kinetics/statistics';
+import { Status } from '../kinetics/status';
+import { sum } from '../kinetics/vectors';
+
+const MOTION_LIMIT_MM = 2;
+const SMALLEST_REFERENCE_ML = 5;
+const NOISIEST_REFERENCE = 0.05;
+/** A scan of this many time constants shows about 80% of the way to equilibrium. */
+const FEWEST_TIME_CONSTANTS = 1.5;
+
+const warning = (code: string, message: string): Problem => ({ severity: 'warning', code, message });
+
+/** `displacementMm` has a value per fitted frame; null where motion could not be measured. */
+export function motionFindings({ frameIndices }: Plan, displacementMm: readonly number[] | null): Problem[] {
+  if (!displacementMm) {
+    const message = 'Head motion was not checked: that needs at least 3 cm of slices and two frames after the first 2 min.';
+    return [{ severity: 'note', code: 'motion-unchecked', message }];
+  }
+  const largest = `${Math.max(...displacementMm).toFixed(1)} mm`;
+  const moved = frameIndices.filter((_, at) => displacementMm[at] > MOTION_LIMIT_MM).map((index) => index + 1);
+  if (!moved.length) return [{ severity: 'note', code: 'still', message: `The head kept still, to within about ${largest}.` }];
+  const message = `The head moved by up to ${largest}, in ${moved.length > 1 ? 'frames' : 'frame'} ${listed(moved)}. That distorts the map at the edges of structures. Exclude those frames, or realign the scan.`;
+  return [{ ...warning('motion', message), excludeFrames: moved }];
+}
+
+/** A curve's scatter after 5 min, from how far each frame lies off the line between its neighbours. */
+function relativeNoise({ frames: { midMin } }: FitSetup, curve: number[]): number {
+  const departures = midMin.slice(1, -1).flatMap((mid, before) => {
+    const share = (mid - midMin[before]) / (midMin[before + 2] - midMin[before]);
+    const line = (1 - share) * curve[before] + share * curve[before + 2];
+    return mid < 5 ? [] : [Math.abs(curve[before + 1] / line - 1) / Math.hypot(1, share, 1 - share)];
+  });
+  // The median size of a normal deviate is 0.6745 of its SD.
+  return medianOf(departures) / 0.6745;
+}
+
+export function referenceFindings({ setup }: Plan, volumeMl: number | null): Problem[] {
+  if (setup.input !== 'reference') return [];
+  const findings: Problem[] = [];
+  if (volumeMl !== null && volumeMl < SMALLEST_REFERENCE_ML) {
+    const message = `The reference region is small, ${rounded(volumeMl, 2)} mL. Its noise enters every voxel alike; draw at least ${SMALLEST_REFERENCE_ML} mL if the anatomy allows.`;
+    findings.push(warning('small-reference', message));
+  }
+  const noise = relativeNoise(setup, setup.reference!);
+  if (noise > NOISIEST_REFERENCE) {
+    const message = `The reference curve is noisy: its frames scatter by about ${percent(noise)}, which can shift the whole map. Use a larger region.`;
+    findings.push(warning('noisy-reference', message));
+  }
+  return findings;
+}
+
+/** Logan's intercept is minus the time constant with which the tissue approaches equilibrium. */
+export function scanLengthFindings({ setup, protocol }: Plan, highBindingCurve: number[]): Problem[] {
+  if (protocol.methods.every((id) => id === 'suvr' || id === 'patlak')) return [];
+  const { endMin, midMin } = setup.frames;
+  const lengthMin = endMin.at(-1)!;
+  const tstarMin = Math.min(lengthMin / 2, midMin.at(-4) ?? 0);
+  const plot = graphicalPlot({ ...setup, tstarMin, weights: 'uniform' }, 'logan', highBindingCurve);
+  const constantMin = -(plot?.intercept ?? NaN);
+  if (!(lengthMin < FEWEST_TIME_CONSTANTS * constantMin)) return [];
+  const message = `The scan may be too short for this tracer: it lasts ${rounded(lengthMin)} min, and high-binding tissue approaches equilibrium with a time constant of about ${rounded(constantMin, 2)} min. Estimates there are uncertain, and graphical ones read low.`;
+  return [warning('short-scan', message)];
+}
+
+/** How many voxels have each status, by code. Adds to `counts` where that is given. */
+export function countStatuses(status: Uint8Array, counts = Object.values(Status).map(() => 0)): number[] {
+  for (let at = 0; at < status.length; at++) if (status[at]) counts[status[at]]++;
+  return counts;
+}
+
+const STATUS_FINDINGS = [
+  { code: 'non-finite', statuses: [Status.nonFinite], warnAbove: 0.01, what: 'have a frame without a value, and no estimate' },
+  { code: 'no-estimate', statuses: [Status.noEstimate], warnAbove: 0.05, what: 'have no valid estimate' },
+  { code: 'at-bound', statuses: [Status.atBound], warnAbove: 0.1, what: 'have an estimate at a bound of the search, so their value is biased' },
+  { code: 'unreliable', statuses: [Status.unreliable, Status.implausible], warnAbove: 0.05, what: 'are unreliable or implausibly high' },
+  { code: 'repaired', statuses: [Status.repaired], warnAbove: 0.2, what: 'were unreliable and have been repaired' },
+];
+
+/** What a method's status map says, from `countStatuses`. */
+export function statusFindings(methodId: string, counts: readonly number[]): Problem[] {
+  const inMask = sum(counts);
+  return STATUS_FINDINGS.flatMap(({ code, statuses, warnAbove, what }): Problem[] => {
+    const count = sum(statuses.map((status) => counts[status]));
+    const message = `${methodById(methodId).id}: ${percent(count / inMask)} of the mask (${counted(count, 'voxel')}) ${what}.`;
+    return count ? [{ severity: count / inMask > warnAbove ? 'warning' : 'note', code, message }] : [];
+  });
+}
