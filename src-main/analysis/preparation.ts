@@ -62,6 +62,17 @@ async function findHighBinding(survey: Survey, named: Region[], mask: VoxelSet, 
   return { ...found, choice: { ...found.choice, automatic: true, evidence } };
 }
 
+/** Matches a protocol to a study's inputs. It reads no voxel. */
+export function resolveRegions(inputs: AnalysisInputs, protocol: Protocol, timing: Timing, grid: Grid) {
+  const { regions, referenceTable, blood = [] } = inputs;
+  const [referenceRegions, highBindingRegions] = [protocol.reference, protocol.highBinding].map((names) => selectRegions(regions, names));
+  const referenceVoxels = referenceRegions.length ? unionOfSets(voxelsOf(referenceRegions), grid) : null;
+  if (referenceVoxels?.length === 0) throw new InputError('The reference region is empty.');
+  const fromTable = !referenceVoxels && referenceTable ? referenceFromTable(referenceTable, timing, protocol) : null;
+  const needed = requirementsOf(protocol, { reference: !!(referenceVoxels ?? fromTable), plasma: blood.length > 0 });
+  return { needed, referenceVoxels, fromTable, highBindingRegions };
+}
+
 /** Measures the curves that a protocol calls for, and makes the plan from them. */
 export async function prepare(
   survey: Survey,
@@ -71,13 +82,8 @@ export async function prepare(
   job: JobOptions,
 ): Promise<Prepared> {
   const { grid } = survey.stack;
-  const { regions, referenceTable, blood = [] } = inputs;
-  const [referenceRegions, highBindingRegions] = [protocol.reference, protocol.highBinding].map((names) => selectRegions(regions, names));
-  const referenceVoxels = referenceRegions.length ? unionOfSets(voxelsOf(referenceRegions), grid) : null;
-  if (referenceVoxels?.length === 0) throw new InputError('The reference region is empty.');
-  const fromTable = !referenceVoxels && referenceTable ? referenceFromTable(referenceTable, timing, protocol) : null;
-  const needed = requirementsOf(protocol, { reference: !!(referenceVoxels ?? fromTable), plasma: blood.length > 0 });
-
+  const { regions, blood = [] } = inputs;
+  const { needed, referenceVoxels, fromTable, highBindingRegions } = resolveRegions(inputs, protocol, timing, grid);
   const sets = [...voxelsOf(regions), ...(referenceVoxels ? [referenceVoxels] : [])];
   const { head, displacementMm, hottestShape } = await survey.overview(sets, job);
   const { mask, choice } = chooseMask(head, grid, inputs, protocol);

@@ -66,3 +66,9 @@ export function chooseK2ref(
   const on = curves.length > 1 ? `${counted(curves.length, 'high-binding region')}, as their median` : 'the high-binding curve';
   return { ...givenChoice('k2ref', 'k2′', 0, '1/min'), value, automatic: true, evidence: `From ${methodId.toUpperCase()} on ${on}.` };
 }
+
+/** As `t*: 22 min`. */
+export function describeChoice({ title, value, unit }: Choice): string {
+  if (typeof value === 'string') return `${title}: ${value}`;
+  return `${title}: ${value >= 1000 ? Math.round(value).toLocaleString('en-US') : rounded(value)} ${unit}`.trim();
+}

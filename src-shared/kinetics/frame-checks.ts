@@ -45,19 +45,19 @@ function endTimesProblem({ startSec, durationSec }: Acquisition): Problem | null
 function lengthProblem({ startSec, durationSec, halfLifeSec, nuclide }: Acquisition): Problem | null {
   const acquiredSec = durationSec.reduce((sum, length) => sum + length, 0);
   const spanSec = Math.max(...startSec.map((start, i) => start + durationSec[i])) - Math.min(...startSec);
-  const implausible = (length: string, unit: string) =>
+  const implausible = (code: string, length: string, unit: string) =>
     errorOf(
-      'implausible-length',
+      code,
       `The scan's length, ${length}, is implausible for ${nuclide ?? 'a PET tracer'}. Frame times must be in seconds; these look like ${unit}.`,
     );
   if (spanSec > (halfLifeSec ? LONGEST_SCAN.halfLives * halfLifeSec : LONGEST_SCAN.secWithoutNuclide)) {
-    return implausible(`${rounded(spanSec / 3600)} hours`, 'milliseconds');
+    return implausible('implausibly-long', `${rounded(spanSec / 3600)} hours`, 'milliseconds');
   }
   const shortestSec = Math.min(SHORTEST_SCAN.sec, SHORTEST_SCAN.halfLives * (halfLifeSec ?? Infinity));
   // A few short frames long after injection are a real protocol.
   const lateAndDense = startSec[0] > shortestSec && acquiredSec > spanSec / 20;
   if (startSec.length > 1 && acquiredSec < shortestSec && !lateAndDense) {
-    return implausible(`${rounded(acquiredSec)} seconds`, 'minutes');
+    return implausible('implausibly-short', `${rounded(acquiredSec)} seconds`, 'minutes');
   }
   return null;
 }

@@ -13,6 +13,7 @@ export const K1 = measure('K1', 'Influx rate', 'mL/cm³/min');
 export const K3 = measure('k3', 'Binding rate', '1/min');
 export const K4 = measure('k4', 'Dissociation rate', '1/min');
 export const VB = measure('vB', 'Blood volume fraction');
+export const AIC = measure('AIC', 'Akaike information criterion');
 export const COUNT = measure('count', 'Estimates in the median');
 
 export const influx = (input: InputKind) =>

@@ -1,6 +1,7 @@
 import { InputError } from '../../contract/problem';
 import type { Protocol } from '../../contract/protocol';
 import type { InputKind } from '../../contract/results';
+import { oneTissue, twoTissue } from './compartment';
 import { ga1, ga1bi, gabi, iv, logan, ma1, mrtm0 } from './graphical';
 import { ivIterative } from './iv-iterative';
 import { lls, llsSc } from './lls';
@@ -32,6 +33,8 @@ export const METHODS: readonly Method[] = [
   mrtm0,
   suvr,
   patlak,
+  oneTissue,
+  twoTissue,
   lls,
   mtls2,
   mtls2Sc,

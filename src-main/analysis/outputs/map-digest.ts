@@ -1,0 +1,51 @@
+import type { Region } from '#shared/contract/study';
+import { planeLength, voxelVolumeMl, type Grid } from '#shared/imaging/grid';
+import { countVoxels, gather, sliceOfSet } from '#shared/imaging/voxel-set';
+import { statisticsOf, withAsymmetry, type RegionStatistics } from '#shared/kinetics/regional';
+import { Status } from '#shared/kinetics/status';
+import { countStatuses } from '#shared/trust/findings';
+import type { MethodMaps } from '#shared/contract/results';
+
+/** All that tables and the report need of one method's maps, gathered as its slices pass by. */
+export class MapDigest {
+  readonly statusCounts: number[] = Object.values(Status).map(() => 0);
+  /** The main measure in the slices that the report shows. */
+  readonly planes = new Map<number, Float32Array>();
+  private readonly inRegions: { values: Float32Array; filled: number }[];
+  private measured?: RegionStatistics[];
+
+  constructor(
+    readonly methodId: string,
+    private readonly grid: Grid,
+    private readonly regions: readonly Region[],
+    private readonly shownSlices: readonly number[],
+  ) {
+    this.inRegions = regions.map(({ voxels }) => ({ values: new Float32Array(countVoxels(voxels)), filled: 0 }));
+  }
+
+  static of({ methodId, maps: [{ volume }], status }: MethodMaps, regions: readonly Region[], shownSlices: readonly number[]) {
+    const digest = new MapDigest(methodId, volume.grid, regions, shownSlices);
+    const length = planeLength(volume.grid);
+    for (let slice = 0; slice < volume.grid.size[2]; slice++) {
+      const span = [slice * length, (slice + 1) * length];
+      digest.add(slice, volume.values.subarray(...span), status.values.subarray(...span));
+    }
+    return digest;
+  }
+
+  add(slice: number, main: Float32Array, status: Uint8Array): void {
+    countStatuses(status, this.statusCounts);
+    if (this.shownSlices.includes(slice)) this.planes.set(slice, main);
+    this.regions.forEach(({ voxels }, at) => {
+      const [store, values] = [this.inRegions[at], gather(sliceOfSet(voxels, this.grid, slice), main)];
+      store.values.set(values, store.filled);
+      store.filled += values.length;
+    });
+  }
+
+  /** Once every slice has been added. */
+  statistics(): RegionStatistics[] {
+    const voxelMl = voxelVolumeMl(this.grid);
+    return (this.measured ??= withAsymmetry(this.regions.map(({ name }, at) => statisticsOf(name, this.inRegions[at].values, voxelMl))));
+  }
+}

@@ -1,0 +1,34 @@
+import { planeLength, sameGrid, voxelCount, type Grid, type Samples } from '#shared/imaging/grid';
+import { resampleNearest, samplesLike } from '#shared/imaging/resample';
+import { NiftiWriter } from '#main/formats/nifti/write';
+import type { Study } from '../study';
+
+/** Writes transaxial slices, in order, as a compressed NIfTI on the input file's own grid. */
+export class MapWriter {
+  private readonly file: NiftiWriter;
+  private readonly grid: Grid;
+  private readonly fileGrid: Grid;
+  /** Kept whole only where the file's axes are in another order. */
+  private whole?: Samples;
+  private slice = 0;
+
+  constructor(path: string, { grid, header }: Study, type: 'float32' | 'uint8') {
+    [this.grid, this.fileGrid] = [grid, header.grid];
+    this.file = new NiftiWriter(path, { grid: header.grid, frameCount: 1, type }, { gzip: true });
+  }
+
+  async write(plane: Samples): Promise<void> {
+    if (sameGrid(this.grid, this.fileGrid)) return this.file.write(plane);
+    this.whole ??= samplesLike(plane, voxelCount(this.grid));
+    this.whole.set(plane, this.slice++ * planeLength(this.grid));
+  }
+
+  async close(): Promise<void> {
+    if (this.whole) await this.file.write(resampleNearest({ grid: this.grid, values: this.whole }, this.fileGrid).values);
+    await this.file.close();
+  }
+
+  abandon(): Promise<void> {
+    return this.file.abandon();
+  }
+}

@@ -1,0 +1,36 @@
+import type { Measure, Plan } from '#shared/contract/results';
+import { methodById } from '#shared/kinetics/methods/registry';
+import type { Checksum } from '#main/formats/checksum';
+import { version } from '../../../package.json';
+
+/** `mtls1-sc` is `model-MTLS1SC` in a file's name. */
+export const modelEntity = (methodId: string) => `model-${methodId.toUpperCase().replaceAll('-', '')}`;
+
+/** What lies beside a map, from the command line and from the window. */
+export function mapSidecar(plan: Plan, methodId: string, measure: Measure, sources: readonly Checksum[]) {
+  const { title, citation } = methodById(methodId);
+  return {
+    Model: methodId,
+    ModelTitle: title,
+    Citation: citation,
+    Measure: measure.id,
+    MeasureTitle: measure.title,
+    Units: measure.unit,
+    Protocol: plan.protocol,
+    Choices: plan.choices,
+    FittedFrames: plan.frameIndices.map((index) => index + 1),
+    Problems: plan.problems,
+    SoftwareName: 'Voxkin',
+    SoftwareVersion: version,
+    Sources: sources,
+  };
+}
+
+/** What lies beside the table of curves, so that it reads back as it was fitted. */
+export const curvesSidecar = ({ unit, setup }: Plan) => ({
+  Units: unit ?? undefined,
+  RadionuclideHalfLife: setup.halfLifeMin ? 60 * setup.halfLifeMin : undefined,
+  InjectionStart: 0,
+  ImageDecayCorrected: true,
+  ImageDecayCorrectionTime: 0,
+});

@@ -1,0 +1,60 @@
+import type { FitSetup, Measure } from '../../contract/results';
+import { fitOneTissue, fitTwoTissue } from '../compartments';
+import { allocate } from '../kernels/workspace';
+import { fitWindow } from '../setup';
+import { Status } from '../status';
+import { plusScaled, weightedDot } from '../vectors';
+import { CITATIONS } from './citations';
+import { AIC, K1, K2, K3, K4, VB, VT } from './measures';
+import type { Fitter, Method } from './method';
+
+function compartmentMethod(fitModel: typeof fitOneTissue, unknowns: Measure[]) {
+  const measures = [VT, ...unknowns, AIC];
+  const fitterOf = (setup: FitSetup) => {
+    const { weights } = fitWindow(setup, 'duration', unknowns.length);
+    return (curve: number[]) => {
+      const { atBound, model, ...estimates } = fitModel(setup.frames, weights, setup.plasma!, setup.wholeBlood, curve);
+      const residuals = plusScaled(curve, -1, model);
+      // Relative to the curve, so that the criterion does not depend on the unit.
+      const unexplained = weightedDot(weights, residuals, residuals) / weightedDot(weights, curve, curve);
+      const criterion = curve.length * Math.log(unexplained) + 2 * unknowns.length;
+      return { atBound, model, estimates: { ...estimates, AIC: criterion } as Record<string, number> };
+    };
+  };
+  return {
+    citation: CITATIONS.innis2007,
+    inputs: ['plasma'],
+    needs: { integral: ['plasma'] },
+    parameters: [],
+    defaultWeights: 'duration',
+    regionalOnly: true,
+    measures: () => measures,
+    model: (setup, curve) => fitterOf(setup)(curve).model,
+    prepare(setup): Fitter {
+      const fit = fitterOf(setup);
+      return ({ curves }) => {
+        const [rows, status] = [curves.rows(measures.length), allocate(Uint8Array, curves.count)];
+        for (let v = 0; v < curves.count; v++) {
+          const { atBound, estimates } = fit(curves.curve(v));
+          measures.forEach(({ id }, row) => (rows[row][v] = estimates[id]));
+          status[v] = atBound ? Status.atBound : Status.fitted;
+        }
+        return { values: Object.fromEntries(measures.map(({ id }, row) => [id, rows[row]])), status };
+      };
+    },
+  } satisfies Partial<Method>;
+}
+
+export const oneTissue: Method = {
+  ...compartmentMethod(fitOneTissue, [K1, K2, VB]),
+  id: '1tcm',
+  title: 'One-tissue compartment model',
+  guidance: 'The gold standard for regions where bound and free tracer exchange quickly. Regions only.',
+};
+
+export const twoTissue: Method = {
+  ...compartmentMethod(fitTwoTissue, [K1, K2, K3, K4, VB]),
+  id: '2tcm',
+  title: 'Two-tissue compartment model',
+  guidance: 'The gold standard for regions with a plasma input, where the data support it. Regions only.',
+};
