@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { rolldown, type Plugin } from 'rolldown';
@@ -12,7 +12,7 @@ async function compileKernels(entry: string, sources: string[]): Promise<Uint8Ar
   const cached = join(CACHE, `${hash.digest('hex')}.wasm`);
   if (!existsSync(cached)) {
     mkdirSync(CACHE, { recursive: true });
-    const partial = `${cached}.${process.pid}`;
+    const partial = `${cached}.${randomUUID()}`;
     const { default: asc } = await import('assemblyscript/asc');
     const { error, stderr } = await asc.main([entry, '--outFile', partial, ...COMPILER_FLAGS]);
     if (error) throw new Error(stderr.toString());

@@ -27,7 +27,8 @@ export interface FitOptions extends JobOptions {
 type TimingSettings = Pick<Protocol, 'excludeFrames' | 'endMin' | 'corrections'>;
 
 /** The plan's methods that give maps. */
-export const mappedMethods = ({ protocol }: Plan) => protocol.methods.filter((id) => !methodById(id).regionalOnly);
+export const mappedMethods = ({ protocol }: Plan) =>
+  protocol.methods.filter((id) => !methodById(id).regionalOnly);
 
 /** Runs protocols on one study. The window and the command line both go through it. */
 export class Analyser {
@@ -56,7 +57,11 @@ export class Analyser {
   }
 
   /** One frame of the file, or the duration-weighted mean of several, decay-corrected to injection. */
-  async readFrames(frameIndices: number[], { corrections }: Pick<Protocol, 'corrections'>, job?: JobOptions): Promise<Volume> {
+  async readFrames(
+    frameIndices: number[],
+    { corrections }: Pick<Protocol, 'corrections'>,
+    job?: JobOptions,
+  ): Promise<Volume> {
     const { grid, voxels, header } = this.study;
     if (!frameIndices.length || !frameIndices.every((index) => index >= 0 && index < header.frameCount)) {
       throw new InputError(`Choose frames from 1 to ${header.frameCount}.`);
@@ -64,10 +69,16 @@ export class Analyser {
     const acquisition = applyCorrections(header.acquisition, corrections);
     const { scale } = scaleToInjection(acquisition);
     const stack = { grid, voxels, frameIndices, decayScale: frameIndices.map((index) => scale[index]) };
-    const weights = frameIndices.length > 1 ? shares(frameIndices.map((index) => acquisition.durationSec[index])) : [1];
+    const weights =
+      frameIndices.length > 1 ? shares(frameIndices.map((index) => acquisition.durationSec[index])) : [1];
     const values = new Float32Array(voxelCount(grid));
     let filled = 0;
-    for await (const plane of this.pool.map('blend', { stack, weights }, [...Array(grid.size[2]).keys()], job)) {
+    for await (const plane of this.pool.map(
+      'blend',
+      { stack, weights },
+      [...Array(grid.size[2]).keys()],
+      job,
+    )) {
       values.set(plane, filled);
       filled += plane.length;
     }
@@ -84,14 +95,21 @@ export class Analyser {
   }
 
   /** Yields each slice's planes, a set per mapped method, without keeping any. */
-  fitSlices({ plan, mask }: Prepared, job: JobOptions = {}, order?: readonly number[]): AsyncGenerator<SlicePlanes[]> {
+  fitSlices(
+    { plan, mask }: Prepared,
+    job: JobOptions = {},
+    order?: readonly number[],
+  ): AsyncGenerator<SlicePlanes[]> {
     const { stack, slices } = this.survey(plan.protocol);
     const items = (order ?? slices).map((slice) => ({ slice, mask: sliceOfSet(mask, stack.grid, slice) }));
     const context = { stack, setup: plan.setup, methodIds: mappedMethods(plan) };
     return this.pool.map('fit', context, items, { ...job, stage: 'Fitting' });
   }
 
-  async fit(prepared: Prepared, { firstSlices = [], onSlice, ...job }: FitOptions = {}): Promise<MethodMaps[]> {
+  async fit(
+    prepared: Prepared,
+    { firstSlices = [], onSlice, ...job }: FitOptions = {},
+  ): Promise<MethodMaps[]> {
     const { grid } = this.study;
     const { slices } = this.survey(prepared.plan.protocol);
     const order = [...new Set([...firstSlices.filter((slice) => slices.includes(slice)), ...slices])];
@@ -107,7 +125,9 @@ export class Analyser {
     for await (const methods of this.fitSlices(prepared, job, order)) {
       const slice = order[done++];
       methods.forEach(({ values, status }, at) => {
-        values.forEach((plane, map) => results[at].maps[map].volume.values.set(plane, slice * planeLength(grid)));
+        values.forEach((plane, map) =>
+          results[at].maps[map].volume.values.set(plane, slice * planeLength(grid)),
+        );
         results[at].status.values.set(status, slice * planeLength(grid));
       });
       onSlice?.(slice, results);

@@ -32,14 +32,31 @@ export async function readInputs(files: InputFiles, grid: Grid): Promise<Analysi
   for (const file of new Set(files.regionMasks)) {
     regions.push({ name: regionNameOf(file), label: null, voxels: await readMask(file, grid) });
   }
-  return { ...(await readTableInputs(files)), regions, mask: files.mask ? await readMask(files.mask, grid) : undefined };
+  return {
+    ...(await readTableInputs(files)),
+    regions,
+    mask: files.mask ? await readMask(files.mask, grid) : undefined,
+  };
 }
 
 /** Every file whose content decides the result, with the names and units that lie beside them. */
-export async function pathsOf({ labels, regionMasks = [], mask, blood = [], referenceTac }: InputFiles): Promise<string[]> {
+export async function pathsOf({
+  labels,
+  regionMasks = [],
+  mask,
+  blood = [],
+  referenceTac,
+}: InputFiles): Promise<string[]> {
   const tables = [...blood, ...(referenceTac ? [referenceTac] : [])];
-  const beside = await Promise.all([...tables.map((table) => applicableFiles(table, '.json')), labels ? applicableFiles(labels, '.tsv') : []]);
-  return [...new Set([labels, ...regionMasks, mask, ...tables, ...beside.flat()].filter((path) => path !== undefined))];
+  const beside = await Promise.all([
+    ...tables.map((table) => applicableFiles(table, '.json')),
+    labels ? applicableFiles(labels, '.tsv') : [],
+  ]);
+  return [
+    ...new Set(
+      [labels, ...regionMasks, mask, ...tables, ...beside.flat()].filter((path) => path !== undefined),
+    ),
+  ];
 }
 
 export interface AnalysisRequest {

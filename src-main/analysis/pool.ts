@@ -46,7 +46,7 @@ export class SlicePool {
     const start = { task, context };
     const pending: Promise<unknown>[] = [];
     try {
-      for (let sent = 0, done = 0; done < items.length; ) {
+      for (let sent = 0, done = 0; done < items.length;) {
         signal?.throwIfAborted();
         while (sent < items.length && pending.length <= this.size * ITEMS_PER_THREAD) {
           pending.push(this.submit(start, items[sent++]));
@@ -82,10 +82,13 @@ export class SlicePool {
   }
 
   private dispatch(): void {
-    if (this.closed) return this.queue.splice(0).forEach((job) => job.reject(new DOMException('Closed', 'AbortError')));
+    if (this.closed)
+      return this.queue.splice(0).forEach((job) => job.reject(new DOMException('Closed', 'AbortError')));
     while (this.queue.length) {
       this.replenish();
-      const thread = this.threads.reduce((idlest, next) => (next.jobs.length < idlest.jobs.length ? next : idlest));
+      const thread = this.threads.reduce((idlest, next) =>
+        next.jobs.length < idlest.jobs.length ? next : idlest,
+      );
       if (thread.jobs.length >= ITEMS_PER_THREAD) return;
       const job = this.queue.shift()!;
       const start = thread.lastStart === job.start ? undefined : job.start;
@@ -102,13 +105,20 @@ export class SlicePool {
       thread.worker.on('message', (reply: Reply) => {
         const job = thread.jobs.shift()!;
         if ('result' in reply) job.resolve(reply.result);
-        else job.reject(Object.assign(reply.failure.name === 'InputError' ? new InputError() : new Error(), reply.failure));
+        else
+          job.reject(
+            Object.assign(
+              reply.failure.name === 'InputError' ? new InputError() : new Error(),
+              reply.failure,
+            ),
+          );
         this.dispatch();
       });
       thread.worker.on('error', (error) => (cause = ` (${error.message})`));
       thread.worker.on('exit', () => {
         this.threads = this.threads.filter((other) => other !== thread);
-        for (const job of thread.jobs) job.reject(new Error(`a worker thread stopped${cause}. Nothing was saved; try again.`));
+        for (const job of thread.jobs)
+          job.reject(new Error(`a worker thread stopped${cause}. Nothing was saved; try again.`));
         this.dispatch();
       });
       this.threads.push(thread);
@@ -116,7 +126,10 @@ export class SlicePool {
   }
 }
 
-export async function withPool<T>(threads: number | undefined, use: (pool: SlicePool) => Promise<T>): Promise<T> {
+export async function withPool<T>(
+  threads: number | undefined,
+  use: (pool: SlicePool) => Promise<T>,
+): Promise<T> {
   const pool = new SlicePool(threads);
   try {
     return await use(pool);

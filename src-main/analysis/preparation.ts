@@ -38,7 +38,8 @@ function chooseMask(head: VoxelSet, grid: Grid, inputs: AnalysisInputs, protocol
   const mask = automatic
     ? unionOfSets([head, ...voxelsOf(inputs.regions)], grid)
     : (inputs.mask ?? wholeGrid(grid));
-  if (!mask.length) throw new InputError('The mask is empty: the scan shows no activity above its background.');
+  if (!mask.length)
+    throw new InputError('The mask is empty: the scan shows no activity above its background.');
   const evidence = automatic
     ? `Where the smoothed mean image exceeds ${percent(MASK.fraction)} of its ${100 * MASK.percentile}th percentile, with holes filled and every region added.`
     : inputs.mask
@@ -48,13 +49,24 @@ function chooseMask(head: VoxelSet, grid: Grid, inputs: AnalysisInputs, protocol
   return { mask, choice };
 }
 
-async function namedCurves(survey: Survey, regions: readonly Region[], job: JobOptions): Promise<RegionCurve[]> {
+async function namedCurves(
+  survey: Survey,
+  regions: readonly Region[],
+  job: JobOptions,
+): Promise<RegionCurve[]> {
   const curves = await survey.curves(voxelsOf(regions), job);
   return regions.map(({ name }, at) => ({ name, ...curves[at] }));
 }
 
-async function findHighBinding(survey: Survey, named: Region[], mask: VoxelSet, job: JobOptions): Promise<HighBinding> {
-  const voxels = named.length ? unionOfSets(voxelsOf(named), survey.stack.grid) : await survey.highestLateUptake(mask, job);
+async function findHighBinding(
+  survey: Survey,
+  named: Region[],
+  mask: VoxelSet,
+  job: JobOptions,
+): Promise<HighBinding> {
+  const voxels = named.length
+    ? unionOfSets(voxelsOf(named), survey.stack.grid)
+    : await survey.highestLateUptake(mask, job);
   const [mean] = await survey.curves([voxels], job);
   if (named.length) return namedHighBinding(await namedCurves(survey, named, job), mean.values);
   const found = namedHighBinding([{ name: counted(mean.voxelCount, 'voxel'), ...mean }], mean.values);
@@ -65,11 +77,17 @@ async function findHighBinding(survey: Survey, named: Region[], mask: VoxelSet, 
 /** Matches a protocol to a study's inputs. It reads no voxel. */
 export function resolveRegions(inputs: AnalysisInputs, protocol: Protocol, timing: Timing, grid: Grid) {
   const { regions, referenceTable, blood = [] } = inputs;
-  const [referenceRegions, highBindingRegions] = [protocol.reference, protocol.highBinding].map((names) => selectRegions(regions, names));
+  const [referenceRegions, highBindingRegions] = [protocol.reference, protocol.highBinding].map((names) =>
+    selectRegions(regions, names),
+  );
   const referenceVoxels = referenceRegions.length ? unionOfSets(voxelsOf(referenceRegions), grid) : null;
   if (referenceVoxels?.length === 0) throw new InputError('The reference region is empty.');
-  const fromTable = !referenceVoxels && referenceTable ? referenceFromTable(referenceTable, timing, protocol) : null;
-  const needed = requirementsOf(protocol, { reference: !!(referenceVoxels ?? fromTable), plasma: blood.length > 0 });
+  const fromTable =
+    !referenceVoxels && referenceTable ? referenceFromTable(referenceTable, timing, protocol) : null;
+  const needed = requirementsOf(protocol, {
+    reference: !!(referenceVoxels ?? fromTable),
+    plasma: blood.length > 0,
+  });
   return { needed, referenceVoxels, fromTable, highBindingRegions };
 }
 
@@ -83,7 +101,12 @@ export async function prepare(
 ): Promise<Prepared> {
   const { grid } = survey.stack;
   const { regions, blood = [] } = inputs;
-  const { needed, referenceVoxels, fromTable, highBindingRegions } = resolveRegions(inputs, protocol, timing, grid);
+  const { needed, referenceVoxels, fromTable, highBindingRegions } = resolveRegions(
+    inputs,
+    protocol,
+    timing,
+    grid,
+  );
   const sets = [...voxelsOf(regions), ...(referenceVoxels ? [referenceVoxels] : [])];
   const { head, displacementMm, hottestShape } = await survey.overview(sets, job);
   const { mask, choice } = chooseMask(head, grid, inputs, protocol);

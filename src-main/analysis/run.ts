@@ -36,7 +36,9 @@ export async function runAnalysis(
 ) {
   const hashing = new AbortController();
   const sources = (async () => {
-    const others = await Promise.all((await pathsOf(request.files)).map((file) => checksumsOf([file], hashing.signal)));
+    const others = await Promise.all(
+      (await pathsOf(request.files)).map((file) => checksumsOf([file], hashing.signal)),
+    );
     return [...(await checksumsOf(source.files, hashing.signal)), ...others.flat()];
   })();
   // A file that cannot be hashed cannot be read either, and its reader has the better message.
@@ -44,7 +46,11 @@ export async function runAnalysis(
   try {
     return await withAnalyser(pool, source, request, options, async (analyser, inputs) => {
       const prepared = await analyser.prepare(inputs, request.protocol, options);
-      const written = await writeAnalysis(analyser, prepared, { ...options, regions: inputs.regions, sources });
+      const written = await writeAnalysis(analyser, prepared, {
+        ...options,
+        regions: inputs.regions,
+        sources,
+      });
       return { ...written, plan: prepared.plan };
     });
   } finally {

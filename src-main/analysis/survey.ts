@@ -59,7 +59,11 @@ export class Survey {
   }
 
   /** Adds up the slices' totals, in slice order whatever the number of threads. */
-  private remember(sets: readonly VoxelSet[], items: { present: number[] }[], bySlice: SetTotals[][]): MeanCurve[] {
+  private remember(
+    sets: readonly VoxelSet[],
+    items: { present: number[] }[],
+    bySlice: SetTotals[][],
+  ): MeanCurve[] {
     const totals = sets.map((): SetTotals => ({ count: 0, sums: this.stack.frameIndices.map(() => 0) }));
     items.forEach(({ present }, item) =>
       present.forEach((set, at) => {
@@ -79,7 +83,10 @@ export class Survey {
     const found = sets.map((set) => this.known.get(keyOf(set)));
     const missing = sets.filter((_, at) => !found[at]);
     const items = this.itemsFor(missing).filter(({ present }) => present.length);
-    const bySlice = await this.pool.collect('totals', this.stack, items, { ...job, stage: 'Measuring regions' });
+    const bySlice = await this.pool.collect('totals', this.stack, items, {
+      ...job,
+      stage: 'Measuring regions',
+    });
     const measured = this.remember(missing, items, bySlice).reverse();
     return found.map((curve) => curve ?? measured.pop()!);
   }
@@ -92,7 +99,10 @@ export class Survey {
     const context = { stack, weights: shares(this.timing.frames.durationMin), blockSide: coarse.blockSide };
     const items = this.itemsFor(sets);
     const [means, bySlice]: [Float32Array[], SetTotals[][]] = [[], []];
-    for await (const { totals, mean, blocks } of this.pool.map('survey', context, items, { ...job, stage: 'Finding the head' })) {
+    for await (const { totals, mean, blocks } of this.pool.map('survey', context, items, {
+      ...job,
+      stage: 'Finding the head',
+    })) {
       coarse.addSlice(means.length, blocks);
       means.push(mean);
       bySlice.push(totals);
@@ -101,13 +111,18 @@ export class Survey {
     const { frames } = this.timing;
     const findHead = () => {
       const level = Math.max(0, MASK.fraction * quantileOfPlanes(means, MASK.percentile));
-      return this.pool.collect('threshold', { width: stack.grid.size[0], level }, means, { signal: job.signal });
+      return this.pool.collect('threshold', { width: stack.grid.size[0], level }, means, {
+        signal: job.signal,
+      });
     };
     const [[displacementMm], parts] = await Promise.all([
       this.pool.collect('motion', { grid: coarse.grid, frames }, [coarse.frames]),
       findHead(),
     ]);
-    const hottestShape = product(coarse.hottestCurve(product(lateWeights(frames), stack.decayScale)), stack.decayScale);
+    const hottestShape = product(
+      coarse.hottestCurve(product(lateWeights(frames), stack.decayScale)),
+      stack.decayScale,
+    );
     return (this.wholeStudy = { head: stackSlices(parts, stack.grid), displacementMm, hottestShape });
   }
 
@@ -118,14 +133,26 @@ export class Survey {
     const { grid } = this.stack;
     const weights = lateWeights(this.timing.frames);
     const late = <T>(values: T[]) => values.filter((_, frame) => weights[frame]);
-    const stack = { ...this.stack, frameIndices: late(this.stack.frameIndices), decayScale: late(this.stack.decayScale) };
-    const uptake = await this.pool.collect('smoothBlend', { stack, weights: late(weights), mask }, this.slices, {
-      ...job,
-      stage: 'Finding high binding',
-    });
+    const stack = {
+      ...this.stack,
+      frameIndices: late(this.stack.frameIndices),
+      decayScale: late(this.stack.decayScale),
+    };
+    const uptake = await this.pool.collect(
+      'smoothBlend',
+      { stack, weights: late(weights), mask },
+      this.slices,
+      {
+        ...job,
+        stage: 'Finding high binding',
+      },
+    );
     const level = quantileOfPlanes(uptake, 1 - HIGH_BINDING_SHARE);
     const parts = uptake.map((packed, slice) => {
-      const [above, plane] = [new Uint8Array(packed.length), new Uint8Array(packed.length && planeLength(grid))];
+      const [above, plane] = [
+        new Uint8Array(packed.length),
+        new Uint8Array(packed.length && planeLength(grid)),
+      ];
       for (let at = 0; at < packed.length; at++) above[at] = Number(packed[at] >= level);
       scatter(sliceOfSet(mask, grid, slice), above, plane);
       return setFromMask(plane, grid.size[0]);

@@ -3,7 +3,8 @@ import { InvalidArgumentError } from 'commander';
 const NUMERAL = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i;
 
 /** A number where the text is one, and otherwise the text. */
-export const numberOrWord = (text: string) => (NUMERAL.test(text.trim()) ? Number(text) : text.trim().toLowerCase());
+export const numberOrWord = (text: string) =>
+  NUMERAL.test(text.trim()) ? Number(text) : text.trim().toLowerCase();
 
 export const numberOr =
   <Word extends string>(...words: Word[]) =>
@@ -23,5 +24,8 @@ export const repeated = (text: string, earlier: string[] = []) => [...earlier, t
 
 export const commaList = (text: string, earlier: string[] = []) => [
   ...earlier,
-  ...text.split(',').map((item) => item.trim()).filter(Boolean),
+  ...text
+    .split(',')
+    .map((item) => item.trim())
+    .filter(Boolean),
 ];

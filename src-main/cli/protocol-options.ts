@@ -8,8 +8,14 @@ import { commaList, numberOr, numberOrWord, repeated, wholeNumber } from './pars
 import { correctionsOf, given, type CorrectionFlags } from './study-options';
 
 export interface ProtocolFlags
-  extends CorrectionFlags,
-    Partial<Pick<Protocol, 'input' | 'reference' | 'highBinding' | 'k2ref' | 'weights' | 'excludeFrames' | 'uncertainty'>> {
+  extends
+    CorrectionFlags,
+    Partial<
+      Pick<
+        Protocol,
+        'input' | 'reference' | 'highBinding' | 'k2ref' | 'weights' | 'excludeFrames' | 'uncertainty'
+      >
+    > {
   protocol?: string;
   method?: string[];
   tstar?: Protocol['tstarMin'];
@@ -77,10 +83,14 @@ export const addTableInputOptions = (command: Command) =>
   command
     .optionsGroup('Inputs:')
     .option('--blood <file>', 'BIDS blood, or time and input_function; repeatable', repeated)
-    .addOption(new Option('--reference-tac <file>', 'a table with the column "reference"').conflicts('reference'));
+    .addOption(
+      new Option('--reference-tac <file>', 'a table with the column "reference"').conflicts('reference'),
+    );
 
 export const addThreadsOption = (command: Command) =>
-  command.option('--threads <n>', 'worker threads (default: one per core, up to 8)', (text) => wholeNumber(text, MOST_THREADS));
+  command.option('--threads <n>', 'worker threads (default: one per core, up to 8)', (text) =>
+    wholeNumber(text, MOST_THREADS),
+  );
 
 export const addImageInputOptions = (command: Command) =>
   addThreadsOption(
@@ -104,15 +114,25 @@ export async function requestOf(flags: ProtocolFlags): Promise<AnalysisRequest> 
     ...base,
     ...given({ input, k2ref, weights, excludeFrames, uncertainty, methods: flags.method, mask: maskRule }),
     ...given({ tstarMin: flags.tstar, endMin: flags.end }),
-    ...given({ reference: referenceTac ? [] : regionNames(flags.reference), highBinding: regionNames(flags.highBinding) }),
+    ...given({
+      reference: referenceTac ? [] : regionNames(flags.reference),
+      highBinding: regionNames(flags.highBinding),
+    }),
     settings: { ...base.settings, ...flags.set },
     corrections: { ...base.corrections, ...correctionsOf(flags) },
     plasma: {
       ...base.plasma,
-      ...given({ parentModel: flags.parentModel, parentInPercent: flags.parentPercent, delaySec: flags.delay }),
+      ...given({
+        parentModel: flags.parentModel,
+        parentInPercent: flags.parentPercent,
+        delaySec: flags.delay,
+      }),
       ...given({ unit: flags.bloodUnit, decayCorrected: flags.bloodNotDecayCorrected ? false : undefined }),
     },
   });
   const regionMasks = [...(flags.reference ?? []), ...(flags.highBinding ?? [])].filter(isImage);
-  return { protocol, files: { labels, regionMasks, blood, referenceTac, mask: maskRule ? undefined : flags.mask } };
+  return {
+    protocol,
+    files: { labels, regionMasks, blood, referenceTac, mask: maskRule ? undefined : flags.mask },
+  };
 }

@@ -5,7 +5,10 @@ import { openSeries } from '#main/formats/registry';
 import type { JobOptions } from '#main/formats/source';
 import { numberOr } from './parsers';
 
-export interface CorrectionFlags extends Pick<Corrections, 'decay' | 'nuclide' | 'unit' | 'durationsAreEndTimes'> {
+export interface CorrectionFlags extends Pick<
+  Corrections,
+  'decay' | 'nuclide' | 'unit' | 'durationsAreEndTimes'
+> {
   injectionStart?: number;
 }
 
@@ -23,7 +26,11 @@ export const addCorrectionOptions = (command: Command) =>
   command
     .optionsGroup('What the files leave out or get wrong:')
     .option('--injection-start <sec>', 'the injection, on the clock of the frame times', numberOr())
-    .addOption(new Option('--decay <to>', 'what the values are decay-corrected to').choices(correctionsSchema.shape.decay.unwrap().options))
+    .addOption(
+      new Option('--decay <to>', 'what the values are decay-corrected to').choices(
+        correctionsSchema.shape.decay.unwrap().options,
+      ),
+    )
     .option('--nuclide <name>', 'as C11 or F18')
     .option('--unit <unit>', 'of the activity, as kBq/mL')
     .option('--durations-are-end-times', 'where FrameDuration holds the end of each frame');
@@ -38,11 +45,21 @@ export const addStudyOptions = (command: Command) =>
       .option('--second-series <number|uid>', 'which series is the second run'),
   );
 
-export const correctionsOf = ({ injectionStart, decay, nuclide, unit, durationsAreEndTimes }: CorrectionFlags): Corrections =>
+export const correctionsOf = ({
+  injectionStart,
+  decay,
+  nuclide,
+  unit,
+  durationsAreEndTimes,
+}: CorrectionFlags): Corrections =>
   given({ injectionSec: injectionStart, decay, nuclide, unit, durationsAreEndTimes });
 
 export async function openStudy(path: string, flags: StudyFlags, corrections: Corrections, job: JobOptions) {
   const first = await openSeries(path, { ...job, series: flags.series });
   if (!flags.secondRun && !flags.secondSeries) return first;
-  return joinRuns(first, await openSeries(flags.secondRun ?? path, { ...job, series: flags.secondSeries }), corrections);
+  return joinRuns(
+    first,
+    await openSeries(flags.secondRun ?? path, { ...job, series: flags.secondSeries }),
+    corrections,
+  );
 }

@@ -8,7 +8,8 @@ export const printable = (text: string) => text.replace(/[^\P{Cc}\n\t]/gu, '\uFF
 const CLEAR_LINE = '\r\x1b[K';
 
 /** A line on standard error, where progress and problems go. */
-export const tell = (line: string) => void process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ''}${printable(line)}\n`);
+export const tell = (line: string) =>
+  void process.stderr.write(`${process.stderr.isTTY ? CLEAR_LINE : ''}${printable(line)}\n`);
 
 /** On a terminal, one line that updates; in a log, a line per stage. */
 export function progressReporter() {
@@ -31,5 +32,12 @@ export function tellOutcome(choices: readonly Choice[], problems: readonly Probl
 /** Rows in aligned columns. */
 export function aligned(rows: readonly string[][]): string {
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-  return rows.map((row) => row.map((cell, column) => cell.padEnd(widths[column])).join('  ').trimEnd()).join('\n');
+  return rows
+    .map((row) =>
+      row
+        .map((cell, column) => cell.padEnd(widths[column]))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
 }

@@ -2,12 +2,18 @@
 import { Command } from 'commander';
 import { errorMessage } from '#main/formats/error-message';
 import { description, version } from '../../package.json';
+import { tell } from './terminal';
 
 type CommandModule = { define(command: Command): void };
 
 // A command's module loads only when it is needed: DICOM and network code would slow every start.
 const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   // Each module fills in the command that it is given.
+  fit: () => import('./commands/fit'),
+  'fit-tacs': () => import('./commands/fit-tacs'),
+  inspect: () => import('./commands/inspect'),
+  convert: () => import('./commands/convert'),
+  methods: () => import('./commands/methods'),
   phantom: () => import('./commands/phantom'),
 };
 
@@ -27,6 +33,6 @@ try {
   }
   await program.parseAsync(userArguments, { from: 'user' });
 } catch (error) {
-  process.stderr.write(`voxkin: ${errorMessage(error)}\n`);
+  tell(`voxkin: ${errorMessage(error)}`);
   process.exitCode = 1;
 }

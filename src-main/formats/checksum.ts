@@ -17,7 +17,7 @@ async function digestOf(files: readonly string[], signal?: AbortSignal): Promise
   for (const file of files) {
     const handle = await open(file);
     try {
-      for (let length; (length = (await handle.read(chunk)).bytesRead); ) {
+      for (let length; (length = (await handle.read(chunk)).bytesRead);) {
         signal?.throwIfAborted();
         hash.update(chunk.subarray(0, length));
       }
@@ -34,5 +34,7 @@ export async function checksumsOf(files: readonly string[], signal?: AbortSignal
     const Name = `${basename(dirname(files[0]))} (${files.length} files)`;
     return [{ Name, SHA256: await digestOf(files.toSorted(), signal) }];
   }
-  return Promise.all(files.map(async (file) => ({ Name: basename(file), SHA256: await digestOf([file], signal) })));
+  return Promise.all(
+    files.map(async (file) => ({ Name: basename(file), SHA256: await digestOf([file], signal) })),
+  );
 }

@@ -6,7 +6,10 @@ import { joinAcquisitions } from '#shared/kinetics/join-runs';
 import { applyCorrections, scaleToInjection } from '#shared/kinetics/timing';
 import type { SeriesSource } from './source';
 
-async function* scaledPlanes(source: SeriesSource, scaleByFrame: readonly number[]): AsyncIterable<Float32Array> {
+async function* scaledPlanes(
+  source: SeriesSource,
+  scaleByFrame: readonly number[],
+): AsyncIterable<Float32Array> {
   let [index, scaled] = [0, new Float32Array()];
   for await (const plane of source.planes()) {
     const factor = scaleByFrame[Math.floor(index++ / source.header.grid.size[2])];
@@ -24,10 +27,20 @@ export function joinRuns(first: SeriesSource, second: SeriesSource, corrections:
   if (a.patient && b.patient && (a.patient.id !== b.patient.id || a.patient.name !== b.patient.name)) {
     throw new InputError('The two runs belong to different patients.');
   }
-  if (!sameGrid(a.grid, b.grid)) throw new InputError("The two runs are on different grids. Register the second to the first's grid.");
-  const { acquisition, scale } = joinAcquisitions([a.acquisition, b.acquisition], [a.frameCount, b.frameCount], corrections);
+  if (!sameGrid(a.grid, b.grid))
+    throw new InputError("The two runs are on different grids. Register the second to the first's grid.");
+  const { acquisition, scale } = joinAcquisitions(
+    [a.acquisition, b.acquisition],
+    [a.frameCount, b.frameCount],
+    corrections,
+  );
   return {
-    header: { ...a, acquisition, frameCount: a.frameCount + b.frameCount, problems: [...a.problems, ...b.problems] },
+    header: {
+      ...a,
+      acquisition,
+      frameCount: a.frameCount + b.frameCount,
+      problems: [...a.problems, ...b.problems],
+    },
     files: [...first.files, ...second.files],
     async *planes() {
       yield* first.planes();
@@ -46,7 +59,10 @@ export function correctedToInjection(source: SeriesSource, corrections: Correcti
   const { scale, doubt } = scaleToInjection(acquisition);
   if (doubt) throw new InputError(doubt);
   return {
-    header: { ...header, acquisition: { ...acquisition, decay: { correctedToSec: acquisition.injectionSec } } },
+    header: {
+      ...header,
+      acquisition: { ...acquisition, decay: { correctedToSec: acquisition.injectionSec } },
+    },
     files,
     planes: () => scaledPlanes(source, scale),
   };

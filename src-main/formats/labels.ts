@@ -19,7 +19,8 @@ const WHOLE_WITHIN = 0.01;
 async function readLabelImage(path: string): Promise<Volume<Int32Array>> {
   const { header, planes } = await openNifti(path);
   refuseErrors(header.problems);
-  if (header.frameCount > 1) throw new InputError(`${basename(path)} has ${header.frameCount} volumes; a label image has one.`);
+  if (header.frameCount > 1)
+    throw new InputError(`${basename(path)} has ${header.frameCount} volumes; a label image has one.`);
   const values = new Int32Array(voxelCount(header.grid));
   const seen = new Set<number>();
   let [start, last] = [0, 0];
@@ -34,7 +35,9 @@ async function readLabelImage(path: string): Promise<Volume<Int32Array>> {
           );
         }
         if (seen.add(Math.round(value)).size > MOST_LABELS) {
-          throw new InputError(`${basename(path)} has more than ${MOST_LABELS} values, so it is not a label image.`);
+          throw new InputError(
+            `${basename(path)} has more than ${MOST_LABELS} values, so it is not a label image.`,
+          );
         }
         last = value;
       }
@@ -49,7 +52,9 @@ async function readLabelImage(path: string): Promise<Volume<Int32Array>> {
 async function readSets(path: string, grid: Grid): Promise<Map<number, VoxelSet>> {
   const sets = setsFromLabels(await readLabelImage(path), grid);
   if (sets.size) return sets;
-  throw new InputError(`${basename(path)} does not overlap the scan in world space. Register it to the scan first.`);
+  throw new InputError(
+    `${basename(path)} does not overlap the scan in world space. Register it to the scan first.`,
+  );
 }
 
 /** A label image on any grid as regions on `grid`, named from the .tsv that belongs to it. */
@@ -66,13 +71,21 @@ export async function readRegions(path: string, grid: Grid): Promise<Region[]> {
 }
 
 /** The non-zero voxels of an image on any grid. */
-export const readMask = async (path: string, grid: Grid) => unionOfSets([...(await readSets(path, grid)).values()], grid);
+export const readMask = async (path: string, grid: Grid) =>
+  unionOfSets([...(await readSets(path, grid)).values()], grid);
 
 /** A label image with its names beside it. One voxel holds one label, so overlapping regions are refused. */
-export async function writeRegions(path: string, regions: readonly Region[], grid: Grid, options: WriteOptions): Promise<void> {
+export async function writeRegions(
+  path: string,
+  regions: readonly Region[],
+  grid: Grid,
+  options: WriteOptions,
+): Promise<void> {
   const sets = regions.map(({ voxels }) => voxels);
   if (countVoxels(unionOfSets(sets, grid)) < sets.reduce((count, set) => count + countVoxels(set), 0)) {
-    throw new InputError('Some regions overlap, which a label image cannot hold. Export them separately, or as DICOM SEG.');
+    throw new InputError(
+      'Some regions overlap, which a label image cannot hold. Export them separately, or as DICOM SEG.',
+    );
   }
   const used = new Set<number>();
   let spare = Math.max(0, ...regions.map(({ label }) => label ?? 0));

@@ -15,10 +15,18 @@ export class CoarseSeries {
   constructor(fine: Grid, frameCount: number) {
     const spacing = spacingMm(fine);
     const voxelsAlong = (axis: number) =>
-      Math.min(fine.size[axis], Math.max(Math.round(BLOCK_MM / spacing[axis]), Math.ceil(fine.size[axis] / MOST_BLOCKS_ACROSS)));
+      Math.min(
+        fine.size[axis],
+        Math.max(Math.round(BLOCK_MM / spacing[axis]), Math.ceil(fine.size[axis] / MOST_BLOCKS_ACROSS)),
+      );
     const [side, depth] = [Math.min(voxelsAlong(0), voxelsAlong(1)), voxelsAlong(2)];
     const block = [side, side, depth];
-    const blockToVoxel = affineFromColumns([side, 0, 0], [0, side, 0], [0, 0, depth], eachAxis((axis) => (block[axis] - 1) / 2));
+    const blockToVoxel = affineFromColumns(
+      [side, 0, 0],
+      [0, side, 0],
+      [0, 0, depth],
+      eachAxis((axis) => (block[axis] - 1) / 2),
+    );
     [this.blockSide, this.blockDepth] = [side, depth];
     this.grid = {
       size: eachAxis((axis) => Math.floor(fine.size[axis] / block[axis])),
@@ -33,7 +41,8 @@ export class CoarseSeries {
     if (layer >= this.grid.size[2]) return;
     const length = blocks.length / this.frames.length;
     this.frames.forEach((frame, index) => {
-      for (let at = 0, to = layer * length, from = index * length; at < length; at++) frame[to + at] += blocks[from + at];
+      for (let at = 0, to = layer * length, from = index * length; at < length; at++)
+        frame[to + at] += blocks[from + at];
     });
   }
 
@@ -44,7 +53,9 @@ export class CoarseSeries {
       if (weights[index]) for (let at = 0; at < uptake.length; at++) uptake[at] += weights[index] * frame[at];
     });
     const level = quantileOfPlanes([uptake], MASK.percentile);
-    const hottest = Int32Array.from(uptake.keys()).filter((at) => uptake[at] >= level && this.frames.every((frame) => Number.isFinite(frame[at])));
+    const hottest = Int32Array.from(uptake.keys()).filter(
+      (at) => uptake[at] >= level && this.frames.every((frame) => Number.isFinite(frame[at])),
+    );
     return this.frames.map((frame) => hottest.reduce((total, at) => total + frame[at], 0));
   }
 }

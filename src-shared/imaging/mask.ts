@@ -20,7 +20,10 @@ export function quantileOfPlanes(planes: readonly Float32Array[], share: number)
   const coarse = new Uint32Array(65536);
   for (const bits of asBits) for (let at = 0; at < bits.length; at++) coarse[orderedBits(bits[at]) >>> 16]++;
   // Infinities and NaN lie in the bins at either end.
-  const total = coarse.fill(0, 0, 0x80).fill(0, 0xff80).reduce((sum, count) => sum + count, 0);
+  const total = coarse
+    .fill(0, 0, 0x80)
+    .fill(0, 0xff80)
+    .reduce((sum, count) => sum + count, 0);
   if (!total) return NaN;
   const high = binAt(coarse, Math.floor(share * (total - 1)));
 

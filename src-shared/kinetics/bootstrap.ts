@@ -17,7 +17,9 @@ const SEED = 2015;
 export function bootstrap(setup: FitSetup, estimate: (batch: Batch) => Float32Array) {
   const separate = noiseSeparator(setup);
   const random = new Random(SEED);
-  const signs = Array.from({ length: REPLICATES }, () => setup.frames.midMin.map(() => (random.uniform() < 0.5 ? -1 : 1)));
+  const signs = Array.from({ length: REPLICATES }, () =>
+    setup.frames.midMin.map(() => (random.uniform() < 0.5 ? -1 : 1)),
+  );
 
   return ({ curves, neighbours }: Batch, estimates: Float32Array): Float32Array => {
     const errors = allocate(Float32Array, curves.count);
@@ -33,8 +35,12 @@ export function bootstrap(setup: FitSetup, estimate: (batch: Batch) => Float32Ar
       const own = new Float32Array(REPLICATES);
       for (let v = 0; v < errors.length; v++) {
         let valid = 0;
-        for (let at = v; at < results.length; at += errors.length) if (!Number.isNaN(results[at])) own[valid++] = results[at];
-        errors[v] = Number.isNaN(estimates[v]) || valid < REPLICATES / 4 ? NaN : robustSd(own.subarray(0, valid).sort());
+        for (let at = v; at < results.length; at += errors.length)
+          if (!Number.isNaN(results[at])) own[valid++] = results[at];
+        errors[v] =
+          Number.isNaN(estimates[v]) || valid < REPLICATES / 4
+            ? NaN
+            : robustSd(own.subarray(0, valid).sort());
       }
     });
     return errors;

@@ -17,7 +17,12 @@ export interface HighBinding {
 const STEADY_WITHIN = 0.02;
 const FEWEST_LATE_FRAMES = 4;
 
-export const givenChoice = (key: Choice['key'], title: string, value: number | string, unit: string): Choice => ({
+export const givenChoice = (
+  key: Choice['key'],
+  title: string,
+  value: number | string,
+  unit: string,
+): Choice => ({
   key,
   title,
   value,
@@ -31,14 +36,20 @@ export const mainEstimate = (setup: FitSetup, methodId: string, curve: number[])
   estimatesOf(setup, methodId, curve)[methodById(methodId).measures(setup.input)[0].id];
 
 /** From half the scan, t* moves earlier for as long as `probe`'s estimate stays within 2%. */
-export function chooseTstar(setup: FitSetup, curve: number[], probe: 'logan' | 'patlak'): Choice & { value: number } {
+export function chooseTstar(
+  setup: FitSetup,
+  curve: number[],
+  probe: 'logan' | 'patlak',
+): Choice & { value: number } {
   const { startMin, endMin } = setup.frames;
   const halfway = firstFrameFrom(setup, endMin.at(-1)! / 2);
   const anchor = Math.max(0, Math.min(halfway, startMin.length - FEWEST_LATE_FRAMES));
   const estimateFrom = (frame: number) => mainEstimate({ ...setup, tstarMin: startMin[frame] }, probe, curve);
   const late = estimateFrom(anchor);
   if (Number.isNaN(late)) {
-    throw new InputError('t* cannot be chosen: the high-binding curve gives no valid fit. Set it with --tstar.');
+    throw new InputError(
+      't* cannot be chosen: the high-binding curve gives no valid fit. Set it with --tstar.',
+    );
   }
   let first = anchor;
   while (first > 0 && Math.abs(estimateFrom(first - 1) / late - 1) <= STEADY_WITHIN) first--;
@@ -56,15 +67,26 @@ export function chooseK2ref(
   rule: Extract<Protocol['k2ref'], 'auto' | 'mrtm0'>,
 ): Choice & { value: number } {
   const methodId = rule === 'auto' ? 'mrtm' : 'mrtm0';
-  const tstarMin = rule === 'auto' || setup.tstarGiven ? setup.tstarMin : chooseTstar(setup, mean, 'logan').value;
-  const value = medianOf(fitCurves({ ...setup, tstarMin }, methodId, curves).map(({ estimates }) => estimates.k2ref));
+  const tstarMin =
+    rule === 'auto' || setup.tstarGiven ? setup.tstarMin : chooseTstar(setup, mean, 'logan').value;
+  const value = medianOf(
+    fitCurves({ ...setup, tstarMin }, methodId, curves).map(({ estimates }) => estimates.k2ref),
+  );
   if (!(value > 0)) {
     throw new InputError(
       `k2' cannot be chosen: ${methodId} gives ${rounded(value)} on the high-binding curve, and it must be positive. Set it with --k2ref, or name other regions with --high-binding.`,
     );
   }
-  const on = curves.length > 1 ? `${counted(curves.length, 'high-binding region')}, as their median` : 'the high-binding curve';
-  return { ...givenChoice('k2ref', 'k2′', 0, '1/min'), value, automatic: true, evidence: `From ${methodId.toUpperCase()} on ${on}.` };
+  const on =
+    curves.length > 1
+      ? `${counted(curves.length, 'high-binding region')}, as their median`
+      : 'the high-binding curve';
+  return {
+    ...givenChoice('k2ref', 'k2′', 0, '1/min'),
+    value,
+    automatic: true,
+    evidence: `From ${methodId.toUpperCase()} on ${on}.`,
+  };
 }
 
 /** As `t*: 22 min`. */

@@ -51,7 +51,8 @@ export function measuresOf({ input, uncertainty }: FitSetup, methodId: string): 
 export function prepareEstimator(setup: FitSetup, methodId: string): Estimator {
   const method = methodById(methodId);
   const [fitter, own] = [method.prepare(setup), method.measures(setup.input)];
-  const standardErrors = setup.uncertainty && bootstrap(setup, (batch) => finish(fitter(batch), own.slice(0, 1)).values[0]);
+  const standardErrors =
+    setup.uncertainty && bootstrap(setup, (batch) => finish(fitter(batch), own.slice(0, 1)).values[0]);
   return {
     measures: measuresOf(setup, methodId),
     fit(batch) {

@@ -14,7 +14,10 @@ const RATES_PER_MIN = geometricSeries(0.005, 0.5, 24);
 function relativeVariances({ frames, reference, meanCurve, halfLifeMin }: FitSetup): number[] {
   const level = (meanCurve ?? reference)!;
   const least = 0.1 * Math.max(...level);
-  return level.map((value, i) => (Math.max(value, least) * 2 ** (frames.midMin[i] / (halfLifeMin ?? Infinity))) / frames.durationMin[i]);
+  return level.map(
+    (value, i) =>
+      (Math.max(value, least) * 2 ** (frames.midMin[i] / (halfLifeMin ?? Infinity))) / frames.durationMin[i],
+  );
 }
 
 /** The few shapes that best span all that compartments can make of the input, orthonormal under `weights`. */
@@ -27,7 +30,9 @@ function kineticShapes(setup: FitSetup, weights: number[]): number[][] {
   const whitened = new Matrix(family.map((curve) => product(normalised(weights, curve).unit, roots)));
   const { rightSingularVectors } = new SingularValueDecomposition(whitened, { autoTranspose: true });
   const count = Math.max(1, Math.min(MOST_SHAPES, Math.floor(weights.length / 2)));
-  return Array.from({ length: count }, (_, k) => rightSingularVectors.getColumn(k).map((value, i) => value / roots[i]));
+  return Array.from({ length: count }, (_, k) =>
+    rightSingularVectors.getColumn(k).map((value, i) => value / roots[i]),
+  );
 }
 
 /**

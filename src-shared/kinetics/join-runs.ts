@@ -24,15 +24,18 @@ function clockOffsetSec(first: Acquisition, second: Acquisition): number {
   const firstEndSec = first.startSec.at(-1)! + first.durationSec.at(-1)!;
   // A second run often calls its own start the injection, which would lay it over the first.
   const [offset, other = offset] = [byInjection, wallClockOffset(first.timeZero, second.timeZero)].filter(
-    (candidate): candidate is number => candidate !== null && second.startSec[0] + candidate >= firstEndSec - ROUNDING_SEC,
+    (candidate): candidate is number =>
+      candidate !== null && second.startSec[0] + candidate >= firstEndSec - ROUNDING_SEC,
   );
   if (offset === undefined) {
     throw new InputError(
-      "The second run cannot be placed after the first. Give both a TimeZero, or the second an InjectionStart on its own clock, which is negative where the injection came earlier.",
+      'The second run cannot be placed after the first. Give both a TimeZero, or the second an InjectionStart on its own clock, which is negative where the injection came earlier.',
     );
   }
   if (Math.abs(offset - other) > CLOCKS_AGREE_SEC) {
-    throw new InputError(`The two runs' TimeZero and InjectionStart disagree by ${rounded(Math.abs(offset - other))} s.`);
+    throw new InputError(
+      `The two runs' TimeZero and InjectionStart disagree by ${rounded(Math.abs(offset - other))} s.`,
+    );
   }
   return offset;
 }
@@ -56,7 +59,10 @@ export function joinAcquisitions(
     throw new InputError('Correct the frame times of each run, with voxkin convert, before joining them.');
   }
   const [first, later] = [applyCorrections(runs[0], corrections), runs[1]];
-  refuseErrors([...runs.flatMap((run, at) => frameListProblem(run, frameCounts[at]) ?? []), ...decayProblems(first)]);
+  refuseErrors([
+    ...runs.flatMap((run, at) => frameListProblem(run, frameCounts[at]) ?? []),
+    ...decayProblems(first),
+  ]);
   const offsetSec = clockOffsetSec(first, later);
   const ownInjectionSec = first.injectionSec! - offsetSec;
   const second = applyCorrections(
@@ -66,8 +72,12 @@ export function joinAcquisitions(
   if (first.nuclide && second.nuclide && first.nuclide !== second.nuclide) {
     throw new InputError(`The first run is of ${first.nuclide}, and the second of ${second.nuclide}.`);
   }
-  const factor = first.unit && second.unit ? unitFactor(second.unit, first.unit) : first.unit === second.unit && 1;
-  if (!factor) throw new InputError(`The first run is in ${first.unit ?? 'no stated unit'}, and the second in ${second.unit ?? 'no stated unit'}.`);
+  const factor =
+    first.unit && second.unit ? unitFactor(second.unit, first.unit) : first.unit === second.unit && 1;
+  if (!factor)
+    throw new InputError(
+      `The first run is in ${first.unit ?? 'no stated unit'}, and the second in ${second.unit ?? 'no stated unit'}.`,
+    );
 
   const acquisition: Acquisition = {
     ...first,
@@ -81,7 +91,11 @@ export function joinAcquisitions(
 
 export function joinTables(first: CurveTable, second: CurveTable, corrections: Corrections): CurveTable {
   const lengths: [number, number] = [first.acquisition.startSec.length, second.acquisition.startSec.length];
-  const { acquisition, scale } = joinAcquisitions([first.acquisition, second.acquisition], lengths, corrections);
+  const { acquisition, scale } = joinAcquisitions(
+    [first.acquisition, second.acquisition],
+    lengths,
+    corrections,
+  );
   const columns = first.columns.map(({ name, values }) => {
     const later = second.columns.find((column) => column.name === name);
     if (!later) throw new InputError(`The second run's table has no column "${name}".`);

@@ -46,14 +46,18 @@ export function requirementsOf(given: Protocol, available: Record<InputKind, boo
     throw new InputError(`A fit needs ${HOW_TO_GIVE.reference} or ${HOW_TO_GIVE.plasma}.`);
   }
   const named = [...new Set(given.methods.map(methodById))];
-  const plasmaServes = available.plasma && (!available.reference || named.every(({ inputs }) => inputs.includes('plasma')));
+  const plasmaServes =
+    available.plasma && (!available.reference || named.every(({ inputs }) => inputs.includes('plasma')));
   const input = given.input !== 'auto' ? given.input : plasmaServes ? 'plasma' : 'reference';
-  if (!available[input]) throw new InputError(`The protocol's input is ${input}, which needs ${HOW_TO_GIVE[input]}.`);
+  if (!available[input])
+    throw new InputError(`The protocol's input is ${input}, which needs ${HOW_TO_GIVE[input]}.`);
   const methods = named.length ? named : [defaultMethod(input)];
 
   for (const { id, inputs, needs } of methods) {
-    if (!inputs.includes(input)) throw new InputError(`${id} takes ${HOW_TO_GIVE[inputs[0]]}, and this fit's input is ${input}.`);
-    if (needs.k2ref === 'required' && given.k2ref === 'none') throw new InputError(`${id} needs k2', so --k2ref cannot be none.`);
+    if (!inputs.includes(input))
+      throw new InputError(`${id} takes ${HOW_TO_GIVE[inputs[0]]}, and this fit's input is ${input}.`);
+    if (needs.k2ref === 'required' && given.k2ref === 'none')
+      throw new InputError(`${id} needs k2', so --k2ref cannot be none.`);
   }
   const settings = resolveSettings(methods, given.settings);
   const k2ref = input === 'reference' && methods.some(({ needs }) => needs.k2ref);
@@ -74,7 +78,10 @@ export function requirementsOf(given: Protocol, available: Record<InputKind, boo
   };
 }
 
-function refuseUnusableCurves({ methods, input }: Requirements, { timing, reference, meanCurve }: Evidence): void {
+function refuseUnusableCurves(
+  { methods, input }: Requirements,
+  { timing, reference, meanCurve }: Evidence,
+): void {
   const { frames } = timing;
   if (reference && !(sum(product(reference, frames.durationMin)) > 0)) {
     throw new InputError('The reference region has no activity, or a frame without a value.');
@@ -101,12 +108,16 @@ function choose(needed: Requirements, setup: FitSetup, highBinding: HighBinding 
   const choices = highBinding ? [highBinding.choice] : [];
   if (needed.k2ref) {
     const rule = protocol.k2ref;
-    const choice = rule === 'auto' || rule === 'mrtm0' ? chooseK2ref(setup, highBinding!, rule) : givenChoice('k2ref', 'k2′', rule, '1/min');
+    const choice =
+      rule === 'auto' || rule === 'mrtm0'
+        ? chooseK2ref(setup, highBinding!, rule)
+        : givenChoice('k2ref', 'k2′', rule, '1/min');
     setup.k2refPerMin = typeof choice.value === 'number' ? choice.value : null;
     choices.push(choice);
   }
   if (setup.tstarGiven) {
-    if (methods.some(({ needs }) => needs.tstar)) choices.push(givenChoice('tstarMin', 't*', setup.tstarMin, 'min'));
+    if (methods.some(({ needs }) => needs.tstar))
+      choices.push(givenChoice('tstarMin', 't*', setup.tstarMin, 'min'));
   } else if (needed.tstar) {
     const reversible = methods.some(({ id, needs }) => needs.tstar === 'required' && id !== 'patlak');
     const choice = chooseTstar(setup, highBinding!.mean, reversible ? 'logan' : 'patlak');
@@ -115,7 +126,11 @@ function choose(needed: Requirements, setup: FitSetup, highBinding: HighBinding 
   }
   if (!setup.tstarGiven && protocol.methods.includes('suvr')) {
     const evidence = 'The last third of the time since injection; t* sets another start.';
-    choices.push({ ...givenChoice('uptakeStartMin', 'SUVR window from', uptakeStartMin(setup), 'min'), automatic: true, evidence });
+    choices.push({
+      ...givenChoice('uptakeStartMin', 'SUVR window from', uptakeStartMin(setup), 'min'),
+      automatic: true,
+      evidence,
+    });
   }
   if (needed.ceiling) choices.push(chooseCeiling(setup, highBinding));
   return choices;
@@ -127,7 +142,9 @@ function chooseCeiling(setup: FitSetup, highBinding: HighBinding | null): Choice
   const unlimited = { ...setup, settings: { ...setup.settings, [CEILING.key]: 'none' } };
   const estimate = mainEstimate(unlimited, 'median', highBinding!.mean);
   if (!(estimate > 0)) {
-    throw new InputError('The ceiling cannot be chosen: the high-binding curve gives no valid fit. Use --set max=VALUE.');
+    throw new InputError(
+      'The ceiling cannot be chosen: the high-binding curve gives no valid fit. Use --set max=VALUE.',
+    );
   }
   setup.highBindingEstimate = estimate;
   return {
@@ -160,7 +177,11 @@ export function makePlan(needed: Requirements, evidence: Evidence): Plan {
   const choices = choose(needed, setup, highBinding);
   if (blood && protocol.plasma.delaySec === 'fit') {
     const evidence = 'Fitted with a one-tissue model on the early whole-brain curve.';
-    choices.push({ ...givenChoice('delaySec', 'Blood delay', blood.delaySec, 's'), automatic: true, evidence });
+    choices.push({
+      ...givenChoice('delaySec', 'Blood delay', blood.delaySec, 's'),
+      automatic: true,
+      evidence,
+    });
   }
   for (const method of needed.methods) method.prepare(setup);
   const problems: Problem[] = [...timing.problems, ...(blood?.problems ?? [])];

@@ -6,7 +6,11 @@ interface Named {
   label?: number | null;
 }
 
-const loosely = (name: string) => name.toLowerCase().replace(/[\s_-]+/g, ' ').trim();
+const loosely = (name: string) =>
+  name
+    .toLowerCase()
+    .replace(/[\s_-]+/g, ' ')
+    .trim();
 
 /** The regions or columns that the user means, by name or by label number. Each must exist. */
 export function selectRegions<T extends Named>(regions: readonly T[], wanted: readonly string[]): T[] {
@@ -17,7 +21,9 @@ export function selectRegions<T extends Named>(regions: readonly T[], wanted: re
       regions.filter(({ name }) => loosely(name) === loosely(text)),
     ].find((matches) => matches.length);
     if (found) return found;
-    const known = regions.length ? `Those with data are ${listed(regions.map(({ name }) => name))}.` : 'No regions were given.';
+    const known = regions.length
+      ? `Those with data are ${listed(regions.map(({ name }) => name))}.`
+      : 'No regions were given.';
     throw new InputError(`The region "${text}" is missing or empty. ${known}`);
   });
   return [...new Set(chosen)];
@@ -27,5 +33,7 @@ export function selectRegions<T extends Named>(regions: readonly T[], wanted: re
 export function sideOf(name: string): { side: 'left' | 'right'; rest: string } | null {
   const words = loosely(name.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/[().,]/g, ' ')).split(' ');
   const at = words.findIndex((word) => /^(left|right|lh|rh|l|r)$/.test(word));
-  return at < 0 ? null : { side: words[at][0] === 'l' ? 'left' : 'right', rest: words.toSpliced(at, 1).join(' ') };
+  return at < 0
+    ? null
+    : { side: words[at][0] === 'l' ? 'left' : 'right', rest: words.toSpliced(at, 1).join(' ') };
 }

@@ -46,9 +46,16 @@ export function withAsymmetry(rows: readonly RegionStatistics[]): RegionStatisti
     if (pair?.left.length !== 1 || pair.right.length !== 1) return row;
     const [left, right] = [pair.left[0], pair.right[0]];
     // Around zero, as BPND is in a reference region, a relative difference means nothing.
-    return { ...row, asymmetryPercent: left > 0 && right > 0 ? (200 * (left - right)) / (left + right) : NaN };
+    return {
+      ...row,
+      asymmetryPercent: left > 0 && right > 0 ? (200 * (left - right)) / (left + right) : NaN,
+    };
   });
 }
 
 export const regionalStatistics = (map: Volume, regions: readonly Pick<Region, 'name' | 'voxels'>[]) =>
-  withAsymmetry(regions.map(({ name, voxels }) => statisticsOf(name, gather(voxels, map.values), voxelVolumeMl(map.grid))));
+  withAsymmetry(
+    regions.map(({ name, voxels }) =>
+      statisticsOf(name, gather(voxels, map.values), voxelVolumeMl(map.grid)),
+    ),
+  );

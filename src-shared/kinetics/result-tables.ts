@@ -27,7 +27,11 @@ const MAP_COLUMNS: Record<string, keyof RegionStatistics> = {
 };
 
 /** A row per fit of a regional curve, with the statistics of the main map in that region where given. */
-export function fitTable(plan: Plan, fits: readonly CurveFit[], statistics?: readonly RegionStatistics[]): Cell[][] {
+export function fitTable(
+  plan: Plan,
+  fits: readonly CurveFit[],
+  statistics?: readonly RegionStatistics[],
+): Cell[][] {
   const methodIds = [...new Set(fits.map(({ methodId }) => methodId))];
   const measureIds = methodIds.flatMap((id) => measuresOf(plan.setup, id).map((measure) => measure.id));
   const columns = [...new Set([...measureIds, 'k2ref', 'tstar_min'])];
@@ -36,7 +40,13 @@ export function fitTable(plan: Plan, fits: readonly CurveFit[], statistics?: rea
     const { k2ref, tstarMin } = valuesUsed(plan, methodId);
     const values: Record<string, number | null> = { k2ref, tstar_min: tstarMin, ...estimates };
     const inMap = mapColumns.map((column) => statistics![at][MAP_COLUMNS[column]]);
-    return [name, methodId, ...columns.map((column) => values[column] ?? null), STATUS_NAMES[status], ...inMap];
+    return [
+      name,
+      methodId,
+      ...columns.map((column) => values[column] ?? null),
+      STATUS_NAMES[status],
+      ...inMap,
+    ];
   });
   return [['name', 'method', ...columns, 'status', ...mapColumns], ...rows];
 }
@@ -44,7 +54,10 @@ export function fitTable(plan: Plan, fits: readonly CurveFit[], statistics?: rea
 /** The plan's curves, with times in seconds after injection. It can be read back as a curve table. */
 export function curveTable({ setup, regionCurves }: Plan): Cell[][] {
   const named = regionCurves.some(({ name }) => name.toLowerCase() === 'reference');
-  const curves = setup.reference && !named ? [{ name: 'reference', values: setup.reference }, ...regionCurves] : regionCurves;
+  const curves =
+    setup.reference && !named
+      ? [{ name: 'reference', values: setup.reference }, ...regionCurves]
+      : regionCurves;
   const { startMin, endMin } = setup.frames;
   return [
     ['frame_start', 'frame_end', ...curves.map(({ name }) => name)],

@@ -1,5 +1,6 @@
 /** The finite values in ascending order. */
-export const sortedFinite = (values: ArrayLike<number>) => Float64Array.from(values).filter(Number.isFinite).sort();
+export const sortedFinite = (values: ArrayLike<number>) =>
+  Float64Array.from(values).filter(Number.isFinite).sort();
 
 /** Interpolated between the two nearest of the sorted values; NaN for none. */
 export function quantile(sorted: ArrayLike<number>, share: number): number {

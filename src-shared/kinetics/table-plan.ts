@@ -52,11 +52,17 @@ export function referenceFromTable(table: CurveTable, study: Timing, protocol: P
 
   for (const injectionSec of [study.injectionSec, table.acquisition.injectionSec]) {
     for (const excludeFrames of [[], protocol.excludeFrames]) {
-      const [acquisition, selection] = [{ ...table.acquisition, injectionSec, halfLifeSec }, { excludeFrames, endMin: protocol.endMin }];
-      if (checkAcquisition(acquisition, rowCount, selection).some(({ severity }) => severity === 'error')) continue;
+      const [acquisition, selection] = [
+        { ...table.acquisition, injectionSec, halfLifeSec },
+        { excludeFrames, endMin: protocol.endMin },
+      ];
+      if (checkAcquisition(acquisition, rowCount, selection).some(({ severity }) => severity === 'error'))
+        continue;
       const own = resolveTiming(acquisition, rowCount, { ...selection, corrections: {} });
       const rows = study.frames.startMin.map((start, i) =>
-        own.frames.startMin.findIndex((ownStart, row) => near(ownStart, start) && near(own.frames.endMin[row], study.frames.endMin[i])),
+        own.frames.startMin.findIndex(
+          (ownStart, row) => near(ownStart, start) && near(own.frames.endMin[row], study.frames.endMin[i]),
+        ),
       );
       if (rows.includes(-1)) continue;
       const [{ values }] = curvesOf({ ...table, columns }, own);
@@ -64,8 +70,14 @@ export function referenceFromTable(table: CurveTable, study: Timing, protocol: P
     }
   }
   // A fault of the table's own is the better message.
-  resolveTiming({ ...table.acquisition, halfLifeSec }, rowCount, { excludeFrames: [], endMin: null, corrections: {} });
-  throw new InputError(`The reference curve's ${rowCount} frames do not match the times of the scan's ${study.frameIndices.length}.`);
+  resolveTiming({ ...table.acquisition, halfLifeSec }, rowCount, {
+    excludeFrames: [],
+    endMin: null,
+    corrections: {},
+  });
+  throw new InputError(
+    `The reference curve's ${rowCount} frames do not match the times of the scan's ${study.frameIndices.length}.`,
+  );
 }
 
 /** The plan for fitting a table's columns. */
@@ -86,10 +98,15 @@ export function planForTable(
   const needed = requirementsOf(protocol, { reference: !!reference, plasma: inputs.blood.length > 0 });
 
   const complete = regionCurves.filter(({ values }) => values.every(Number.isFinite));
-  if (!complete.length) throw new InputError('Every column of the table has an empty cell. Leave those frames out with --exclude-frames.');
+  if (!complete.length)
+    throw new InputError(
+      'Every column of the table has an empty cell. Leave those frames out with --exclude-frames.',
+    );
   const named = selectRegions(regionCurves, protocol.highBinding);
   const targets = complete.filter((curve) => !referenceCurves.includes(curve));
-  const highBinding = named.length ? namedHighBinding(named, meanOf(named)) : highestLateUptake(targets.length ? targets : complete, timing.frames);
+  const highBinding = named.length
+    ? namedHighBinding(named, meanOf(named))
+    : highestLateUptake(targets.length ? targets : complete, timing.frames);
   const plan = makePlan(needed, {
     timing,
     reference,

@@ -30,7 +30,11 @@ export function goldStandardFits(given: FitSetup, curves: readonly RegionCurve[]
 }
 
 /** Null where the method does not estimate DVR or VT, or fewer than three regions can be compared. */
-export function agreementOf({ setup, regionCurves }: Plan, methodId: string, statistics: readonly RegionStatistics[]): Agreement | null {
+export function agreementOf(
+  { setup, regionCurves }: Plan,
+  methodId: string,
+  statistics: readonly RegionStatistics[],
+): Agreement | null {
   const measure = volumeOf(setup.input);
   const means = new Map(statistics.map(({ name, meanWithoutOutliers }) => [name, meanWithoutOutliers]));
   const curves = regionCurves.filter(({ name }) => means.has(name));
@@ -40,7 +44,9 @@ export function agreementOf({ setup, regionCurves }: Plan, methodId: string, sta
 
   const fits = goldStandardFits(setup, curves);
   const usable = ({ name, status }: CurveFit) => status === Status.fitted && Number.isFinite(means.get(name));
-  const points = fits.filter(usable).map(({ name, estimates }) => ({ name, standard: estimates[measure.id], map: means.get(name)! }));
+  const points = fits
+    .filter(usable)
+    .map(({ name, estimates }) => ({ name, standard: estimates[measure.id], map: means.get(name)! }));
   if (points.length < 3) return null;
   const { m: slope, b: intercept } = linearRegression(points.map(({ standard, map }) => [standard, map]));
   return {
@@ -50,6 +56,9 @@ export function agreementOf({ setup, regionCurves }: Plan, methodId: string, sta
     leftOut: fits.filter((fit) => !usable(fit)).map(({ name }) => name),
     slope,
     intercept,
-    r: sampleCorrelation(points.map(({ standard }) => standard), points.map(({ map }) => map)),
+    r: sampleCorrelation(
+      points.map(({ standard }) => standard),
+      points.map(({ map }) => map),
+    ),
   };
 }

@@ -18,12 +18,16 @@ const warning = (code: string, message: string): Problem => ({ severity: 'warnin
 /** `displacementMm` has a value per fitted frame; null where motion could not be measured. */
 export function motionFindings({ frameIndices }: Plan, displacementMm: readonly number[] | null): Problem[] {
   if (!displacementMm) {
-    const message = 'Head motion was not checked: that needs at least 3 cm of slices and two frames after the first 2 min.';
+    const message =
+      'Head motion was not checked: that needs at least 3 cm of slices and two frames after the first 2 min.';
     return [{ severity: 'note', code: 'motion-unchecked', message }];
   }
   const largest = `${Math.max(...displacementMm).toFixed(1)} mm`;
-  const moved = frameIndices.filter((_, at) => displacementMm[at] > MOTION_LIMIT_MM).map((index) => index + 1);
-  if (!moved.length) return [{ severity: 'note', code: 'still', message: `The head kept still, to within about ${largest}.` }];
+  const moved = frameIndices
+    .filter((_, at) => displacementMm[at] > MOTION_LIMIT_MM)
+    .map((index) => index + 1);
+  if (!moved.length)
+    return [{ severity: 'note', code: 'still', message: `The head kept still, to within about ${largest}.` }];
   const message = `The head moved by up to ${largest}, in ${moved.length > 1 ? 'frames' : 'frame'} ${listed(moved)}. That distorts the map at the edges of structures. Exclude those frames, or realign the scan.`;
   return [{ ...warning('motion', message), excludeFrames: moved }];
 }
@@ -74,11 +78,31 @@ export function countStatuses(status: Uint8Array, counts = Object.values(Status)
 }
 
 const STATUS_FINDINGS = [
-  { code: 'non-finite', statuses: [Status.nonFinite], warnAbove: 0.01, what: 'have a frame without a value, and no estimate' },
+  {
+    code: 'non-finite',
+    statuses: [Status.nonFinite],
+    warnAbove: 0.01,
+    what: 'have a frame without a value, and no estimate',
+  },
   { code: 'no-estimate', statuses: [Status.noEstimate], warnAbove: 0.05, what: 'have no valid estimate' },
-  { code: 'at-bound', statuses: [Status.atBound], warnAbove: 0.1, what: 'have an estimate at a bound of the search, so their value is biased' },
-  { code: 'unreliable', statuses: [Status.unreliable, Status.implausible], warnAbove: 0.05, what: 'are unreliable or implausibly high' },
-  { code: 'repaired', statuses: [Status.repaired], warnAbove: 0.2, what: 'were unreliable and have been repaired' },
+  {
+    code: 'at-bound',
+    statuses: [Status.atBound],
+    warnAbove: 0.1,
+    what: 'have an estimate at a bound of the search, so their value is biased',
+  },
+  {
+    code: 'unreliable',
+    statuses: [Status.unreliable, Status.implausible],
+    warnAbove: 0.05,
+    what: 'are unreliable or implausibly high',
+  },
+  {
+    code: 'repaired',
+    statuses: [Status.repaired],
+    warnAbove: 0.2,
+    what: 'were unreliable and have been repaired',
+  },
 ];
 
 /** What a method's status map says, from `countStatuses`. */

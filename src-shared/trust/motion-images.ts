@@ -48,8 +48,10 @@ function croppedSum(frames: readonly Float32Array[], size: Vec3, low: Vec3, exte
   const total = new Float32Array(extent[0] * extent[1] * extent[2]);
   for (const frame of frames) {
     for (let line = 0, to = 0; line < extent[1] * extent[2]; line++) {
-      const from = low[0] + size[0] * (low[1] + (line % extent[1]) + size[1] * (low[2] + Math.floor(line / extent[1])));
-      for (let x = from; x < from + extent[0]; x++, to++) if (Number.isFinite(frame[x])) total[to] += frame[x];
+      const from =
+        low[0] + size[0] * (low[1] + (line % extent[1]) + size[1] * (low[2] + Math.floor(line / extent[1])));
+      for (let x = from; x < from + extent[0]; x++, to++)
+        if (Number.isFinite(frame[x])) total[to] += frame[x];
     }
   }
   return total;
@@ -75,7 +77,8 @@ export function edgeImages(size: Vec3, pools: readonly Float32Array[][]): EdgeIm
     let total = 0;
     for (const at of points) total += image[at];
     // A square root evens out the noise; taking off a blurred copy leaves the edges.
-    for (let at = 0; at < image.length; at++) image[at] = Math.sqrt(Math.max(0, (image[at] * points.length) / total + 0.1));
+    for (let at = 0; at < image.length; at++)
+      image[at] = Math.sqrt(Math.max(0, (image[at] * points.length) / total + 0.1));
     const blurred = smooth(image.slice(), extent);
     for (let at = 0; at < image.length; at++) image[at] -= blurred[at];
     return image;

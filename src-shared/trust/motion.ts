@@ -48,7 +48,12 @@ function sampleAt(image: Float32Array, [nx, ny, nz]: Vec3, x: number, y: number,
  * The pose that carries one image to the next, by Gauss-Newton steps. Contrast changes between them, so
  * a gain is fitted too, and points that disagree much more than most are given little weight.
  */
-function register({ size, points }: EdgeImages, spacing: Vec3, fixed: Float32Array, moving: Float32Array): Pose {
+function register(
+  { size, points }: EdgeImages,
+  spacing: Vec3,
+  fixed: Float32Array,
+  moving: Float32Array,
+): Pose {
   const [nx, ny] = size;
   const [sx, sy, sz] = spacing;
   const [cx, cy, cz] = eachAxis((axis) => (size[axis] - 1) / 2);
@@ -66,7 +71,13 @@ function register({ size, points }: EdgeImages, spacing: Vec3, fixed: Float32Arr
       const x = ((i - cx) * sx) / RADIUS_MM;
       const y = ((j - cy) * sy) / RADIUS_MM;
       const z = ((k - cz) * sz) / RADIUS_MM;
-      const there = sampleAt(moving, size, i + (tx + ay * z - az * y) / sx, j + (ty + az * x - ax * z) / sy, k + (tz + ax * y - ay * x) / sz);
+      const there = sampleAt(
+        moving,
+        size,
+        i + (tx + ay * z - az * y) / sx,
+        j + (ty + az * x - ax * z) / sy,
+        k + (tz + ax * y - ay * x) / sz,
+      );
       if (Number.isNaN(there)) continue;
       row[0] = (fixed[at + 1] - fixed[at - 1]) / (2 * sx);
       row[1] = (fixed[at + nx] - fixed[at - nx]) / (2 * sy);
@@ -77,13 +88,18 @@ function register({ size, points }: EdgeImages, spacing: Vec3, fixed: Float32Arr
       row[6] = -fixed[at];
       row[7] = gain * fixed[at] - there;
       const weight = 1 / (1 + (row[7] / scale) ** 2);
-      for (let a = 0; a < 7; a++) for (let b = a, weighted = weight * row[a]; b < 8; b++) normal[8 * a + b] += weighted * row[b];
+      for (let a = 0; a < 7; a++)
+        for (let b = a, weighted = weight * row[a]; b < 8; b++) normal[8 * a + b] += weighted * row[b];
       departures += Math.abs(row[7]);
       used++;
     }
     const entry = (a: number, b: number) => normal[8 * Math.min(a, b) + Math.max(a, b)];
     const system = unknowns.map((_, a) => unknowns.map((_, b) => entry(a, b)));
-    const change = solve(new Matrix(system), Matrix.columnVector(unknowns.map((_, a) => entry(a, 7))), true).to1DArray();
+    const change = solve(
+      new Matrix(system),
+      Matrix.columnVector(unknowns.map((_, a) => entry(a, 7))),
+      true,
+    ).to1DArray();
     unknowns = plusScaled(unknowns, 1, change);
     scale = (2 * departures) / used || Infinity;
     if (step && Math.hypot(...change.slice(0, 6)) < SETTLED_MM) break;
@@ -98,14 +114,31 @@ function register({ size, points }: EdgeImages, spacing: Vec3, fixed: Float32Arr
 export function estimateMotion(grid: Grid, images: readonly Float32Array[], frames: Frames): number[] | null {
   const pools = poolFrames(frames);
   if (pools.length < 2 || AXES.some((axis) => grid.size[axis] < 5)) return null;
-  const edges = edgeImages(grid.size, pools.map((pool) => pool.map((frame) => images[frame])));
+  const edges = edgeImages(
+    grid.size,
+    pools.map((pool) => pool.map((frame) => images[frame])),
+  );
   if (!edges) return null;
 
   const poses: Pose[] = [[0, 0, 0, 0, 0, 0]];
   for (let next = 1; next < pools.length; next++) {
-    poses.push(plusScaled(poses[next - 1], 1, register(edges, spacingMm(grid), edges.images[next - 1], edges.images[next])));
+    poses.push(
+      plusScaled(
+        poses[next - 1],
+        1,
+        register(edges, spacingMm(grid), edges.images[next - 1], edges.images[next]),
+      ),
+    );
   }
-  const byFrame = frames.midMin.map((_, frame) => poses[Math.max(0, pools.findIndex((pool) => pool.includes(frame)))]);
+  const byFrame = frames.midMin.map(
+    (_, frame) =>
+      poses[
+        Math.max(
+          0,
+          pools.findIndex((pool) => pool.includes(frame)),
+        )
+      ],
+  );
   const spread = (pose: Pose) => sum(byFrame.map((other) => distanceMm(pose, other)));
   const usual = poses.reduce((best, pose) => (spread(pose) < spread(best) ? pose : best));
   const displacementMm = byFrame.map((pose) => distanceMm(pose, usual));

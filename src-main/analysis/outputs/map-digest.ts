@@ -20,10 +20,17 @@ export class MapDigest {
     private readonly regions: readonly Region[],
     private readonly shownSlices: readonly number[],
   ) {
-    this.inRegions = regions.map(({ voxels }) => ({ values: new Float32Array(countVoxels(voxels)), filled: 0 }));
+    this.inRegions = regions.map(({ voxels }) => ({
+      values: new Float32Array(countVoxels(voxels)),
+      filled: 0,
+    }));
   }
 
-  static of({ methodId, maps: [{ volume }], status }: MethodMaps, regions: readonly Region[], shownSlices: readonly number[]) {
+  static of(
+    { methodId, maps: [{ volume }], status }: MethodMaps,
+    regions: readonly Region[],
+    shownSlices: readonly number[],
+  ) {
     const digest = new MapDigest(methodId, volume.grid, regions, shownSlices);
     const length = planeLength(volume.grid);
     for (let slice = 0; slice < volume.grid.size[2]; slice++) {
@@ -46,6 +53,8 @@ export class MapDigest {
   /** Once every slice has been added. */
   statistics(): RegionStatistics[] {
     const voxelMl = voxelVolumeMl(this.grid);
-    return (this.measured ??= withAsymmetry(this.regions.map(({ name }, at) => statisticsOf(name, this.inRegions[at].values, voxelMl))));
+    return (this.measured ??= withAsymmetry(
+      this.regions.map(({ name }, at) => statisticsOf(name, this.inRegions[at].values, voxelMl)),
+    ));
   }
 }

@@ -24,7 +24,8 @@ export class MapWriter {
   }
 
   async close(): Promise<void> {
-    if (this.whole) await this.file.write(resampleNearest({ grid: this.grid, values: this.whole }, this.fileGrid).values);
+    if (this.whole)
+      await this.file.write(resampleNearest({ grid: this.grid, values: this.whole }, this.fileGrid).values);
     await this.file.close();
   }
 

@@ -32,14 +32,26 @@ export interface WrittenAnalysis {
   tables: Cell[][][];
 }
 
-async function streamMaps(analyser: Analyser, prepared: Prepared, digests: MapDigest[], paths: string[][], job: JobOptions) {
+async function streamMaps(
+  analyser: Analyser,
+  prepared: Prepared,
+  digests: MapDigest[],
+  paths: string[][],
+  job: JobOptions,
+) {
   // Per method, the status map comes last.
-  const writers = paths.map((own) => own.map((path, at) => new MapWriter(path, analyser.study, at < own.length - 1 ? 'float32' : 'uint8')));
+  const writers = paths.map((own) =>
+    own.map((path, at) => new MapWriter(path, analyser.study, at < own.length - 1 ? 'float32' : 'uint8')),
+  );
   try {
     let slice = 0;
     for await (const methods of analyser.fitSlices(prepared, job)) {
       methods.forEach(({ values, status }, at) => digests[at].add(slice, values[0], status));
-      await Promise.all(methods.flatMap(({ values, status }, at) => [...values, status].map((plane, map) => writers[at][map].write(plane))));
+      await Promise.all(
+        methods.flatMap(({ values, status }, at) =>
+          [...values, status].map((plane, map) => writers[at][map].write(plane)),
+        ),
+      );
       slice++;
     }
     await Promise.all(writers.flat().map((writer) => writer.close()));
@@ -50,13 +62,18 @@ async function streamMaps(analyser: Analyser, prepared: Prepared, digests: MapDi
 }
 
 /** Fits a study and writes its maps and tables as BIDS derivatives, without holding a whole map in memory. */
-export async function writeAnalysis(analyser: Analyser, prepared: Prepared, options: OutputOptions): Promise<WrittenAnalysis> {
+export async function writeAnalysis(
+  analyser: Analyser,
+  prepared: Prepared,
+  options: OutputOptions,
+): Promise<WrittenAnalysis> {
   const { folder, regions, sources, overwrite, ...job } = options;
   const { plan } = prepared;
   const { header, grid } = analyser.study;
   const mapped = mappedMethods(plan);
   const regional = plan.protocol.methods.find((id) => !mapped.includes(id));
-  if (regional && !regions.length) throw new InputError(`${regional} fits regions and gives no map. Give the regions with --labels.`);
+  if (regional && !regions.length)
+    throw new InputError(`${regional} fits regions and gives no map. Give the regions with --labels.`);
 
   return writeTogether({ overwrite }, async (stage) => {
     const files: string[] = [];
@@ -64,17 +81,24 @@ export async function writeAnalysis(analyser: Analyser, prepared: Prepared, opti
       files.push(join(folder, `${header.name}_${modelEntity(methodId)}_${ending}`));
       return stage(files.at(-1)!);
     };
-    const write = async (methodId: string, ending: string, text: string) => writeFile(await staged(methodId, ending), text);
+    const write = async (methodId: string, ending: string, text: string) =>
+      writeFile(await staged(methodId, ending), text);
 
     const paths: string[][] = [];
     for (const id of mapped) {
-      const endings = [...measuresOf(plan.setup, id).map((measure) => `meas-${measure.id}_mimap`), 'desc-status_dseg'];
+      const endings = [
+        ...measuresOf(plan.setup, id).map((measure) => `meas-${measure.id}_mimap`),
+        'desc-status_dseg',
+      ];
       paths.push(await Promise.all(endings.map((ending) => staged(id, `${ending}.nii.gz`))));
     }
     const digests = mapped.map((id) => new MapDigest(id, grid, regions, []));
     if (mapped.length) await streamMaps(analyser, prepared, digests, paths, job);
 
-    const problems = [...plan.problems, ...digests.flatMap(({ methodId, statusCounts }) => statusFindings(methodId, statusCounts))];
+    const problems = [
+      ...plan.problems,
+      ...digests.flatMap(({ methodId, statusCounts }) => statusFindings(methodId, statusCounts)),
+    ];
     const tables: Cell[][][] = [];
     for (const id of plan.protocol.methods) {
       const digest = digests.find(({ methodId }) => methodId === id);
@@ -87,7 +111,8 @@ export async function writeAnalysis(analyser: Analyser, prepared: Prepared, opti
         await write(id, 'tacs.tsv', formatTable(curveTable(plan)));
         await write(id, 'tacs.json', jsonText(curvesSidecar(plan)));
       }
-      if (digest) await write(id, 'desc-status_dseg.tsv', formatTable([['index', 'name'], ...STATUS_NAMES.entries()]));
+      if (digest)
+        await write(id, 'desc-status_dseg.tsv', formatTable([['index', 'name'], ...STATUS_NAMES.entries()]));
       for (const measure of digest ? measures : measures.slice(0, 1)) {
         const sidecar = mapSidecar({ ...plan, problems }, id, measure, await sources);
         await write(id, digest ? `meas-${measure.id}_mimap.json` : 'kinpar.json', jsonText(sidecar));

@@ -13,7 +13,15 @@ export interface SlicePlanes {
 }
 
 /** Reads a slice's masked voxels once, and fits every method to them. */
-export function fit({ stack, setup, methodIds }: { stack: FrameStack; setup: FitSetup; methodIds: string[] }) {
+export function fit({
+  stack,
+  setup,
+  methodIds,
+}: {
+  stack: FrameStack;
+  setup: FitSetup;
+  methodIds: string[];
+}) {
   const estimators = methodIds.map((id) => prepareEstimator(setup, id));
   const length = planeLength(stack.grid);
 

@@ -13,7 +13,8 @@ export interface FrameStack extends Pick<Study, 'grid' | 'voxels'> {
   decayScale: number[];
 }
 
-export const neighbourhoodOf = (runs: VoxelSet, grid: Grid) => new Neighbourhood(runs, grid.size[0], spacingMm(grid));
+export const neighbourhoodOf = (runs: VoxelSet, grid: Grid) =>
+  new Neighbourhood(runs, grid.size[0], spacingMm(grid));
 
 /**
  * Reads the stretch of a slice that `runs` lie in, for one frame after another, into a plane in the
@@ -51,18 +52,29 @@ function readCurves(stack: FrameStack, slice: number, runs: VoxelSet) {
   let finite = true;
   forEachPlane(stack, slice, [runs], (plane, frame) => {
     const to = curves.frame(frame).byteOffset;
-    if (!kernels().packRuns(plane.byteOffset, placed.byteOffset, runs.length / 2, stack.decayScale[frame], to)) finite = false;
+    if (
+      !kernels().packRuns(plane.byteOffset, placed.byteOffset, runs.length / 2, stack.decayScale[frame], to)
+    )
+      finite = false;
   });
   return { curves, finite };
 }
 
 /** The decay-corrected curves of those voxels of `runs` that are finite in every frame, and which they are. */
-export function readFiniteCurves(stack: FrameStack, slice: number, runs: VoxelSet): { curves: Curves; runs: VoxelSet } {
+export function readFiniteCurves(
+  stack: FrameStack,
+  slice: number,
+  runs: VoxelSet,
+): { curves: Curves; runs: VoxelSet } {
   const { curves, finite } = readCurves(stack, slice, runs);
   if (finite) return { curves, runs };
   const [totals] = curves.project([stack.frameIndices.map(() => 1)]);
   const usable = new Uint8Array(planeLength(stack.grid));
-  scatter(runs, Uint8Array.from(totals, (total) => Number(Number.isFinite(total))), usable);
+  scatter(
+    runs,
+    Uint8Array.from(totals, (total) => Number(Number.isFinite(total))),
+    usable,
+  );
   const kept = setFromMask(usable, stack.grid.size[0]);
   return { curves: readCurves(stack, slice, kept).curves, runs: kept };
 }

@@ -22,19 +22,27 @@ const wholePlane = (grid: Grid) => wholeGrid({ ...grid, size: [grid.size[0], gri
 /** Sums each set in each plane that is shown to `add`. */
 function setTotaller(stack: FrameStack, { slice, sets }: SliceSets) {
   const placed = sets.map((set) => place(Uint32Array, set));
-  const totals = sets.map((set): SetTotals => ({ count: countVoxels(set), sums: stack.frameIndices.map(() => 0) }));
-  const sumOf = (values: Float32Array, runs: Uint32Array) => kernels().sumRuns(values.byteOffset, runs.byteOffset, runs.length / 2);
+  const totals = sets.map((set): SetTotals => ({
+    count: countVoxels(set),
+    sums: stack.frameIndices.map(() => 0),
+  }));
+  const sumOf = (values: Float32Array, runs: Uint32Array) =>
+    kernels().sumRuns(values.byteOffset, runs.byteOffset, runs.length / 2);
 
   const finiteOnly = (set: VoxelSet): SetTotals => {
     const { curves } = readFiniteCurves(stack, slice, set);
     const all = place(Uint32Array, [0, curves.count]);
-    return { count: curves.count, sums: stack.frameIndices.map((_, frame) => sumOf(curves.frame(frame), all)) };
+    return {
+      count: curves.count,
+      sums: stack.frameIndices.map((_, frame) => sumOf(curves.frame(frame), all)),
+    };
   };
   return {
     add(plane: Float32Array, frame: number) {
       placed.forEach((runs, at) => (totals[at].sums[frame] = sumOf(plane, runs) * stack.decayScale[frame]));
     },
-    result: () => totals.map((total, at) => (total.sums.every(Number.isFinite) ? total : finiteOnly(sets[at]))),
+    result: () =>
+      totals.map((total, at) => (total.sums.every(Number.isFinite) ? total : finiteOnly(sets[at]))),
   };
 }
 
@@ -64,14 +72,28 @@ export const survey =
     const [width, height] = stack.grid.size;
     const blockCount = Math.floor(width / blockSide) * Math.floor(height / blockSide);
     const [totaller, mean] = [setTotaller(stack, item), weightedSummer(stack, weights)];
-    const [blocks, row] = [allocate(Float32Array, blockCount * weights.length), allocate(Float32Array, width)];
+    const [blocks, row] = [
+      allocate(Float32Array, blockCount * weights.length),
+      allocate(Float32Array, width),
+    ];
     const everything = wholePlane(stack.grid);
     forEachPlane(stack, item.slice, [everything], (plane, frame) => {
       totaller.add(plane, frame);
       mean.add(plane, frame);
-      kernels().sumBlocks(plane.byteOffset, width, height, blockSide, row.byteOffset, blocks.byteOffset + 4 * frame * blockCount);
+      kernels().sumBlocks(
+        plane.byteOffset,
+        width,
+        height,
+        blockSide,
+        row.byteOffset,
+        blocks.byteOffset + 4 * frame * blockCount,
+      );
     });
-    return { totals: totaller.result(), mean: smoothed(mean.sum, everything, stack.grid), blocks: blocks.slice() };
+    return {
+      totals: totaller.result(),
+      mean: smoothed(mean.sum, everything, stack.grid),
+      blocks: blocks.slice(),
+    };
   };
 
 export const threshold =

@@ -14,7 +14,8 @@ export interface Request {
   start?: { task: TaskName; context: unknown };
   item: unknown;
 }
-export type Reply = { result: unknown } | { failure: Pick<NodeJS.ErrnoException, 'name' | 'message' | 'code' | 'path'> };
+export type Reply =
+  { result: unknown } | { failure: Pick<NodeJS.ErrnoException, 'name' | 'message' | 'code' | 'path'> };
 
 /** The buffers of all typed arrays in a message, so that they move between threads without a copy. */
 export function buffersIn(value: unknown): ArrayBuffer[] {

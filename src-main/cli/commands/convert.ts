@@ -27,14 +27,26 @@ async function convert(path: string, flags: Flags): Promise<void> {
   refuseErrors(problems);
 
   const sidecarPath = companionOf(flags.out, '.json');
-  const sidecar = anatomical ? { Modality: modality } : { ...sidecarOf(acquisition), ...(Object.keys(corrections).length && { Corrections: corrections }) };
+  const sidecar = anatomical
+    ? { Modality: modality }
+    : { ...sidecarOf(acquisition), ...(Object.keys(corrections).length && { Corrections: corrections }) };
   await writeTogether(flags, async (stage) => {
     await writeFile(await stage(sidecarPath), jsonText(sidecar));
-    await writeNiftiPlanes(await stage(flags.out), { grid, frameCount, type: 'float32' }, source.planes(), { gzip: isGzipped(flags.out) });
+    await writeNiftiPlanes(await stage(flags.out), { grid, frameCount, type: 'float32' }, source.planes(), {
+      gzip: isGzipped(flags.out),
+    });
   });
   // What would stop a fit does not stop a conversion, but is worth knowing now.
   const forFitting = anatomical ? [] : checkAcquisition(acquisition, frameCount);
-  tellOutcome([], [...problems, ...forFitting.map((problem) => (problem.severity === 'error' ? { ...problem, severity: 'warning' as const } : problem))]);
+  tellOutcome(
+    [],
+    [
+      ...problems,
+      ...forFitting.map((problem) =>
+        problem.severity === 'error' ? { ...problem, severity: 'warning' as const } : problem,
+      ),
+    ],
+  );
   console.log(printable(`${flags.out}\n${sidecarPath}`));
 }
 

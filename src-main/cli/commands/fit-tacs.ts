@@ -19,9 +19,14 @@ export function define(command: Command): void {
     async (path: string, flags: ProtocolFlags & { secondRun?: string }) => {
       const { protocol, files } = await requestOf(flags);
       const first = await readCurveTable(path);
-      const table = flags.secondRun ? joinTables(first, await readCurveTable(flags.secondRun), protocol.corrections) : first;
+      const table = flags.secondRun
+        ? joinTables(first, await readCurveTable(flags.secondRun), protocol.corrections)
+        : first;
       const noInput = !protocol.reference.length && !files.referenceTac && !files.blood;
-      if (noInput) protocol.reference = table.columns.map(({ name }) => name).filter((name) => /^reference$/i.test(name));
+      if (noInput)
+        protocol.reference = table.columns
+          .map(({ name }) => name)
+          .filter((name) => /^reference$/i.test(name));
 
       const plan = planForTable(table, await readTableInputs(files), protocol);
       const fits = plan.protocol.methods.flatMap((id) => fitCurves(plan.setup, id, plan.regionCurves));

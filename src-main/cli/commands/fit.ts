@@ -20,7 +20,11 @@ export function define(command: Command): void {
       const job = { onProgress: progressReporter() };
       const request = await requestOf(flags);
       const source = await openStudy(path, flags, request.protocol.corrections, job);
-      const { plan, problems, files } = await runAnalysis(pool, source, request, { ...job, folder: flags.out, overwrite: flags.overwrite });
+      const { plan, problems, files } = await runAnalysis(pool, source, request, {
+        ...job,
+        folder: flags.out,
+        overwrite: flags.overwrite,
+      });
       tellOutcome(plan.choices, problems);
       console.log(printable(files.join('\n')));
     }),

@@ -50,23 +50,43 @@ function describeDecay({ decay, injectionSec }: Acquisition): string {
   return `corrected to ${decay.correctedToSec === injectionSec ? 'the injection' : `${rounded(decay.correctedToSec, 7)} s`}`;
 }
 
-function describe({ format, modality, grid, frameCount, acquisition, patient, problems }: SeriesHeader, frameMeans: number[]): string {
+function describe(
+  { format, modality, grid, frameCount, acquisition, patient, problems }: SeriesHeader,
+  frameMeans: number[],
+): string {
   const { startSec, durationSec, injectionSec, nuclide, halfLifeSec, timeZero } = acquisition;
   const facts = [
     ['Format', [format, modality].join(' ').trim()],
     ...(patient ? [['Patient', `${patient.name} (${patient.id})`]] : []),
-    ['Voxels', `${grid.size.join(' × ')} of ${spacingMm(grid).map((mm) => rounded(mm, 4)).join(' × ')} mm, axes ${orientationCode(grid)}`],
+    [
+      'Voxels',
+      `${grid.size.join(' × ')} of ${spacingMm(grid)
+        .map((mm) => rounded(mm, 4))
+        .join(' × ')} mm, axes ${orientationCode(grid)}`,
+    ],
     ['Frames', String(frameCount)],
     ['Tracer', acquisition.tracer ?? UNKNOWN],
-    ['Nuclide', `${nuclide ?? UNKNOWN}${halfLifeSec ? `, half-life ${rounded(halfLifeSec / 60, 4)} min` : ''}`],
+    [
+      'Nuclide',
+      `${nuclide ?? UNKNOWN}${halfLifeSec ? `, half-life ${rounded(halfLifeSec / 60, 4)} min` : ''}`,
+    ],
     ['Unit', acquisition.unit ?? UNKNOWN],
     ['Time zero', timeZero ? `${timeZero.date ?? ''} ${timeZero.time}`.trim() : UNKNOWN],
     ['Injection', injectionSec === null ? UNKNOWN : `at ${rounded(injectionSec, 7)} s`],
     ['Decay', describeDecay(acquisition)],
   ];
-  const frames = startSec.map((start, i) => [String(i + 1), rounded(start, 7), rounded(durationSec[i], 7), rounded(frameMeans[i], 5)]);
-  const table = frames.length ? [aligned([['Frame', 'Start (s)', 'Duration (s)', 'Mean as stored'], ...frames])] : [];
-  return [aligned(facts), ...table, problems.map(describeProblem).join('\n') || 'No problems found.'].join('\n\n');
+  const frames = startSec.map((start, i) => [
+    String(i + 1),
+    rounded(start, 7),
+    rounded(durationSec[i], 7),
+    rounded(frameMeans[i], 5),
+  ]);
+  const table = frames.length
+    ? [aligned([['Frame', 'Start (s)', 'Duration (s)', 'Mean as stored'], ...frames])]
+    : [];
+  return [aligned(facts), ...table, problems.map(describeProblem).join('\n') || 'No problems found.'].join(
+    '\n\n',
+  );
 }
 
 async function inspect(path: string, flags: StudyFlags & { json?: boolean }): Promise<void> {
@@ -75,15 +95,23 @@ async function inspect(path: string, flags: StudyFlags & { json?: boolean }): Pr
   const { modality, frameCount, grid } = source.header;
   const acquisition = applyCorrections(source.header.acquisition, corrections);
   const { frameMeans, problems: ofVoxels } = await readVoxels(source);
-  const found = [...source.header.problems, ...ofVoxels, ...((modality ?? 'PT') === 'PT' ? checkAcquisition(acquisition, frameCount) : [])];
+  const found = [
+    ...source.header.problems,
+    ...ofVoxels,
+    ...((modality ?? 'PT') === 'PT' ? checkAcquisition(acquisition, frameCount) : []),
+  ];
   const problems = [...new Map(found.map((problem) => [problem.message, problem])).values()];
   const header = { ...source.header, acquisition, problems };
   const derived = { voxelSizeMm: spacingMm(grid), orientation: orientationCode(grid), frameMeans };
-  process.stdout.write(flags.json ? jsonText({ ...header, ...derived }) : `${printable(describe(header, frameMeans))}\n`);
+  process.stdout.write(
+    flags.json ? jsonText({ ...header, ...derived }) : `${printable(describe(header, frameMeans))}\n`,
+  );
   refuseErrors(problems);
 }
 
 export function define(command: Command): void {
-  command.description('show what was understood of a study, and every problem found').option('--json', 'print JSON');
+  command
+    .description('show what was understood of a study, and every problem found')
+    .option('--json', 'print JSON');
   addStudyOptions(command).action(inspect);
 }

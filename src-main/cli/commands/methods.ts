@@ -9,9 +9,12 @@ function describe(method: Method): string {
     return `With ${input}${method === defaultMethod(input) ? ' (the default)' : ''}: ${measures.join(', ')}`;
   });
   const settings = method.parameters.map(
-    (parameter) => `--set ${parameter.key}=${parameter.default}: ${describeValues(parameter)}. ${parameter.description}`,
+    (parameter) =>
+      `--set ${parameter.key}=${parameter.default}: ${describeValues(parameter)}. ${parameter.description}`,
   );
-  return [`${method.id.padEnd(10)}${method.title}`, method.guidance, ...gives, ...settings].join(`\n${' '.repeat(10)}`);
+  return [`${method.id.padEnd(10)}${method.title}`, method.guidance, ...gives, ...settings].join(
+    `\n${' '.repeat(10)}`,
+  );
 }
 
 const asData = (method: Method) => ({

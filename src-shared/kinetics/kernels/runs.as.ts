@@ -58,12 +58,20 @@ export function addScaled(sum: usize, values: usize, count: usize, factor: f32):
 }
 
 /** Sums squares of `side` pixels, leaving out part-squares at the edges. `row` has room for a row. */
-export function sumBlocks(plane: usize, width: usize, height: usize, side: usize, row: usize, out: usize): void {
+export function sumBlocks(
+  plane: usize,
+  width: usize,
+  height: usize,
+  side: usize,
+  row: usize,
+  out: usize,
+): void {
   const rowBytes = width << 2;
   for (let top: usize = 0; top + side <= height; top += side, plane += side * rowBytes) {
     for (let at: usize = 0; at < rowBytes; at += 16) {
       let sum = v128.load(plane + at);
-      for (let line: usize = 1; line < side; line++) sum = f32x4.add(sum, v128.load(plane + at + line * rowBytes));
+      for (let line: usize = 1; line < side; line++)
+        sum = f32x4.add(sum, v128.load(plane + at + line * rowBytes));
       v128.store(row + at, sum);
     }
     for (let left: usize = 0; left + side <= width; left += side, out += 4) {

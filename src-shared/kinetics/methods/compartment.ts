@@ -13,7 +13,13 @@ function compartmentMethod(fitModel: typeof fitOneTissue, unknowns: Measure[]) {
   const fitterOf = (setup: FitSetup) => {
     const { weights } = fitWindow(setup, 'duration', unknowns.length);
     return (curve: number[]) => {
-      const { atBound, model, ...estimates } = fitModel(setup.frames, weights, setup.plasma!, setup.wholeBlood, curve);
+      const { atBound, model, ...estimates } = fitModel(
+        setup.frames,
+        weights,
+        setup.plasma!,
+        setup.wholeBlood,
+        curve,
+      );
       const residuals = plusScaled(curve, -1, model);
       // Relative to the curve, so that the criterion does not depend on the unit.
       const unexplained = weightedDot(weights, residuals, residuals) / weightedDot(weights, curve, curve);

@@ -15,7 +15,8 @@ const lateStartMin = ({ endMin, midMin }: Frames) => Math.min((2 / 3) * endMin.a
 export const lateWeights = (frames: Frames) =>
   shares(frames.durationMin.map((duration, i) => (frames.midMin[i] < lateStartMin(frames) ? 0 : duration)));
 
-export const uptakeStartMin = (setup: FitSetup) => (setup.tstarGiven ? setup.tstarMin : lateStartMin(setup.frames));
+export const uptakeStartMin = (setup: FitSetup) =>
+  setup.tstarGiven ? setup.tstarMin : lateStartMin(setup.frames);
 
 export const suvr: Method = {
   id: 'suvr',
