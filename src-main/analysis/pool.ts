@@ -46,13 +46,13 @@ export class SlicePool {
     const start = { task, context };
     const pending: Promise<unknown>[] = [];
     try {
-      for (let sent = 0, done = 0; done < items.length;) {
+      for (let sent = 0, done = 0; done < items.length; done++) {
         signal?.throwIfAborted();
         while (sent < items.length && pending.length <= this.size * ITEMS_PER_THREAD) {
           pending.push(this.submit(start, items[sent++]));
         }
         const result = (await pending.shift()) as ResultOf<T>;
-        onProgress?.(stage, ++done / items.length);
+        onProgress?.(stage, (done + 1) / items.length);
         yield result;
       }
     } finally {

@@ -35,7 +35,10 @@ export const givenChoice = (
 export const mainEstimate = (setup: FitSetup, methodId: string, curve: number[]) =>
   estimatesOf(setup, methodId, curve)[methodById(methodId).measures(setup.input)[0].id];
 
-/** From half the scan, t* moves earlier for as long as `probe`'s estimate stays within 2%. */
+/**
+ * From half the scan, t* moves earlier for as long as `probe`'s estimate stays within 2%. The plot is made
+ * without k2': a k2' that suits this curve makes it straight from injection, and says nothing of the rest.
+ */
 export function chooseTstar(
   setup: FitSetup,
   curve: number[],
@@ -44,7 +47,8 @@ export function chooseTstar(
   const { startMin, endMin } = setup.frames;
   const halfway = firstFrameFrom(setup, endMin.at(-1)! / 2);
   const anchor = Math.max(0, Math.min(halfway, startMin.length - FEWEST_LATE_FRAMES));
-  const estimateFrom = (frame: number) => mainEstimate({ ...setup, tstarMin: startMin[frame] }, probe, curve);
+  const estimateFrom = (frame: number) =>
+    mainEstimate({ ...setup, k2refPerMin: null, tstarMin: startMin[frame] }, probe, curve);
   const late = estimateFrom(anchor);
   if (Number.isNaN(late)) {
     throw new InputError(
@@ -57,7 +61,7 @@ export function chooseTstar(
     ...givenChoice('tstarMin', 't*', 0, 'min'),
     value: startMin[first],
     automatic: true,
-    evidence: `The earliest start at which the high-binding curve's ${methodById(probe).title} stays within ${percent(STEADY_WITHIN)} of ${rounded(late)}, its slope from ${rounded(startMin[anchor])} min; ${counted(startMin.length - first, 'frame')} remain.`,
+    evidence: `The earliest start at which the high-binding curve's ${methodById(probe).title}${probe === 'logan' && setup.input === 'reference' ? ', without k2′,' : ''} stays within ${percent(STEADY_WITHIN)} of ${rounded(late)}, its slope from ${rounded(startMin[anchor])} min; ${counted(startMin.length - first, 'frame')} remain.`,
   };
 }
 
