@@ -15,6 +15,7 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   convert: () => import('./commands/convert'),
   methods: () => import('./commands/methods'),
   phantom: () => import('./commands/phantom'),
+  simulate: () => import('./commands/simulate'),
 };
 
 // Leaving through `exit` lets unfinished files be removed.

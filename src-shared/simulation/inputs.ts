@@ -1,4 +1,4 @@
-import { framesOfBlocks, type SampledCurve } from '../kinetics/frames';
+import { framesOfBlocks, type Frames, type SampledCurve } from '../kinetics/frames';
 
 /** As both papers round it. */
 export const C11_HALF_LIFE_MIN = 20.4;
@@ -25,3 +25,7 @@ export const sampleCurve = (at: (min: number) => number, timeMin: number[]): Sam
   timeMin,
   values: timeMin.map(at),
 });
+
+/** Sampled so closely over a scan that straight lines between the samples are the formula. */
+export const fineCurve = (at: (min: number) => number, { endMin }: Frames) =>
+  sampleCurve(at, samplingTimesMin([180, 0.5], [600, 5], [60 * endMin.at(-1)!, 30]));

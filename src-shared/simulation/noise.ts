@@ -22,3 +22,18 @@ export function scaleForLevel(frames: Frames, curve: readonly number[], halfLife
 
 export const addNoise = (curve: readonly number[], shape: readonly number[], scale: number, random: Random) =>
   curve.map((value, i) => value + scale * shape[i] * random.normal());
+
+/** `count` noisy copies of a curve, as one image per frame. */
+export const noisyImages = (
+  curve: readonly number[],
+  shape: readonly number[],
+  scale: number,
+  count: number,
+  random: Random,
+) =>
+  curve.map((value, frame) => {
+    const [image, sd] = [new Float32Array(count), scale * shape[frame]];
+    random.fillNormal(image);
+    for (let i = 0; i < count; i++) image[i] = value + sd * image[i];
+    return image;
+  });

@@ -5,6 +5,7 @@ import type { Vec3 } from '#shared/imaging/grid';
 import type { PhantomOptions } from '#shared/simulation/phantom/options';
 import { Phantom } from '#shared/simulation/phantom/phantom';
 import { TRACERS } from '#shared/simulation/phantom/tracers';
+import { progressReporter } from '../terminal';
 
 interface Flags extends Pick<PhantomOptions, 'size' | 'tracer' | 'seed'> {
   out: string;
@@ -70,7 +71,7 @@ export function define(command: Command): void {
         noiseCorrelationMm: correlation,
         blurMm: blur,
       });
-      const files = await writePhantom(out, phantom, { gzip, overwrite });
+      const files = await writePhantom(out, phantom, { gzip, overwrite, onProgress: progressReporter() });
       console.log(Object.values(files).join('\n'));
     });
 }

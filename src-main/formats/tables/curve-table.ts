@@ -13,7 +13,7 @@ import {
   type Column,
   type Measurements,
 } from './measurements';
-import { isNumber } from './numbers';
+import { isMissing, isNumber } from './numbers';
 import { quoted } from './table';
 
 const START = /^(frame)?(times?|t)?start(time)?s?$/;
@@ -27,11 +27,13 @@ const KNOWN = anyOf(START, END, DURATION, BOOKKEEPING);
 const TOLERANCE_SEC = 0.5;
 
 function regionColumns(table: Measurements): Column[] {
-  const hasNumbers = ({ index }: Column) => table.rows.some(({ cells }) => isNumber(cells[index] ?? ''));
-  // R and pandas write row numbers in a first column without a heading.
-  const regions = table.columns.filter(
-    (column) => !KNOWN.test(column.key) && (column.name || column.index) && hasNumbers(column),
-  );
+  const regions = table.columns.filter(({ key, name, index }) => {
+    const cells = table.rows.map((row) => row.cells[index] ?? '');
+    // R and pandas write row numbers in a first column without a heading.
+    if (KNOWN.test(key) || (!name && !index)) return false;
+    // A column of words, such as a subject's id, is left out; an empty region is not.
+    return cells.some(isNumber) || (name && cells.every((cell) => isMissing(cell) || cell.startsWith('#')));
+  });
   if (!regions.length) throw new InputError(`${table.fileName} has no column of regional values.`);
   const names = new Set<string>();
   for (const { name, index } of regions) {

@@ -19,7 +19,7 @@ export const secondsPer = (unit: string) =>
   TIME_UNITS.find(([pattern]) => pattern.test(unit.toLowerCase().replace(/\.$/, '')))?.[1] ?? null;
 
 /** A bracket may also be part of a name: `Putamen (left)`, `Caudate (L/R)`. */
-const isUnit = (text: string) =>
+export const isUnit = (text: string) =>
   secondsPer(text) !== null ||
   bqPerMl(text) !== null ||
   /^(%|percent|1\/1|unitless|suv\w*|cps|counts|a\.?u\.?|.?(bq|ci)|.+\/(ml|cc|g|kg))$/i.test(text);

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { InputError } from '#shared/contract/problem';
 import { unitFactor } from '#shared/kinetics/units';
 import { companionOf, readSidecars } from '../bids';
-import { parseHeading, secondsPer, type Heading } from './headings';
+import { isUnit, parseHeading, secondsPer, type Heading } from './headings';
 import { isMissing, isNumber, numbersOf } from './numbers';
 import { quoted, readTable, refuseRow, type Row, type Table } from './table';
 
@@ -65,7 +65,7 @@ export async function readMeasurements(path: string, kind: MeasurementsKind): Pr
   const { fields: sidecar } = await readSidecars(path);
 
   const unbracketed = table.rows[0].cells.map((cell) => cell.replace(/^[[(]|[\])]$/g, ''));
-  const hasUnitRow = unbracketed.some(secondsPer) && !unbracketed.some(isNumber);
+  const hasUnitRow = unbracketed.some(isUnit) && !unbracketed.some(isNumber);
   const rows = table.rows.slice(Number(hasUnitRow));
   const isRemark = ({ cells }: Row) => cells.filter(Boolean).length === 1 && /^\p{L}/u.test(cells[0]);
   table.rows = rows.slice(0, rows.findLastIndex((row) => !isRemark(row)) + 1);

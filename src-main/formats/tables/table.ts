@@ -27,6 +27,8 @@ export interface TableKind {
 const SEPARATORS = ['\t', ';', ',', '|', ' '];
 /** How far down a header is looked for. */
 const TITLE_ROWS = 100;
+/** `#DIV/0!` and `#N/A` are cells. */
+const COMMENT = /^#+(\s|\p{L}\p{Ll})/u;
 const MAX_ROWS = 200_000;
 const MAX_CELLS = 4_000_000;
 
@@ -73,7 +75,7 @@ export async function readTable(path: string, { isHeader, needs }: TableKind): P
     const header = top.find(({ cells }) => isHeader(cells));
     if (!header) continue;
     const rows = splitRows(fileName, text, separator, 0).filter(
-      ({ number, cells }) => number > header.number && !cells[0].startsWith('#'),
+      ({ number, cells }) => number > header.number && !COMMENT.test(cells[0]),
     );
     if (!rows.length) throw new InputError(`${fileName} has no rows under its headings.`);
     return { fileName, separator, headings: header.cells, rows };

@@ -1,0 +1,21 @@
+import type { LineChart } from '../../line-chart';
+import type { Cell } from '../../tables';
+import type { Random } from '../random';
+
+/** It is plain data. Ids serve in file names. */
+export interface ExperimentResult {
+  /** The first row is the headings. */
+  tables: { id: string; title: string; rows: Cell[][] }[];
+  figures: (LineChart & { id: string })[];
+}
+
+export interface Experiment {
+  title: string;
+  /** What it does, and where it departs from the paper. */
+  description: string;
+  /** Noisy curves per condition: in a full run, and in one that takes seconds. */
+  fullCount: number;
+  quickCount: number;
+  /** Yields the fraction that is done, several times a second. */
+  run(count: number, random: Random): Generator<number, ExperimentResult>;
+}
