@@ -32,8 +32,11 @@ export interface WrittenAnalysis {
   tables: Cell[][][];
 }
 
+/** An analyser, or maps that were fitted earlier. */
+type SliceSource = Pick<Analyser, 'study' | 'fitSlices'>;
+
 async function streamMaps(
-  analyser: Analyser,
+  analyser: SliceSource,
   prepared: Prepared,
   digests: MapDigest[],
   paths: string[][],
@@ -63,7 +66,7 @@ async function streamMaps(
 
 /** Fits a study and writes its maps and tables as BIDS derivatives, without holding a whole map in memory. */
 export async function writeAnalysis(
-  analyser: Analyser,
+  analyser: SliceSource,
   prepared: Prepared,
   options: OutputOptions,
 ): Promise<WrittenAnalysis> {
