@@ -1,5 +1,6 @@
 import { scaleLinear } from 'd3-scale';
 import { schemeTableau10 } from 'd3-scale-chromatic';
+import { escaped } from './html';
 
 export interface ChartSeries {
   label: string;
@@ -22,7 +23,6 @@ const [WIDTH, HEIGHT] = [720, 420];
 const PLOT = { left: 64, right: 540, top: 44, bottom: 364 };
 const LEGEND_STEP = 19;
 
-const escaped = (text: string) => text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 const label = (x: number, y: number, text: string, attributes = '') =>
   `<text x="${x.toFixed(1)}" y="${y.toFixed(1)}" ${attributes}>${escaped(text)}</text>`;
 

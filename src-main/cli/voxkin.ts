@@ -11,6 +11,8 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   // Each module fills in the command that it is given.
   fit: () => import('./commands/fit'),
   'fit-tacs': () => import('./commands/fit-tacs'),
+  advise: () => import('./commands/advise'),
+  batch: () => import('./commands/batch'),
   inspect: () => import('./commands/inspect'),
   convert: () => import('./commands/convert'),
   methods: () => import('./commands/methods'),

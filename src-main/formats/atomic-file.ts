@@ -1,6 +1,7 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { existsSync, rmSync } from 'node:fs';
-import { mkdir, rename, rm } from 'node:fs/promises';
+import { mkdir, readdir, rename, rm } from 'node:fs/promises';
+import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { InputError } from '#shared/contract/problem';
 
@@ -8,10 +9,25 @@ export interface WriteOptions {
   overwrite?: boolean;
 }
 
-const PARTIAL = /^\.voxkin-(\d+)-[0-9a-f]+\.partial$/;
+/** Machines may share a folder, and each can tell only whether its own processes still run. */
+const MACHINE = createHash('sha256').update(hostname()).digest('hex').slice(0, 8);
+const PARTIAL = new RegExp(`^\\.voxkin-${MACHINE}-(\\d+)-[0-9a-f]+\\.partial$`);
 
-/** The id of the process that was writing a leftover of this name, or null for any other name. */
-export const writerOfPartial = (name: string) => Number(PARTIAL.exec(name)?.[1]) || null;
+function hasEnded(processId: number): boolean {
+  try {
+    return !process.kill(processId, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ESRCH';
+  }
+}
+
+/** Removes the unfinished files of processes that were killed while writing to a folder. */
+async function sweepPartials(folder: string): Promise<void> {
+  for (const name of await readdir(folder)) {
+    const writer = PARTIAL.exec(name)?.[1];
+    if (writer && hasEnded(Number(writer))) await rm(join(folder, name), { force: true });
+  }
+}
 
 export function refuseExisting(path: string, { overwrite }: WriteOptions): void {
   if (!overwrite && existsSync(path)) {
@@ -30,15 +46,20 @@ export async function writeTogether<T>(
   write: (stage: (path: string) => Promise<string>) => Promise<T>,
 ): Promise<T> {
   const staged = new Map<string, string>();
+  const folders = new Set<string>();
   const discard = () => staged.forEach((partial) => rmSync(partial, { force: true }));
   process.on('exit', discard);
   try {
     const result = await write(async (path) => {
       refuseExisting(path, options);
       if (staged.has(path)) throw new InputError(`Two results would both be named ${basename(path)}.`);
-      const partial = join(dirname(path), `.voxkin-${process.pid}-${randomBytes(8).toString('hex')}.partial`);
+      const partial = join(
+        dirname(path),
+        `.voxkin-${MACHINE}-${process.pid}-${randomBytes(8).toString('hex')}.partial`,
+      );
       staged.set(path, partial);
       await mkdir(dirname(path), { recursive: true });
+      if (folders.size < folders.add(dirname(path)).size) await sweepPartials(dirname(path));
       return partial;
     });
     for (const [path, partial] of staged) await rename(partial, path);

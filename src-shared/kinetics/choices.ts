@@ -93,8 +93,10 @@ export function chooseK2ref(
   };
 }
 
-/** As `t*: 22 min`. */
-export function describeChoice({ title, value, unit }: Choice): string {
-  if (typeof value === 'string') return `${title}: ${value}`;
-  return `${title}: ${value >= 1000 ? Math.round(value).toLocaleString('en-US') : rounded(value)} ${unit}`.trim();
+export function choiceValue({ value, unit }: Choice): string {
+  if (typeof value === 'string') return value;
+  return `${value >= 1000 ? Math.round(value).toLocaleString('en-US') : rounded(value)} ${unit}`.trim();
 }
+
+/** As `t*: 22 min`. */
+export const describeChoice = (choice: Choice) => `${choice.title}: ${choiceValue(choice)}`;

@@ -82,26 +82,26 @@ const STATUS_FINDINGS = [
     code: 'non-finite',
     statuses: [Status.nonFinite],
     warnAbove: 0.01,
-    what: 'have a frame without a value, and no estimate',
+    what: 'has a frame without a value, and so no estimate',
   },
-  { code: 'no-estimate', statuses: [Status.noEstimate], warnAbove: 0.05, what: 'have no valid estimate' },
+  { code: 'no-estimate', statuses: [Status.noEstimate], warnAbove: 0.05, what: 'has no valid estimate' },
   {
     code: 'at-bound',
     statuses: [Status.atBound],
     warnAbove: 0.1,
-    what: 'have an estimate at a bound of the search, so their value is biased',
+    what: 'ended at a bound of the search, which biases the estimate',
   },
   {
     code: 'unreliable',
     statuses: [Status.unreliable, Status.implausible],
     warnAbove: 0.05,
-    what: 'are unreliable or implausibly high',
+    what: 'is unreliable or implausibly high',
   },
   {
     code: 'repaired',
     statuses: [Status.repaired],
     warnAbove: 0.2,
-    what: 'were unreliable and have been repaired',
+    what: 'was unreliable and has been repaired',
   },
 ];
 

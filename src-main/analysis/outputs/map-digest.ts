@@ -18,7 +18,7 @@ export class MapDigest {
     readonly methodId: string,
     private readonly grid: Grid,
     private readonly regions: readonly Region[],
-    private readonly shownSlices: readonly number[],
+    readonly shownSlices: readonly number[],
   ) {
     this.inRegions = regions.map(({ voxels }) => ({
       values: new Float32Array(countVoxels(voxels)),

@@ -14,6 +14,8 @@ import type { JobOptions } from '#main/formats/source';
 import { jsonText } from '#main/formats/text-file';
 import { mappedMethods, type Analyser } from '../analyser';
 import type { Prepared } from '../preparation';
+import { montageSlices } from '../report/montage';
+import { renderReport } from '../report/report';
 import { MapDigest } from './map-digest';
 import { MapWriter } from './map-writer';
 import { curvesSidecar, mapSidecar, modelEntity } from './sidecars';
@@ -95,7 +97,8 @@ export async function writeAnalysis(
       ];
       paths.push(await Promise.all(endings.map((ending) => staged(id, `${ending}.nii.gz`))));
     }
-    const digests = mapped.map((id) => new MapDigest(id, grid, regions, []));
+    const shownSlices = montageSlices(prepared.mask, grid);
+    const digests = mapped.map((id) => new MapDigest(id, grid, regions, shownSlices));
     if (mapped.length) await streamMaps(analyser, prepared, digests, paths, job);
 
     const problems = [
@@ -103,11 +106,12 @@ export async function writeAnalysis(
       ...digests.flatMap(({ methodId, statusCounts }) => statusFindings(methodId, statusCounts)),
     ];
     const tables: Cell[][][] = [];
-    for (const id of plan.protocol.methods) {
+    const fits = plan.protocol.methods.map((id) => fitCurves(plan.setup, id, plan.regionCurves));
+    for (const [at, id] of plan.protocol.methods.entries()) {
       const digest = digests.find(({ methodId }) => methodId === id);
       const measures = measuresOf(plan.setup, id);
       if (regions.length) {
-        tables.push(fitTable(plan, fitCurves(plan.setup, id, plan.regionCurves), digest?.statistics()));
+        tables.push(fitTable(plan, fits[at], digest?.statistics()));
         await write(id, 'kinpar.tsv', formatTable(tables.at(-1)!));
       }
       if (regions.length || plan.setup.reference) {
@@ -121,6 +125,8 @@ export async function writeAnalysis(
         await write(id, digest ? `meas-${measure.id}_mimap.json` : 'kinpar.json', jsonText(sidecar));
       }
     }
+    const report = renderReport({ header, plan, regions, sources: await sources }, digests, fits);
+    await write(plan.protocol.methods[0], 'report.html', report);
     return { files, problems, tables };
   });
 }

@@ -88,3 +88,11 @@ export function* noisePlanes(grid: Grid, fwhmMm: number, random: Random): Genera
     yield plane;
   }
 }
+
+/** How much `noisePlanes` correlates adjacent voxels. */
+export function neighbourCorrelation(fwhmVoxels: number): number {
+  const half = gaussianTaps(fwhmVoxels);
+  const taps = [...half.toReversed(), ...half.subarray(1)];
+  const overlap = (shift: number) => taps.reduce((sum, tap, i) => sum + tap * (taps[i + shift] ?? 0), 0);
+  return overlap(1) / overlap(0);
+}

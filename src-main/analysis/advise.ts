@@ -1,0 +1,154 @@
+import { InputError } from '#shared/contract/problem';
+import type { Protocol } from '#shared/contract/protocol';
+import type { FitSetup } from '#shared/contract/results';
+import { counted } from '#shared/format';
+import { spacingMm } from '#shared/imaging/grid';
+import { sampleSlices } from '#shared/imaging/sample-slices';
+import { sliceOfSet, unionOfSets, type VoxelSet } from '#shared/imaging/voxel-set';
+import { volumeOf } from '#shared/kinetics/methods/measures';
+import { methodById, methodsFor } from '#shared/kinetics/methods/registry';
+import { lateWeights } from '#shared/kinetics/methods/uptake';
+import { Status } from '#shared/kinetics/status';
+import { medianOf } from '#shared/kinetics/statistics';
+import { plusScaled, product, scaled, sum } from '#shared/kinetics/vectors';
+import { rankMethods, type Advice, type Tissue } from '#shared/trust/advice';
+import { goldStandardFits } from '#shared/trust/agreement';
+import { addNoiseSums, correlationWidthMm, type NoiseSums } from '#shared/trust/noise-survey';
+import type { JobOptions } from '#main/formats/source';
+import type { Analyser } from './analyser';
+import { resolveRegions, type AnalysisInputs } from './preparation';
+import type { MeanCurve, Survey } from './survey';
+
+const SLICES = 10;
+const SIMULATED_VOXELS = 100_000;
+const MOST_ROUNDS = 40;
+const UPTAKE_BANDS = 10;
+/** Fewer regions are probably a reference and a target, and no picture of the brain. */
+const FEWEST_REGIONS = 4;
+
+/** Bands of late uptake fill the mask; the user's regions, where there are enough, lie over them. */
+async function findTissues(survey: Survey, mask: VoxelSet, inputs: AnalysisInputs, job: JobOptions) {
+  const labelled = inputs.regions.length >= FEWEST_REGIONS;
+  const regions = labelled ? inputs.regions.map(({ voxels }) => voxels) : [];
+  const quantiles = Array.from({ length: UPTAKE_BANDS }, (_, band) => band / UPTAKE_BANDS);
+  const nested = labelled ? [mask] : await survey.aboveLateUptake(mask, quantiles, job);
+  const innermost = labelled ? [unionOfSets(regions, survey.stack.grid)] : [];
+  const [within, ofRegions] = [
+    await survey.curves([...nested, ...innermost], job),
+    await survey.curves(regions, job),
+  ];
+
+  // Each band is one nested set less the next.
+  const bands = nested.map((_, band): MeanCurve => {
+    const [outer, inner] = [within[band], within[band + 1]];
+    if (!inner || inner.voxelCount >= outer.voxelCount) return outer;
+    const voxelCount = outer.voxelCount - inner.voxelCount;
+    return {
+      voxelCount,
+      values: plusScaled(
+        scaled(outer.values, outer.voxelCount / voxelCount),
+        -inner.voxelCount / voxelCount,
+        inner.values,
+      ),
+    };
+  });
+  return {
+    sets: [...nested, ...regions],
+    curves: [...bands, ...ofRegions].map(({ values }) => values.map((value) => value || 0)),
+    // Without regions, the lowest bands are taken to be scalp and fluid.
+    firstScored: labelled ? 1 : 0.3 * UPTAKE_BANDS,
+    basis: labelled ? counted(regions.length, 'region') : `${UPTAKE_BANDS} bands of late uptake`,
+  };
+}
+
+function modelTissues(
+  setup: FitSetup,
+  curves: number[][],
+  firstScored: number,
+  { counts, squares }: NoiseSums,
+): Tissue[] {
+  const fits = goldStandardFits(
+    setup,
+    curves.map((values) => ({ name: '', voxelCount: null, values })),
+  );
+  return fits.map(({ methodId, estimates, status }, at) => {
+    const sound = status === Status.fitted;
+    return {
+      curve: sound ? methodById(methodId).model(setup, curves[at], estimates) : curves[at],
+      noiseSd: squares[at].map((square) => Math.sqrt(square / counts[at]) || 0),
+      truth: estimates[volumeOf(setup.input).id] || 0,
+      scored: sound && at >= firstScored && counts[at] > 0,
+    };
+  });
+}
+
+/** Seo's measure of noise, in the scored tissues of more than median uptake. */
+function noiseLevelOf({ frames }: FitSetup, tissues: Tissue[], counts: number[]): number {
+  const uptake = ({ curve }: Tissue) => sum(product(curve, lateWeights(frames)));
+  const typical = medianOf(tissues.filter(({ scored }) => scored).map(uptake));
+  const weights = tissues.map((tissue, at) => (tissue.scored && uptake(tissue) >= typical ? counts[at] : 0));
+  const late = [...frames.midMin.keys()].filter((frame) => frames.midMin[frame] > 5);
+  const levels = tissues.map(
+    ({ curve, noiseSd }, at) =>
+      weights[at] && sum(late.map((frame) => noiseSd[frame] / curve[frame])) / late.length,
+  );
+  return sum(product(levels, weights)) / sum(weights);
+}
+
+/**
+ * Ranks the methods that suit a study's input on a simulated twin of it: the same slices, frames and
+ * input curve, with each region's own kinetics and noise. The protocol's `methods` are ignored.
+ */
+export async function advise(
+  analyser: Analyser,
+  inputs: AnalysisInputs,
+  protocol: Protocol,
+  job: JobOptions = {},
+): Promise<Advice> {
+  const { pool, study } = analyser;
+  const { input } = resolveRegions(
+    inputs,
+    { ...protocol, methods: [] },
+    analyser.timing(protocol),
+    study.grid,
+  ).needed;
+  const measure = volumeOf(input);
+  const methodIds = methodsFor(input)
+    .filter((method) => !method.regionalOnly && method.measures(input)[0] === measure)
+    .filter(({ needs }) => needs.k2ref !== 'required' || protocol.k2ref !== 'none')
+    .map(({ id }) => id);
+  const { plan, mask } = await analyser.prepare(
+    inputs,
+    { ...protocol, input, methods: methodIds, uncertainty: false },
+    job,
+  );
+  const { setup } = plan;
+
+  const survey = analyser.survey(protocol);
+  const { sets, curves, firstScored, basis } = await findTissues(survey, mask, inputs, job);
+  const items = sampleSlices(mask, study.grid, SLICES).map((slice) => ({
+    slice,
+    mask: sliceOfSet(mask, study.grid, slice),
+    tissues: sets.map((set) => sliceOfSet(set, study.grid, slice)),
+  }));
+  const context = { stack: survey.stack, setup, tissueCount: sets.length };
+  const noise = (await pool.collect('noise', context, items, { ...job, stage: 'Measuring noise' })).reduce(
+    addNoiseSums,
+  );
+  const tissues = modelTissues(setup, curves, firstScored, noise);
+  const scoredVoxels = sum(noise.counts.filter((_, at) => tissues[at].scored));
+  if (!scoredVoxels)
+    throw new InputError("No region's curve has a sound model fit, so there is nothing to simulate from.");
+
+  const correlationMm = correlationWidthMm(noise, spacingMm(study.grid)[0]);
+  const rounds = Math.min(MOST_ROUNDS, Math.ceil(SIMULATED_VOXELS / scoredVoxels));
+  const twin = { setup, methodIds, grid: study.grid, tissues, correlationMm, rounds };
+  const errors = await pool.collect('twin', twin, items, { ...job, stage: 'Simulating' });
+  return {
+    measureId: measure.id,
+    noiseLevel: noiseLevelOf(setup, tissues, noise.counts),
+    correlationMm,
+    basis: `${counted(rounds * scoredVoxels, 'simulated voxel')} in ${counted(items.length, 'slice')}, with the kinetics of ${basis}`,
+    ranking: rankMethods(methodIds, errors),
+  };
+}

@@ -1,0 +1,57 @@
+import { join } from 'node:path';
+import { formatTable, type Cell } from '#shared/tables';
+import { readRecord, replaceFile, type ScanRecord } from './records';
+import type { Scan } from './scans';
+
+export const COHORT_TABLE = 'cohort_kinpar.tsv';
+export const SCAN_TABLE = 'cohort_scans.tsv';
+
+const IDENTITY = ['participant_id', 'session_id', 'scan'];
+const identityOf = ({ name, entities: { sub, ses } }: Scan): Cell[] => [
+  `sub-${sub}`,
+  ses ? `ses-${ses}` : null,
+  name,
+];
+
+function tablesOf(scans: readonly Scan[], records: readonly (ScanRecord | null)[]): [string, string] {
+  const columns = [...new Set(records.flatMap((record) => record?.rows.flatMap(Object.keys) ?? []))];
+  const results = scans.flatMap((scan, at) =>
+    (records[at]?.rows ?? []).map((row) => [
+      ...identityOf(scan),
+      ...columns.map((column) => row[column] ?? null),
+    ]),
+  );
+  const outcomes = scans.map((scan, at) => {
+    const record = records[at];
+    const outcome = !record ? 'not run' : record.failure ? 'failed' : 'done';
+    return [...identityOf(scan), outcome, record?.failure ?? (record?.warnings.join(' ') || null)];
+  });
+  return [
+    formatTable([[...IDENTITY, ...columns], ...results]),
+    formatTable([[...IDENTITY, 'outcome', 'message'], ...outcomes]),
+  ];
+}
+
+/**
+ * Rebuilds the cohort's tables from the scans' records. Runs that share the folder take no lock, which
+ * network disks may not honour: each looks again after writing, and writes again if a record has changed.
+ * The last to write has therefore seen them all.
+ */
+export async function writeCohortTables(
+  out: string,
+  scans: readonly Scan[],
+  analysis: string,
+): Promise<void> {
+  for (let written = ''; ;) {
+    const records: (ScanRecord | null)[] = [];
+    for (const scan of scans) records.push(await readRecord(out, scan));
+    const tables = tablesOf(
+      scans,
+      records.map((record) => (record?.analysis === analysis ? record : null)),
+    );
+    if (tables.join() === written) return;
+    await replaceFile(join(out, COHORT_TABLE), tables[0]);
+    await replaceFile(join(out, SCAN_TABLE), tables[1]);
+    written = tables.join();
+  }
+}

@@ -1,0 +1,47 @@
+import type { Command } from 'commander';
+import { percent, rounded } from '#shared/format';
+import { methodById } from '#shared/kinetics/methods/registry';
+import type { Advice } from '#shared/trust/advice';
+import { advise } from '#main/analysis/advise';
+import { withPool } from '#main/analysis/pool';
+import { withAnalyser } from '#main/analysis/run';
+import { jsonText } from '#main/formats/text-file';
+import { addImageInputOptions, addProtocolOptions, requestOf, type ProtocolFlags } from '../protocol-options';
+import { addStudyOptions, openStudy, type StudyFlags } from '../study-options';
+import { aligned, progressReporter } from '../terminal';
+
+function describe({ measureId, noiseLevel, correlationMm, basis, ranking }: Advice): string {
+  const rows = ranking.map(({ methodId, bias, cv, rmse, failed }) => [
+    methodId,
+    ...[bias, cv, rmse, failed].map((share) => `${(100 * share).toFixed(1)}%`.padStart(6)),
+    methodById(methodId).comparisonOnly ? 'for comparison' : '',
+  ]);
+  const correlation = correlationMm
+    ? `correlated over ${rounded(correlationMm, 2)} mm`
+    : 'independent from voxel to voxel';
+  return [
+    `Noise: ${percent(noiseLevel)} in a voxel and frame, ${correlation}.`,
+    `Error of ${measureId} in a voxel, from ${basis}:\n`,
+    aligned([
+      ['method', ...['bias', 'CV', 'RMSE', 'failed'].map((heading) => heading.padStart(6)), ''],
+      ...rows,
+    ]),
+    `\nLowest RMSE: ${ranking[0].methodId}. For regional means, where scatter averages out, bias matters more.\n`,
+  ].join('\n');
+}
+
+export function define(command: Command): void {
+  command.description('rank the methods by their bias and noise on this scan').option('--json', 'print JSON');
+  addStudyOptions(addProtocolOptions(addImageInputOptions(command))).action(
+    (path: string, flags: ProtocolFlags & StudyFlags & { json?: boolean }) =>
+      withPool(flags.threads, async (pool) => {
+        const job = { onProgress: progressReporter() };
+        const request = await requestOf(flags);
+        const source = await openStudy(path, flags, request.protocol.corrections, job);
+        const advice = await withAnalyser(pool, source, request, job, (analyser, inputs) =>
+          advise(analyser, inputs, request.protocol, job),
+        );
+        process.stdout.write(flags.json ? jsonText(advice) : describe(advice));
+      }),
+  );
+}
