@@ -30,5 +30,5 @@ export function run(program, args, options = {}) {
 }
 
 // On Windows, npm is a batch file, which only a shell can start.
-export const npmRun = (script) =>
-  run('npm', ['run', '--silent', script], { cwd: ROOT, shell: process.platform === 'win32' });
+export const npm = (...args) => run('npm', args, { cwd: ROOT, shell: process.platform === 'win32' });
+export const npmRun = (script) => npm('run', '--silent', script);
