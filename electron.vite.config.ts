@@ -2,10 +2,13 @@ import { svelte } from '@sveltejs/vite-plugin-svelte';
 import { defineConfig } from 'electron-vite';
 import { voxkinPlugins } from './scripts/build/plugins.ts';
 
+const license = { fileName: 'third-party-licenses.md' };
+
 export default defineConfig({
   main: {
     plugins: voxkinPlugins(),
     build: {
+      license,
       rolldownOptions: { input: { index: 'src-main/app/index.ts', worker: 'src-main/app/worker.ts' } },
     },
   },
@@ -17,6 +20,6 @@ export default defineConfig({
     root: 'src-renderer',
     plugins: [svelte({ configFile: false }), ...voxkinPlugins()],
     // The content policy allows no data: address, so nothing may be inlined.
-    build: { assetsInlineLimit: 0, rolldownOptions: { input: 'src-renderer/index.html' } },
+    build: { license, assetsInlineLimit: 0, rolldownOptions: { input: 'src-renderer/index.html' } },
   },
 });

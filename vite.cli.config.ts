@@ -9,6 +9,7 @@ export default defineConfig({
     ssr: true,
     target: 'node20',
     outDir: 'out/cli',
+    license: { fileName: 'third-party-licenses.md' },
     rolldownOptions: { input: { voxkin: 'src-main/cli/voxkin.ts' } },
   },
 });
