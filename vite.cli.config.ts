@@ -4,6 +4,8 @@ import { voxkinPlugins } from './scripts/build/plugins.ts';
 // Dependencies are bundled: the command starts faster and installs without Electron or SQLite.
 export default defineConfig({
   plugins: voxkinPlugins(),
+  // The compiled image codecs expect CommonJS's name for it.
+  define: { __dirname: 'import.meta.dirname' },
   ssr: { noExternal: true },
   build: {
     ssr: true,

@@ -5,9 +5,18 @@ import { voxelCount, type Volume } from '#shared/imaging/grid';
 import { openNifti } from './nifti/read';
 import type { OpenOptions, SeriesFormat, SeriesSource } from './source';
 
+// Loaded on demand, so that a NIfTI study never waits for their code.
+const onDemand = (name: string, load: () => Promise<SeriesFormat>): SeriesFormat => ({
+  name,
+  claims: async (path) => (await load()).claims(path),
+  open: async (path, options) => (await load()).open(path, options),
+});
+
 /** The first format that claims a path opens it. */
 export const FORMATS: SeriesFormat[] = [
   { name: 'NIfTI', claims: async (path) => /\.nii(\.gz)?$/i.test(path), open: openNifti },
+  onDemand('ECAT', async () => (await import('./ecat/format')).ecatFormat),
+  onDemand('DICOM', async () => (await import('./dicom/format')).dicomFormat),
 ];
 
 export async function openSeries(path: string, options?: OpenOptions): Promise<SeriesSource> {

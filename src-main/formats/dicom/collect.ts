@@ -1,0 +1,121 @@
+import { readdir, realpath, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { InputError } from '#shared/contract/problem';
+import type { JobOptions } from '../source';
+import type { Attributes } from './attributes';
+import { readDicomFile } from './part10';
+import { pixelStoreOf, sliceOf, type Slice } from './slices';
+import { STORAGE } from './uids';
+
+/** The images of one series that share a size and an orientation. */
+export interface Stack {
+  /** Of any one image: what they have in common is read from it. */
+  attributes: Attributes;
+  slices: Slice[];
+}
+
+export interface Collection {
+  stacks: Stack[];
+  /** DICOM files that could not be parsed or opened. */
+  unreadable: string[];
+  /** Files that are not DICOM. */
+  otherFiles: string[];
+}
+
+const MAX_FILES = 2_000_000;
+const YIELD_EVERY_MS = 20;
+
+/** Every file under the paths, once, in a fixed order. Hidden files are left out. */
+export async function listFiles(paths: readonly string[], signal?: AbortSignal): Promise<string[]> {
+  const files = new Set<string>();
+  const visited = new Set<string>();
+  const visit = async (path: string): Promise<void> => {
+    signal?.throwIfAborted();
+    const status = await stat(path);
+    if (status.isFile()) files.add(path);
+    const real = status.isDirectory() && (await realpath(path));
+    if (!real || visited.has(real)) return;
+    visited.add(real);
+    for (const entry of await readdir(path, { withFileTypes: true })) {
+      if (entry.name.startsWith('.')) continue;
+      const child = join(path, entry.name);
+      if (entry.isFile()) files.add(child);
+      else await visit(child).catch(skipIfOutOfReach);
+    }
+    if (files.size > MAX_FILES) throw new InputError(`${paths[0]} holds over ${MAX_FILES} files.`);
+  };
+  for (const path of paths) await visit(path);
+  return [...files].sort();
+}
+
+// A dangling link or a locked folder, such as a disk's lost+found, must not hide the series beside it.
+function skipIfOutOfReach(error: NodeJS.ErrnoException): void {
+  if (!['ENOENT', 'EACCES', 'EPERM', 'ELOOP'].includes(error.code ?? '')) throw error;
+}
+
+// Localisers, echoes and phase images share a series with the volume that they accompany.
+const stackKey = (image: Attributes) =>
+  [
+    image.code('PatientID'),
+    image.code('SeriesInstanceUID'),
+    image.uint16('Rows'),
+    image.uint16('Columns'),
+    image.numbers('PixelSpacing').map((mm) => mm.toPrecision(4)),
+    image.code('EchoNumbers'),
+    image.code('Modality') === 'MR' && image.code('ImageType'),
+  ].join('|');
+
+function parallel(a: number[], b: number[]): boolean {
+  return a.length === b.length && a.every((cosine, at) => !(Math.abs(cosine - b[at]) > 1e-3));
+}
+
+/** Reads every header under the paths and sorts the images into stacks. */
+export async function collectStacks(paths: readonly string[], job: JobOptions = {}): Promise<Collection> {
+  const files = await listFiles(paths, job.signal);
+  const byKey = new Map<string, (Stack & { orientation: number[] })[]>();
+  const [unreadable, otherFiles]: string[][] = [[], []];
+
+  const add = (path: string) => {
+    const file = readDicomFile(path);
+    if (!file) return otherFiles.push(path);
+    const store = pixelStoreOf(file);
+    const { attributes } = file;
+    if (!store) {
+      const sopClassUid = attributes.code('SOPClassUID') || attributes.code('MediaStorageSOPClassUID');
+      // A report has no pixels, but an image without them was cut short.
+      if (Object.values<string>(STORAGE).includes(sopClassUid)) unreadable.push(path);
+      return;
+    }
+    attributes.images().forEach((image, index) => {
+      const key = stackKey(image);
+      const orientation = image.numbers('ImageOrientationPatient');
+      const siblings = byKey.get(key) ?? [];
+      let stack = siblings.find((sibling) => parallel(sibling.orientation, orientation));
+      if (!stack) {
+        stack = { attributes: image, slices: [], orientation };
+        siblings.push(stack);
+        byKey.set(key, siblings);
+      }
+      stack.slices.push(sliceOf(image, store, index));
+    });
+  };
+
+  // Reading in step is several times faster than a round trip to the thread pool for each small read.
+  let lastYieldMs = -Infinity;
+  for (const [index, path] of files.entries()) {
+    if (performance.now() - lastYieldMs > YIELD_EVERY_MS) {
+      job.onProgress?.('Reading DICOM headers', index / files.length);
+      await setImmediate();
+      job.signal?.throwIfAborted();
+      lastYieldMs = performance.now();
+    }
+    try {
+      add(path);
+    } catch {
+      unreadable.push(path);
+    }
+  }
+  job.onProgress?.('Reading DICOM headers', 1);
+  return { stacks: [...byKey.values()].flat(), unreadable, otherFiles };
+}

@@ -1,0 +1,51 @@
+import { stat } from 'node:fs/promises';
+import { basename, dirname, resolve } from 'node:path';
+import type { SeriesListing } from '#shared/contract/dicom';
+import { InputError } from '#shared/contract/problem';
+import type { OpenOptions, SeriesFormat, SeriesSource } from '../source';
+import { damaged, readDicomFile } from './part10';
+import { findSeries, type Found } from './scan';
+
+function lineOf({ number, uid, modality, description, size, frameCount, patient }: SeriesListing): string {
+  const extent = [...size, frameCount].join(' × ');
+  return `\n  ${number || '-'}  ${modality} "${description}", ${extent}, patient ${patient.id}, UID ${uid}`;
+}
+
+function choose(where: string, found: Found[], wanted: string | undefined): Found {
+  const refuse = (reason: string) =>
+    new InputError(`${where} ${reason}:${found.map(({ listing }) => lineOf(listing)).join('')}`);
+  const matching = wanted === undefined ? found : found.filter(({ aliases }) => aliases.includes(wanted));
+  if (!matching.length) throw refuse(`has no series ${wanted}. It holds`);
+  // A localiser is saved in the series of the volume that it belongs to.
+  const volumes = matching.filter(({ listing }) => listing.size[2] > 1);
+  const uids = new Set(matching.map(({ listing }) => `${listing.patient.id}|${listing.uid}`));
+  if (uids.size === 1 && volumes.length === 1 && volumes[0].listing.modality !== 'PT') return volumes[0];
+  if (matching.length === 1) return matching[0];
+  // One patient's only dynamic PET is what is meant; anything else would be a guess.
+  const dynamic = matching.filter(({ listing }) => listing.modality === 'PT' && listing.frameCount > 1);
+  const isOnePatient = new Set(matching.map(({ listing }) => listing.patient.id)).size === 1;
+  const isAllRead = matching.every(({ listing, source }) => source || listing.modality !== 'PT');
+  if (isOnePatient && isAllRead && dynamic.length === 1) return dynamic[0];
+  throw refuse('holds several series. Choose one with --series, by its number or UID');
+}
+
+async function open(paths: readonly string[], where: string, options: OpenOptions): Promise<SeriesSource> {
+  const name = basename(resolve(where)).replace(/(_pet)?(\.dcm)?$/i, '');
+  const { found, unreadable } = await findSeries(paths, name, options);
+  if (!found.length) {
+    throw unreadable.length ? damaged(unreadable[0]) : new InputError(`${where} holds no DICOM images.`);
+  }
+  const { source, listing } = choose(where, found, options.series);
+  if (!source) throw new InputError(listing.problems[0].message);
+  return source;
+}
+
+/** Opens the series that `scanDicom` listed with these files. */
+export const openDicomFiles = (files: readonly string[], options: OpenOptions = {}) =>
+  open(files, dirname(files[0]), options);
+
+export const dicomFormat: SeriesFormat = {
+  name: 'DICOM',
+  claims: async (path) => (await stat(path)).isDirectory() || readDicomFile(path) !== null,
+  open: (path, options = {}) => open([path], path, options),
+};

@@ -1,0 +1,80 @@
+import { refuseErrors, type Problem } from '#shared/contract/problem';
+import type { DicomOrigin } from '#shared/contract/study';
+import { planeLength } from '#shared/imaging/grid';
+import { checkExtent } from '../limits';
+import type { SeriesSource } from '../source';
+import { acquisitionOf } from './acquisition';
+import type { Attributes } from './attributes';
+import { titleOf, type Arranged } from './frames';
+import { PixelReader } from './pixels';
+
+function originOf({ attributes, frames }: Arranged): DicomOrigin {
+  return {
+    studyInstanceUid: attributes.code('StudyInstanceUID'),
+    seriesInstanceUid: attributes.code('SeriesInstanceUID'),
+    frameOfReferenceUid: attributes.code('FrameOfReferenceUID'),
+    studyId: attributes.text('StudyID'),
+    studyDate: attributes.code('StudyDate'),
+    studyTime: attributes.code('StudyTime'),
+    studyDescription: attributes.text('StudyDescription'),
+    seriesDescription: attributes.text('SeriesDescription'),
+    accessionNumber: attributes.text('AccessionNumber'),
+    referringPhysicianName: attributes.text('ReferringPhysicianName'),
+    instances: frames[0].map(({ sopClassUid, sopInstanceUid }) => ({ sopClassUid, sopInstanceUid })),
+  };
+}
+
+function fitnessForKinetics(image: Attributes): Problem[] {
+  if (image.code('Modality') !== 'PT') return [];
+  const problems: Problem[] = [];
+  const corrections = image.code('CorrectedImage');
+  if (image.code('AttenuationCorrected') === 'NO' || (corrections && !corrections.includes('ATTN'))) {
+    const message = 'The series is not corrected for attenuation, so its values are not activities.';
+    problems.push({ severity: 'warning', code: 'dicom-no-attenuation', message });
+  }
+  if (image.code('LossyImageCompression') === '01') {
+    const message = 'The series has been through lossy compression, which changes its values.';
+    problems.push({ severity: 'warning', code: 'dicom-lossy', message });
+  }
+  return problems;
+}
+
+function rescale(stored: ArrayLike<number>, slope: number, intercept: number, plane: Float32Array): void {
+  for (let at = 0; at < plane.length; at++) plane[at] = stored[at] * slope + intercept;
+}
+
+/** One scan, from its series in the order of time. */
+export function sourceOf(parts: readonly Arranged[], name: string): SeriesSource {
+  const [{ attributes, grid }] = parts;
+  const frames = parts.flatMap((part) => part.frames);
+  checkExtent(titleOf(parts[0]), grid, frames.length);
+  const problems = [...parts.flatMap((part) => part.problems), ...fitnessForKinetics(attributes)];
+  const { acquisition, decayScale } = acquisitionOf(parts, problems);
+  return {
+    header: {
+      format: 'DICOM',
+      modality: attributes.code('Modality') || null,
+      name,
+      grid,
+      frameCount: frames.length,
+      acquisition,
+      patient: attributes.patient(),
+      dicom: originOf(parts[0]),
+      problems,
+    },
+    files: [...new Set(frames.flatMap((frame) => frame.map(({ store }) => store.path)))],
+    async *planes() {
+      refuseErrors(problems);
+      const reader = new PixelReader();
+      const plane = new Float32Array(planeLength(grid));
+      for (const [t, frame] of frames.entries()) {
+        for (const slice of frame) {
+          const scale = decayScale(slice, t);
+          const stored = await reader.read(slice.store, slice.indexInFile);
+          rescale(stored, slice.slope * scale, slice.intercept * scale, plane);
+          yield plane;
+        }
+      }
+    },
+  };
+}

@@ -1,0 +1,161 @@
+import { basename } from 'node:path';
+import type { Acquisition } from '#shared/contract/acquisition';
+import { InputError, type Problem } from '#shared/contract/problem';
+import {
+  affineFromColumns,
+  eachAxis,
+  planeLength,
+  transform,
+  type Grid,
+  type Vec3,
+} from '#shared/imaging/grid';
+import { nuclideOfHalfLife, parseNuclide } from '#shared/kinetics/nuclides';
+import { decayToleranceSec, impliedDecayReference } from '../decay-reference';
+import { checkExtent } from '../limits';
+import type { SeriesFormat, SeriesSource } from '../source';
+import { wallClock } from '../wall-clock';
+import { BlockReader } from './block-reader';
+import { BLOCK_BYTES, parseMainHeader, readMatrices, type MainHeader, type Matrix } from './headers';
+
+const EXTENSION = /(_pet)?\.(v|ecat)(\.gz)?$/i;
+const IMAGE_FILE_TYPES = [2, 6, 7, 10];
+const HEAD_FIRST_SUPINE = 3;
+/** No tracer is scanned this many half-lives from its injection. */
+const LONGEST_WAIT_HALF_LIVES = 10;
+
+const SAMPLES: Record<number, { bytes: number; at(view: DataView, index: number): number } | undefined> = {
+  1: { bytes: 1, at: (view, index) => view.getUint8(index) },
+  2: { bytes: 2, at: (view, index) => view.getInt16(2 * index, true) },
+  3: { bytes: 4, at: (view, index) => view.getInt32(4 * index, true) },
+  5: { bytes: 4, at: (view, index) => view.getFloat32(4 * index) },
+  6: { bytes: 2, at: (view, index) => view.getInt16(2 * index) },
+  7: { bytes: 4, at: (view, index) => view.getInt32(4 * index) },
+};
+
+/** Voxels lie in the gantry's axes, which for a patient head first and supine point left, back and down. */
+function gridOf({ size, spacingMm }: Matrix, orientation: number, problems: Problem[]): Grid {
+  const [feetFirst, prone] = orientation < 4 ? [orientation % 2 === 0, orientation < 2] : [false, false];
+  if (orientation !== HEAD_FIRST_SUPINE) {
+    const position = `${feetFirst ? 'feet' : 'head'} first and ${prone ? 'prone' : 'supine'}`;
+    const message = `ECAT stores no image axes. The patient is taken to lie ${position}: check left and right.`;
+    problems.push({ severity: 'warning', code: 'ecat-orientation', message });
+  }
+  const signs = [feetFirst === prone ? -1 : 1, prone ? 1 : -1, feetFirst ? 1 : -1];
+  const axes = eachAxis((axis) => eachAxis((row) => (row === axis ? signs[axis] * spacingMm[axis] : 0)));
+  const corner: Vec3 = eachAxis((axis) => (1 - size[axis]) / 2);
+  return {
+    size,
+    voxelToRas: affineFromColumns(...axes, transform(affineFromColumns(...axes, [0, 0, 0]), corner)),
+  };
+}
+
+function decayOf(
+  matrices: Matrix[],
+  halfLifeSec: number | null,
+  injectionSec: number | null,
+): Acquisition['decay'] {
+  const corrected = matrices.filter((matrix) => matrix.decayCorrected).length;
+  const implied = halfLifeSec ? impliedDecayReference(matrices, halfLifeSec) : 'unstated';
+  // Factors without the flag may or may not have been applied.
+  if (!corrected) return implied === 'unstated' ? 'none' : null;
+  if (corrected < matrices.length || implied === 'inconsistent') return null;
+  if (implied === 'unstated' || !halfLifeSec) return { correctedToSec: 0 };
+  const known = [0, injectionSec ?? NaN].find(
+    (sec) => Math.abs(sec - implied) <= decayToleranceSec(halfLifeSec),
+  );
+  return { correctedToSec: known ?? implied };
+}
+
+function acquisitionOf(main: MainHeader, matrices: Matrix[], problems: Problem[]): Acquisition {
+  const halfLifeSec = main.halfLifeSec > 0 && Number.isFinite(main.halfLifeSec) ? main.halfLifeSec : null;
+  let injectionSec = main.doseStartSec && main.scanStartSec ? main.doseStartSec - main.scanStartSec : null;
+  if (injectionSec && halfLifeSec && Math.abs(injectionSec) > LONGEST_WAIT_HALF_LIVES * halfLifeSec) {
+    const message = `The dose's time is ${(Math.abs(injectionSec) / 3600).toFixed(1)} h from the scan's, and is ignored.`;
+    problems.push({ severity: 'warning', code: 'ecat-dose-time', message });
+    injectionSec = null;
+  }
+  return {
+    startSec: matrices.map(({ startSec }) => startSec),
+    durationSec: matrices.map(({ durationSec }) => durationSec),
+    injectionSec,
+    decay: decayOf(matrices, halfLifeSec, injectionSec),
+    nuclide: parseNuclide(main.isotope) ?? nuclideOfHalfLife(main.halfLifeSec),
+    halfLifeSec,
+    unit: main.unit || null,
+    tracer: main.tracer || null,
+    timeZero: main.scanStartSec ? wallClock(main.scanStartSec) : null,
+  };
+}
+
+async function readHeaders(path: string) {
+  const fileName = basename(path);
+  const refuse = (reason: string) => new InputError(`${fileName} ${reason}.`);
+  const reader = new BlockReader(path);
+  try {
+    const block = await reader.read(0, BLOCK_BYTES);
+    if (block.toString('latin1', 0, 7) !== 'MATRIX7') throw refuse('is not an ECAT 7 file');
+    const main = parseMainHeader(block);
+    if (!IMAGE_FILE_TYPES.includes(main.fileType)) throw refuse('holds raw data, not reconstructed images');
+    const matrices = await readMatrices(reader, fileName);
+    if (matrices.length < Math.max(1, main.frameCount)) {
+      throw refuse(`is incomplete: it has ${matrices.length} of ${main.frameCount || 1} frames`);
+    }
+    const layouts = new Set(
+      matrices.map(({ size, spacingMm, dataType }) => [size, spacingMm, dataType].join()),
+    );
+    if (layouts.size > 1) throw refuse('has frames of different sizes');
+    const sample = SAMPLES[matrices[0].dataType];
+    if (!sample) throw refuse(`has voxels of type ${matrices[0].dataType}, which is not supported`);
+    if (!matrices.every(({ scale }) => Number.isFinite(scale * main.calibrationFactor))) {
+      throw refuse('has no valid scale factor');
+    }
+    const frameBytes = matrices[0].size.reduce((bytes, length) => bytes * length, sample.bytes);
+    await reader.read(Math.max(...matrices.map(({ voxelOffset }) => voxelOffset)) + frameBytes - 1, 1);
+    return { main, matrices, sample };
+  } finally {
+    reader.close();
+  }
+}
+
+async function open(path: string): Promise<SeriesSource> {
+  const { main, matrices, sample } = await readHeaders(path);
+  const problems: Problem[] = [];
+  const grid = gridOf(matrices[0], main.patientOrientation, problems);
+  checkExtent(basename(path), grid, matrices.length);
+  const sex = ['M', 'F'].includes(main.patientSex) ? main.patientSex : '';
+  const patient = { name: main.patientName.replace(/\s*,\s*/, '^'), id: main.patientId, birthDate: '', sex };
+  return {
+    header: {
+      format: 'ECAT',
+      modality: 'PT',
+      name: basename(path).replace(EXTENSION, ''),
+      grid,
+      frameCount: matrices.length,
+      acquisition: acquisitionOf(main, matrices, problems),
+      patient: patient.name || patient.id ? patient : null,
+      dicom: null,
+      problems,
+    },
+    files: [path],
+    async *planes() {
+      const reader = new BlockReader(path);
+      const plane = new Float32Array(planeLength(grid));
+      const planeBytes = plane.length * sample.bytes;
+      try {
+        for (const { voxelOffset, scale } of matrices) {
+          const slope = scale * (main.calibrationFactor || 1);
+          for (let k = 0; k < grid.size[2]; k++) {
+            const bytes = await reader.read(voxelOffset + k * planeBytes, planeBytes);
+            const view = new DataView(bytes.buffer, bytes.byteOffset, planeBytes);
+            for (let at = 0; at < plane.length; at++) plane[at] = sample.at(view, at) * slope;
+            yield plane;
+          }
+        }
+      } finally {
+        reader.close();
+      }
+    },
+  };
+}
+
+export const ecatFormat: SeriesFormat = { name: 'ECAT', claims: async (path) => EXTENSION.test(path), open };
