@@ -20,7 +20,7 @@ export interface LineChart {
 }
 
 const [WIDTH, HEIGHT] = [720, 420];
-const PLOT = { left: 64, right: 540, top: 44, bottom: 364 };
+const PLOT = { left: 82, right: 540, top: 44, bottom: 364 };
 const LEGEND_STEP = 19;
 
 const label = (x: number, y: number, text: string, attributes = '') =>

@@ -3,63 +3,22 @@ import type { Protocol } from '#shared/contract/protocol';
 import type { FitSetup } from '#shared/contract/results';
 import { counted } from '#shared/format';
 import { spacingMm } from '#shared/imaging/grid';
-import { sampleSlices } from '#shared/imaging/sample-slices';
-import { sliceOfSet, unionOfSets, type VoxelSet } from '#shared/imaging/voxel-set';
 import { volumeOf } from '#shared/kinetics/methods/measures';
 import { methodById, methodsFor } from '#shared/kinetics/methods/registry';
 import { lateWeights } from '#shared/kinetics/methods/uptake';
 import { Status } from '#shared/kinetics/status';
 import { medianOf } from '#shared/kinetics/statistics';
-import { plusScaled, product, scaled, sum } from '#shared/kinetics/vectors';
+import { product, sum } from '#shared/kinetics/vectors';
 import { rankMethods, type Advice, type Tissue } from '#shared/trust/advice';
 import { goldStandardFits } from '#shared/trust/agreement';
 import { addNoiseSums, correlationWidthMm, type NoiseSums } from '#shared/trust/noise-survey';
 import type { JobOptions } from '#main/formats/source';
 import type { Analyser } from './analyser';
 import { resolveRegions, type AnalysisInputs } from './preparation';
-import type { MeanCurve, Survey } from './survey';
+import { findTissues } from './tissues';
 
-const SLICES = 10;
 const SIMULATED_VOXELS = 100_000;
 const MOST_ROUNDS = 40;
-const UPTAKE_BANDS = 10;
-/** Fewer regions are probably a reference and a target, and no picture of the brain. */
-const FEWEST_REGIONS = 4;
-
-/** Bands of late uptake fill the mask; the user's regions, where there are enough, lie over them. */
-async function findTissues(survey: Survey, mask: VoxelSet, inputs: AnalysisInputs, job: JobOptions) {
-  const labelled = inputs.regions.length >= FEWEST_REGIONS;
-  const regions = labelled ? inputs.regions.map(({ voxels }) => voxels) : [];
-  const quantiles = Array.from({ length: UPTAKE_BANDS }, (_, band) => band / UPTAKE_BANDS);
-  const nested = labelled ? [mask] : await survey.aboveLateUptake(mask, quantiles, job);
-  const innermost = labelled ? [unionOfSets(regions, survey.stack.grid)] : [];
-  const [within, ofRegions] = [
-    await survey.curves([...nested, ...innermost], job),
-    await survey.curves(regions, job),
-  ];
-
-  // Each band is one nested set less the next.
-  const bands = nested.map((_, band): MeanCurve => {
-    const [outer, inner] = [within[band], within[band + 1]];
-    if (!inner || inner.voxelCount >= outer.voxelCount) return outer;
-    const voxelCount = outer.voxelCount - inner.voxelCount;
-    return {
-      voxelCount,
-      values: plusScaled(
-        scaled(outer.values, outer.voxelCount / voxelCount),
-        -inner.voxelCount / voxelCount,
-        inner.values,
-      ),
-    };
-  });
-  return {
-    sets: [...nested, ...regions],
-    curves: [...bands, ...ofRegions].map(({ values }) => values.map((value) => value || 0)),
-    // Without regions, the lowest bands are taken to be scalp and fluid.
-    firstScored: labelled ? 1 : 0.3 * UPTAKE_BANDS,
-    basis: labelled ? counted(regions.length, 'region') : `${UPTAKE_BANDS} bands of late uptake`,
-  };
-}
 
 function modelTissues(
   setup: FitSetup,
@@ -125,13 +84,14 @@ export async function advise(
   const { setup } = plan;
 
   const survey = analyser.survey(protocol);
-  const { sets, curves, firstScored, basis } = await findTissues(survey, mask, inputs, job);
-  const items = sampleSlices(mask, study.grid, SLICES).map((slice) => ({
-    slice,
-    mask: sliceOfSet(mask, study.grid, slice),
-    tissues: sets.map((set) => sliceOfSet(set, study.grid, slice)),
-  }));
-  const context = { stack: survey.stack, setup, tissueCount: sets.length };
+  const { items, curves, firstScored, basis } = await findTissues(
+    survey,
+    setup.frames,
+    mask,
+    inputs.regions,
+    job,
+  );
+  const context = { stack: survey.stack, setup, tissueCount: curves.length };
   const noise = (await pool.collect('noise', context, items, { ...job, stage: 'Measuring noise' })).reduce(
     addNoiseSums,
   );

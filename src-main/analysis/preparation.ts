@@ -14,9 +14,7 @@ import { namedHighBinding, referenceFromTable } from '#shared/kinetics/table-pla
 import type { Timing } from '#shared/kinetics/timing';
 import { motionFindings, referenceFindings, scanLengthFindings } from '#shared/trust/findings';
 import type { JobOptions } from '#main/formats/source';
-import type { Survey } from './survey';
-
-const HIGH_BINDING_SHARE = 0.1;
+import { HIGH_BINDING_SHARE, type Survey } from './survey';
 
 /** What belongs to one study, beside its voxels. */
 export interface AnalysisInputs {
@@ -68,7 +66,7 @@ async function findHighBinding(
 ): Promise<HighBinding> {
   const voxels = named.length
     ? unionOfSets(voxelsOf(named), survey.stack.grid)
-    : (await survey.aboveLateUptake(mask, [1 - HIGH_BINDING_SHARE], job))[0];
+    : await survey.highestLateUptake(mask, job);
   const [mean] = await survey.curves([voxels], job);
   if (named.length) return namedHighBinding(await namedCurves(survey, named, job), mean.values);
   const found = namedHighBinding([{ name: counted(mean.voxelCount, 'voxel'), ...mean }], mean.values);

@@ -12,6 +12,7 @@ import type { Study } from './study';
 import type { FrameStack } from './threads/slice-reader';
 import type { SetTotals } from './threads/survey-tasks';
 
+export const HIGH_BINDING_SHARE = 0.1;
 /** Drawing a region makes a new set at every stroke. */
 const MOST_REMEMBERED_CURVES = 4096;
 
@@ -38,7 +39,7 @@ export class Survey {
   readonly slices: number[];
   private readonly known = new Map<string, MeanCurve>();
   private wholeStudy?: Overview;
-  private byUptake?: { key: string; sets: VoxelSet[] };
+  private hottest?: { maskKey: string; voxels: VoxelSet };
 
   constructor(
     private readonly pool: SlicePool,
@@ -125,38 +126,42 @@ export class Survey {
     return (this.wholeStudy = { head: stackSlices(parts, stack.grid), displacementMm, hottestShape });
   }
 
-  /** The voxels of a mask whose smoothed late uptake is at least each of some quantiles of it. */
-  async aboveLateUptake(
+  /** A weighted sum of frames, smoothed within a mask. Each slice's values are in the order of its runs. */
+  smoothUptake(
     mask: VoxelSet,
-    quantiles: readonly number[],
-    job: JobOptions = {},
-  ): Promise<VoxelSet[]> {
-    const key = `${keyOf(mask)} ${quantiles.join()}`;
-    if (this.byUptake?.key === key) return this.byUptake.sets;
-    const { grid, frameIndices, decayScale } = this.stack;
-    const weights = lateWeights(this.timing.frames);
-    const late = (values: number[]) => values.filter((_, frame) => weights[frame]);
-    const stack = { ...this.stack, frameIndices: late(frameIndices), decayScale: late(decayScale) };
-    const context = { stack, weights: late(weights), mask };
-    const uptake = await this.pool.collect('smoothBlend', context, this.slices, {
-      ...job,
-      stage: 'Finding high binding',
-    });
-
-    const above = (level: number) =>
-      uptake.map((packed, slice) => {
-        const [chosen, plane] = [
-          new Uint8Array(packed.length),
-          new Uint8Array(packed.length && planeLength(grid)),
-        ];
-        for (let at = 0; at < packed.length; at++) chosen[at] = Number(packed[at] >= level);
-        scatter(sliceOfSet(mask, grid, slice), chosen, plane);
-        return setFromMask(plane, grid.size[0]);
-      });
-    this.byUptake = {
-      key,
-      sets: quantiles.map((share) => stackSlices(above(quantileOfPlanes(uptake, share)), grid)),
+    weights: number[],
+    slices: number[],
+    job: JobOptions,
+  ): Promise<Float32Array[]> {
+    const used = (values: number[]) => values.filter((_, frame) => weights[frame]);
+    const stack = {
+      ...this.stack,
+      frameIndices: used(this.stack.frameIndices),
+      decayScale: used(this.stack.decayScale),
     };
-    return this.byUptake.sets;
+    return this.pool.collect('smoothBlend', { stack, weights: used(weights), mask }, slices, {
+      ...job,
+      stage: 'Measuring uptake',
+    });
+  }
+
+  /** The share of a mask with the highest smoothed late uptake. */
+  async highestLateUptake(mask: VoxelSet, job: JobOptions = {}): Promise<VoxelSet> {
+    const maskKey = keyOf(mask);
+    if (this.hottest?.maskKey === maskKey) return this.hottest.voxels;
+    const { grid } = this.stack;
+    const uptake = await this.smoothUptake(mask, lateWeights(this.timing.frames), this.slices, job);
+    const level = quantileOfPlanes(uptake, 1 - HIGH_BINDING_SHARE);
+    const parts = uptake.map((packed, slice) => {
+      const [above, plane] = [
+        new Uint8Array(packed.length),
+        new Uint8Array(packed.length && planeLength(grid)),
+      ];
+      for (let at = 0; at < packed.length; at++) above[at] = Number(packed[at] >= level);
+      scatter(sliceOfSet(mask, grid, slice), above, plane);
+      return setFromMask(plane, grid.size[0]);
+    });
+    this.hottest = { maskKey, voxels: stackSlices(parts, grid) };
+    return this.hottest.voxels;
   }
 }

@@ -2,16 +2,18 @@ import { Matrix, SingularValueDecomposition } from 'ml-matrix';
 import type { FitSetup } from '../contract/results';
 import { curveThroughFrames } from './frames';
 import { Curves } from './kernels/curves';
+import type { Neighbourhood } from './kernels/neighbourhood';
 import { place } from './kernels/workspace';
 import { convolveOverFrames, frameAverages } from './sampled-curve';
 import { geometricSeries, normalised, product } from './vectors';
 
 /** More shapes would start to follow the noise of the long late frames. */
 const MOST_SHAPES = 5;
+const SHAPE_SMOOTHING_MM = 14;
 const RATES_PER_MIN = geometricSeries(0.005, 0.5, 24);
 
 /** Roughly how a frame's variance goes with its counts. Only the ratios between frames matter. */
-function relativeVariances({ frames, reference, meanCurve, halfLifeMin }: FitSetup): number[] {
+export function relativeVariances({ frames, reference, meanCurve, halfLifeMin }: FitSetup): number[] {
   const level = (meanCurve ?? reference)!;
   const least = 0.1 * Math.max(...level);
   return level.map(
@@ -36,6 +38,21 @@ function kineticShapes(setup: FitSetup, weights: number[]): number[][] {
 }
 
 /**
+ * A voxel's own amount of the main shape, with the finer shapes in the proportions of its surroundings.
+ * Its own are mostly noise, which would pass for kinetics and make a Logan plot seem better determined.
+ */
+function withNeighboursShape([own, ...finer]: Float32Array[], neighbours: Neighbourhood): Float32Array[] {
+  const [around, ...smoothed] = [own, ...finer].map((row) =>
+    neighbours.mean(row, neighbours.pixels(SHAPE_SMOOTHING_MM)),
+  );
+  for (let v = 0; v < own.length; v++) {
+    const ratio = Math.max(0, Math.min(2, own[v] / around[v])) || 0;
+    for (const row of smoothed) row[v] *= ratio;
+  }
+  return [own, ...smoothed];
+}
+
+/**
  * Splits curves into a smooth part and frame noise, without assuming any one model. The noise is scaled
  * up by what the smooth part absorbs, so that its variance is the frame's own.
  */
@@ -48,13 +65,16 @@ export function noiseSeparator(setup: FitSetup) {
     return 1 / Math.sqrt(Math.max(1 - leverage, 0.05));
   });
 
-  return (curves: Curves) => {
+  return (curves: Curves, neighbours: Neighbourhood | null = null) => {
     const amounts = curves.project(projectors).map((row) => place(Float32Array, row));
+    const steadied = neighbours ? withNeighboursShape(amounts, neighbours) : amounts;
     const [smooth, noise] = [0, 1].map(() => new Curves(curves.count, curves.frameCount).clear());
     gains.forEach((gain, frame) => {
-      shapes.forEach((shape, k) => smooth.addToFrame(frame, shape[frame], amounts[k]));
       noise.addToFrame(frame, gain, curves.frame(frame));
-      noise.addToFrame(frame, -gain, smooth.frame(frame));
+      shapes.forEach((shape, k) => {
+        smooth.addToFrame(frame, shape[frame], steadied[k]);
+        noise.addToFrame(frame, -gain * shape[frame], amounts[k]);
+      });
     });
     return { smooth, noise };
   };

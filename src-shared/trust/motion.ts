@@ -8,6 +8,7 @@ import { edgeImages, type EdgeImages } from './motion-images';
 const FROM_MIN = 2;
 /** Shorter frames are pooled, for their noise. */
 const SHORTEST_POOL_MIN = 2;
+const GUIDE_REACH = 4;
 const SETTLED_MM = 0.05;
 const MOST_STEPS = 12;
 /** The distance at which a turn is compared with a shift, about the cortex's from the centre. */
@@ -46,13 +47,14 @@ function sampleAt(image: Float32Array, [nx, ny, nz]: Vec3, x: number, y: number,
 
 /**
  * The pose that carries one image to the next, by Gauss-Newton steps. Contrast changes between them, so
- * a gain is fitted too, and points that disagree much more than most are given little weight.
+ * a gain is fitted too, and points that disagree much more than most are given little weight. Gradients come
+ * from `guide`, whose noise is not theirs: each image's error then cancels in the next pair and does not add up.
  */
 function register(
   { size, points }: EdgeImages,
   spacing: Vec3,
-  fixed: Float32Array,
-  moving: Float32Array,
+  [fixed, moving]: Float32Array[],
+  guide: Float32Array,
 ): Pose {
   const [nx, ny] = size;
   const [sx, sy, sz] = spacing;
@@ -79,13 +81,13 @@ function register(
         k + (tz + ax * y - ay * x) / sz,
       );
       if (Number.isNaN(there)) continue;
-      row[0] = (fixed[at + 1] - fixed[at - 1]) / (2 * sx);
-      row[1] = (fixed[at + nx] - fixed[at - nx]) / (2 * sy);
-      row[2] = (fixed[at + nx * ny] - fixed[at - nx * ny]) / (2 * sz);
+      row[0] = (guide[at + 1] - guide[at - 1]) / (2 * sx);
+      row[1] = (guide[at + nx] - guide[at - nx]) / (2 * sy);
+      row[2] = (guide[at + nx * ny] - guide[at - nx * ny]) / (2 * sz);
       row[3] = y * row[2] - z * row[1];
       row[4] = z * row[0] - x * row[2];
       row[5] = x * row[1] - y * row[0];
-      row[6] = -fixed[at];
+      row[6] = -guide[at];
       row[7] = gain * fixed[at] - there;
       const weight = 1 / (1 + (row[7] / scale) ** 2);
       for (let a = 0; a < 7; a++)
@@ -107,6 +109,18 @@ function register(
   return unknowns.slice(0, 6);
 }
 
+/** The mean of the images around the pair that ends at `next`, or of the pair where there are no others. */
+function guideFor(images: readonly Float32Array[], next: number): Float32Array {
+  const around = images.filter(
+    (_, at) => (at < next - 1 || at > next) && at >= next - 1 - GUIDE_REACH && at <= next + GUIDE_REACH,
+  );
+  const sources = around.length ? around : images;
+  const guide = new Float32Array(images[0].length);
+  for (const image of sources)
+    for (let at = 0; at < guide.length; at++) guide[at] += image[at] / sources.length;
+  return guide;
+}
+
 /**
  * For each frame, how far the head is from where it mostly lay, in mm. Each frame is registered to the one
  * before, whose contrast is nearly the same. Null where the scan is too thin or too short to tell.
@@ -126,7 +140,12 @@ export function estimateMotion(grid: Grid, images: readonly Float32Array[], fram
       plusScaled(
         poses[next - 1],
         1,
-        register(edges, spacingMm(grid), edges.images[next - 1], edges.images[next]),
+        register(
+          edges,
+          spacingMm(grid),
+          edges.images.slice(next - 1, next + 1),
+          guideFor(edges.images, next),
+        ),
       ),
     );
   }

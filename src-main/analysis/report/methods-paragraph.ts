@@ -43,7 +43,7 @@ export function methodsParagraph(plan: Plan): string {
     inputSentence(plan),
     ...protocol.methods.map((id) => methodSentence(plan, id)),
     ...(setup.uncertainty
-      ? ['Standard errors came from a wild bootstrap of the frame residuals, with the input taken as exact.']
+      ? ['Standard errors came from a bootstrap of the frame residuals, with the input taken as exact.']
       : []),
   ].join(' ');
 }

@@ -31,6 +31,6 @@ th, td { padding: 2px 6px; text-align: right; border-bottom: 1px solid #e6eaee; 
 th { vertical-align: bottom; border-color: #9aa5b0; }
 :is(th, td):first-child, .words :is(th, td) { text-align: left; vertical-align: top; }
 .words td:nth-child(-n + 2) { min-width: 9em; }
-pre { font-size: 11px; columns: 3; white-space: pre-wrap; margin: 0; }
+pre { font-size: 11px; columns: 3; white-space: pre-wrap; margin: 0 0 12px; }
 @media print { body { margin: 0; padding: 0; font-size: 11px; } table { font-size: 10px; } pre { font-size: 9px; } }
 </style>`);

@@ -5,7 +5,7 @@ import { twinSimulator, type Twin } from '#shared/trust/advice';
 import { noiseSurveyor } from '#shared/trust/noise-survey';
 import { neighbourhoodOf, readFiniteCurves, type FrameStack } from './slice-reader';
 
-/** A slice's mask, and each tissue's part of the slice. Where tissues overlap, the later one wins. */
+/** A slice's mask, and each tissue's part of the slice. */
 export interface TissueSlice {
   slice: number;
   mask: VoxelSet;

@@ -1,0 +1,53 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { afterAll } from 'vitest';
+import { Analyser } from '#main/analysis/analyser';
+import { SlicePool } from '#main/analysis/pool';
+import { storedStudy, storeVoxels } from '#main/analysis/study';
+import { parseProtocol } from '#shared/contract/protocol';
+import { setsFromLabels } from '#shared/imaging/voxel-set';
+import { REFERENCE_REGIONS } from '#shared/simulation/phantom/tissues';
+import { scratchFolders } from './files';
+
+export const regionsOf = (phantom) =>
+  [...setsFromLabels(phantom.labels(), phantom.grid)].map(([label, voxels]) => ({
+    name: phantom.regions.find((region) => region.label === label).name,
+    label,
+    voxels,
+  }));
+
+export const protocolFor = (input, settings = {}) =>
+  parseProtocol({ input, reference: input === 'reference' ? REFERENCE_REGIONS : [], ...settings });
+
+export const inputsOf = (phantom) => ({ regions: regionsOf(phantom), blood: [phantom.blood] });
+
+/** The noise-free reference curve as a table, for slabs that do not reach the cerebellum. */
+export const referenceTableOf = (phantom) => ({
+  acquisition: phantom.acquisition,
+  columns: [
+    { name: 'reference', values: phantom.regions.find(({ name }) => name === REFERENCE_REGIONS[0]).curve },
+  ],
+});
+
+/** Call at the top of a test file. Gives a function that stores planes as a study and opens it. */
+export function analysers(threads = 2) {
+  const [folder, pool] = [scratchFolders()(), new SlicePool(threads)];
+  afterAll(() => pool.close());
+  return async ({ grid, acquisition }, planes, onPool = pool) => {
+    const frameCount = acquisition.startSec.length;
+    const header = {
+      format: 'NIfTI',
+      modality: 'PT',
+      name: 'test',
+      grid,
+      frameCount,
+      acquisition,
+      patient: null,
+      dicom: null,
+      problems: [],
+    };
+    const file = join(folder, randomUUID());
+    await storeVoxels({ header, files: [], planes: () => planes }, file);
+    return new Analyser(onPool, storedStudy(header, file));
+  };
+}
