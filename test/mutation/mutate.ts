@@ -2,7 +2,11 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { uniformInt } from 'pure-rand/distribution/uniformInt';
 import { mersenne } from 'pure-rand/generator/mersenne';
 import { expect } from 'vitest';
-import { InputError } from '#shared/contract/problem';
+import { withStudy } from '#main/analysis/study';
+import { openSeries } from '#main/formats/registry';
+import { InputError, refuseErrors } from '#shared/contract/problem';
+import { parseProtocol } from '#shared/contract/protocol';
+import { resolveTiming } from '#shared/kinetics/timing';
 
 /** `VOXKIN_MUTATIONS=50` runs fifty times as many, to hunt for faults. */
 const EFFORT = Number(process.env.VOXKIN_MUTATIONS ?? 1);
@@ -105,6 +109,16 @@ export const TEXT = [
   changeLines((lines, a, b) => lines.splice(a, b)),
 ];
 
+/** All that an import does. */
+export function importOf(path) {
+  return async () => {
+    const source = await openSeries(path);
+    refuseErrors(source.header.problems);
+    await withStudy(source, {}, async () => {});
+    resolveTiming(source.header.acquisition, source.header.frameCount, parseProtocol({}));
+  };
+}
+
 async function outcomeOf(read) {
   try {
     await read();
@@ -118,9 +132,9 @@ async function outcomeOf(read) {
 
 /**
  * Damages the files in `count` seeded ways, all files alike, and expects `read` to give a result or a plain
- * refusal each time. `span` confines the damage to the first bytes, where a header is.
+ * refusal each time. `span` confines the damage to a range of bytes.
  */
-export async function expectSurvives({ paths, read, mutations, count, span = Infinity }) {
+export async function expectSurvives({ paths, read, mutations, count, span = [0, Infinity] }) {
   const originals = paths.map((path) => readFileSync(path));
   await read();
   const [outcomes, faults] = [new Set(), new Map()];
@@ -131,7 +145,10 @@ export async function expectSurvives({ paths, read, mutations, count, span = Inf
       const pick = (choices) => choices[below(choices.length)];
       let bytes = originals[file];
       for (let left = below(3); left >= 0; left--) {
-        bytes = pick(mutations)(bytes, below(Math.min(span, bytes.length)), { below, pick });
+        bytes = pick(mutations)(bytes, span[0] + below(Math.min(span[1], bytes.length) - span[0]), {
+          below,
+          pick,
+        });
       }
       writeFileSync(path, bytes);
     });

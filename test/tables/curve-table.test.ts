@@ -34,8 +34,8 @@ test.each([
   ['durations', headed('StartTime', 'Duration').replace('\t90\t', '\t60\t'), null],
   ['minutes', 'start (min),end_min,Putamen (left),Cerebellum\n0,0.5,-0.5,12\n0.5,1.5,1234.5,250.25', null],
   [
-    'row numbers, an id and weights',
-    ',id,start,end,Weights,Putamen (left),Cerebellum\n1,a,0,30,1,-0.5,12\n2,a,30,90,1,1234.5,250.25',
+    'row numbers, an id and other times',
+    ',id,start,end,frame_reference_time,Putamen (left),Cerebellum\n1,a,0,30,1,-0.5,12\n2,a,30,90,1,1234.5,250.25',
     null,
   ],
   ['PMOD', headed('start[seconds]', 'end[kBq/cc]'), 'kBq/cc'],

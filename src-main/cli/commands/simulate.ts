@@ -5,7 +5,7 @@ import { writeTogether } from '#main/formats/atomic-file';
 import { lineChartSvg } from '#shared/line-chart';
 import { EXPERIMENTS, runExperiment, type ExperimentId } from '#shared/simulation/experiments/index';
 import { formatTable, type Cell } from '#shared/tables';
-import { progressReporter } from '../terminal';
+import { progressReporter, tell } from '../terminal';
 
 interface Flags {
   out?: string;
@@ -30,7 +30,7 @@ export function define(command: Command): void {
       const { tables, figures } = await runExperiment(id, { count, seed, onProgress: progressReporter() });
       const texts = tables.map(({ rows }) => formatTable(rows.map((row) => row.map(shorten))));
       process.stdout.write(tables.map(({ title }, i) => `# ${title}\n${texts[i]}`).join('\n'));
-      if (out === undefined) return;
+      if (out === undefined) return tell('Add --out DIR to save these tables, with figures.');
       const files = [
         ...tables.map((table, i) => [`${table.id}.tsv`, texts[i]]),
         ...figures.map((figure) => [`${figure.id}.svg`, lineChartSvg(figure)]),

@@ -21,16 +21,16 @@ const END = /^(frame)?(times?|t)?(end|stop)(time)?s?$/;
 const DURATION = /^(frame)?(duration|dur|length)s?$/;
 /** Columns of numbers that are not regions. */
 const BOOKKEEPING =
-  /^(frame(no|nr|number|index)?|index|weights?|times?|(frame)?(time)?mid(frame|point)?(time)?s?)$/;
+  /^(frame(no|nr|number|index)?|index|weights?|(frame)?mid(frame|point)?|.*times?(mid)?|decay.*factor)$/;
 const KNOWN = anyOf(START, END, DURATION, BOOKKEEPING);
 /** Of the rounding in a table's times. */
 const TOLERANCE_SEC = 0.5;
 
 function regionColumns(table: Measurements): Column[] {
-  const regions = table.columns.filter(({ key, name, index }) => {
+  const regions = table.columns.filter(({ key, name, unit, index }) => {
     const cells = table.rows.map((row) => row.cells[index] ?? '');
     // R and pandas write row numbers in a first column without a heading.
-    if (KNOWN.test(key) || (!name && !index)) return false;
+    if (KNOWN.test(key) || secondsPer(unit ?? '') || (!name && !index)) return false;
     // A column of words, such as a subject's id, is left out; an empty region is not.
     return cells.some(isNumber) || (name && cells.every((cell) => isMissing(cell) || cell.startsWith('#')));
   });

@@ -1,7 +1,7 @@
-import { median } from 'simple-statistics';
 import type { Problem } from '../../contract/problem';
 import { counted, rounded } from '../../format';
 import { integralsAt } from '../sampled-curve';
+import { medianOf } from '../statistics';
 import { scaled } from '../vectors';
 import { BOLUS_MIN, isSampledAt, TOLERATED_DISAGREEMENT, where, type Series } from './samples';
 
@@ -21,7 +21,7 @@ export function calibrate(automatic: Series, manual: Series, problems: Problem[]
       shared.timeMin.map((min) => min + offset),
     ),
   );
-  const factor = median(shared.values.map((value, i) => (2 * REACH_MIN * value) / (after[i] - before[i])));
+  const factor = medianOf(shared.values.map((value, i) => (2 * REACH_MIN * value) / (after[i] - before[i])));
   if (!(factor > 0 && factor < Infinity)) return automatic;
   const large = Math.abs(factor - 1) > TOLERATED_DISAGREEMENT;
   const message = `${automatic.name} is multiplied by ${rounded(factor)}, to agree with ${counted(shared.values.length, 'sample')} in ${manual.name}.${large ? ' That is a large factor: check both calibrations and units.' : ''}`;

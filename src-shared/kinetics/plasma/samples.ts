@@ -1,10 +1,10 @@
-import { median } from 'simple-statistics';
 import type { BloodRecording, BloodSamples } from '../../contract/blood';
 import { InputError, type Problem } from '../../contract/problem';
 import type { PlasmaSettings } from '../../contract/protocol';
 import { percent } from '../../format';
 import type { Frames, SampledCurve } from '../frames';
 import { valuesAt } from '../sampled-curve';
+import { medianOf } from '../statistics';
 import { bqPerMl, unitFactor } from '../units';
 
 /** What the plasma chain needs to know of the scan. */
@@ -117,7 +117,7 @@ export function merge(series: readonly Series[], problems: Problem[]): Series | 
   return others.reduce((merged, other) => {
     const shared = where(other, (min, value) => min > BOLUS_MIN && value > 0 && isSampledAt(merged, min));
     const ratios = valuesAt(merged, shared.timeMin).map((value, i) => value / shared.values[i]);
-    const difference = ratios.length ? median(ratios) - 1 : 0;
+    const difference = ratios.length ? medianOf(ratios) - 1 : 0;
     if (Math.abs(difference) > TOLERATED_DISAGREEMENT) {
       const message = `${merged.name} reads ${percent(Math.abs(difference))} ${difference > 0 ? 'above' : 'below'} ${other.name} where both sample. Check that they are of one scan, and their calibration.`;
       if (!problems.some(({ code }) => code === 'blood-recordings-disagree')) {
