@@ -6,6 +6,7 @@ import { writeTogether } from '#main/formats/atomic-file';
 import type { Grant } from '#shared/contract/ipc/call';
 import type { FileKind } from '#shared/contract/ipc/library';
 import { InputError } from '#shared/contract/problem';
+import { counted, listed } from '#shared/format';
 
 const ANY = { name: 'All files', extensions: ['*'] };
 const IMAGES = [{ name: 'NIfTI, DICOM or ECAT', extensions: ['nii', 'gz', 'dcm', 'ima', 'v'] }, ANY];
@@ -72,6 +73,18 @@ export class UserFiles {
     const data = await content();
     await writeTogether({ overwrite: true }, async (stage) => writeFile(await stage(path), data));
     return basename(path);
+  }
+
+  confirmReplacing(paths: readonly string[]): Promise<boolean> {
+    const names = listed(
+      paths.map((path) => basename(path)),
+      6,
+    );
+    return this.confirm(
+      `Replace ${counted(paths.length, 'file')}?`,
+      `${dirname(paths[0])} already holds ${names}.`,
+      'Replace',
+    );
   }
 
   /** For what cannot be undone, and is not the page's to decide. */

@@ -6,7 +6,10 @@ import { CHANNELS } from '#shared/contract/ipc/channels';
 import { CALLS, type CallName } from '#shared/contract/ipc/table';
 import { InputError } from '#shared/contract/problem';
 import type { Context, Handlers, Request } from './context';
+import { analysisHandlers } from './handlers/analysis';
+import { importHandlers } from './handlers/import';
 import { libraryHandlers } from './handlers/library';
+import { outputHandlers } from './handlers/outputs';
 import { logFault } from './log';
 import { PAGE_URL } from './window';
 
@@ -14,6 +17,9 @@ const PROGRESS_INTERVAL_MS = 50;
 
 const allHandlers = (context: Context): Handlers<typeof CALLS> => ({
   ...libraryHandlers(context),
+  ...importHandlers(context),
+  ...analysisHandlers(context),
+  ...outputHandlers(context),
 });
 
 function progressReporter({ emit }: Context, requestId: string): Request['onProgress'] {

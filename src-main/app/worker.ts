@@ -2,6 +2,9 @@ import type { MessagePortMain } from 'electron';
 import { errorMessage } from '#main/formats/error-message';
 import type { JobOptions } from '#main/formats/source';
 import type { Delivery } from '#shared/contract/ipc/call';
+import { analysisTasks } from './tasks/analysis';
+import { importTasks } from './tasks/import';
+import { outputTasks } from './tasks/outputs';
 import { resultTasks } from './tasks/results';
 
 export interface TaskJob extends Required<JobOptions> {
@@ -11,7 +14,10 @@ export interface TaskJob extends Required<JobOptions> {
 
 /** What the utility process can do. A task is `(input, job: TaskJob) => result`. */
 const TASKS = {
+  ...importTasks,
+  ...analysisTasks,
   ...resultTasks,
+  ...outputTasks,
 };
 
 type Tasks = typeof TASKS;

@@ -16,7 +16,7 @@ type Row = Omit<AnalysisSummary, 'live' | 'protocol' | 'methods'> & {
 type Origin = Pick<AnalysisSummary, 'seriesId' | 'live' | 'inputsDigest'>;
 type Outcome = Pick<AnalysisRecord, 'plan' | 'methods'>;
 
-const COLUMNS = 'id, seriesId, createdAt, live, inputsDigest, methods, protocol';
+const COLUMNS = 'id, seriesId, number, createdAt, live, inputsDigest, methods, protocol';
 
 const summaryOf = (row: Row): AnalysisSummary => ({
   ...row,
@@ -51,17 +51,25 @@ export class AnalysisStore {
   }
 
   /** `write` stores the maps in the folder that it is given. The series' live result gives way to the new one. */
-  async add(origin: Origin, write: (folder: string) => Promise<Outcome>): Promise<AnalysisRecord> {
+  async add(
+    origin: Origin,
+    write: (folder: string) => Promise<Outcome>,
+    signal?: AbortSignal,
+  ): Promise<AnalysisRecord> {
     const commit = this.db.transaction((id: string, { plan, methods }: Outcome) => {
+      // A fit that was overtaken must not displace the one that overtook it.
+      signal?.throwIfAborted();
       const replaced = this.db
         .prepare<[string], string>('DELETE FROM analyses WHERE seriesId = ? AND live RETURNING id')
         .pluck()
         .all(origin.seriesId);
+      const number = (this.list(origin.seriesId)[0]?.number ?? 0) + 1;
       this.db
-        .prepare('INSERT INTO analyses VALUES (?, ?, ?, ?, ?, ?, ?, ?)')
+        .prepare('INSERT INTO analyses VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)')
         .run(
           id,
           origin.seriesId,
+          number,
           new Date().toISOString(),
           Number(origin.live),
           origin.inputsDigest,

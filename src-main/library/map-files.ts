@@ -1,11 +1,13 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { open, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { STATUS_MAP, type MethodSummary, type PackedMap } from '#shared/contract/ipc/records';
 import { InputError } from '#shared/contract/problem';
-import type { MethodMaps } from '#shared/contract/results';
+import type { CurveFit, MethodMaps } from '#shared/contract/results';
 import type { Region } from '#shared/contract/study';
 import { voxelCount, type Grid, type Volume } from '#shared/imaging/grid';
 import { gather, scatter, type VoxelSet } from '#shared/imaging/voxel-set';
+import { Status } from '#shared/kinetics/status';
+import { countStatuses } from '#shared/trust/findings';
 import type { StoredAnalysis } from './analyses';
 
 // A result's folder. Maps hold only the voxels of the mask, which is a small part of a scan's grid.
@@ -45,7 +47,11 @@ export async function writeResult(
       await writeFile(join(folder, mapName(method, measure.id)), gather(mask, volume.values));
     }
   }
-  return results.map(({ methodId, maps }) => ({ methodId, measures: maps.map(({ measure }) => measure) }));
+  return results.map(({ methodId, maps, status }) => ({
+    methodId,
+    measures: maps.map(({ measure }) => measure),
+    statusCounts: countStatuses(gather(mask, status.values)),
+  }));
 }
 
 export const readMask = async ({ folder }: StoredAnalysis): Promise<VoxelSet> =>
@@ -87,6 +93,32 @@ export function readMethodMaps(analysis: StoredAnalysis, grid: Grid): Promise<Me
     return { methodId, maps, status: { grid, values: new Uint8Array((await read(STATUS_MAP)).values) } };
   };
   return Promise.all(analysis.methods.map(readMethod));
+}
+
+/** One voxel's values in a method's maps. Undefined for a method that has none. */
+export async function readVoxel(
+  analysis: StoredAnalysis,
+  methodId: string,
+  index: number,
+): Promise<Pick<CurveFit, 'estimates' | 'status'> | undefined> {
+  const method = analysis.methods.findIndex((entry) => entry.methodId === methodId);
+  if (method < 0) return undefined;
+  const mask = await readMask(analysis);
+  let [run, before] = [0, 0];
+  for (; run < mask.length && mask[run] + mask[run + 1] <= index; run += 2) before += mask[run + 1];
+  const read = async (measureId: string) => {
+    const value = Float32Array.of(NaN);
+    if (!(mask[run] <= index)) return NaN;
+    const file = await open(join(analysis.folder, mapName(method, measureId)));
+    await file
+      .read(value, 0, value.byteLength, (before + index - mask[run]) * value.byteLength)
+      .finally(() => file.close());
+    return value[0];
+  };
+  const estimates = await Promise.all(
+    analysis.methods[method].measures.map(async ({ id }) => [id, await read(id)]),
+  );
+  return { estimates: Object.fromEntries(estimates), status: (await read(STATUS_MAP)) || Status.outside };
 }
 
 export async function readRegionSnapshot({ folder }: StoredAnalysis): Promise<Region[]> {

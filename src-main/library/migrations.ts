@@ -52,6 +52,7 @@ const FIRST_VERSION = `
   CREATE TABLE analyses (
     id TEXT PRIMARY KEY,
     seriesId TEXT NOT NULL REFERENCES series ON DELETE CASCADE,
+    number INTEGER NOT NULL,
     createdAt TEXT NOT NULL,
     live INTEGER NOT NULL,
     inputsDigest TEXT NOT NULL,

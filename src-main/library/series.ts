@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { Corrections } from '#shared/contract/acquisition';
 import {
+  NO_ATTACHMENTS,
   viewSchema,
   type Attachments,
   type MethodSummary,
@@ -17,7 +18,6 @@ import type { Database } from './database';
 import type { DataFolders } from './folders';
 
 const VOXEL_FILE = 'voxels.f32';
-const NO_ATTACHMENTS: Attachments = { blood: [], referenceTable: null, mask: null };
 
 /** All that a worker needs to read a series. */
 export interface StoredSeries {
@@ -37,6 +37,8 @@ export interface Filing {
   corrections: Corrections;
   /** The series whose study this one joins, where the files do not name their own. */
   besideId: string | null;
+  /** Adds whatever must appear together with the series. */
+  furnish?: (id: string) => void;
 }
 
 type Summary = Pick<SeriesSummary, 'description' | 'modality' | 'tracer' | 'size' | 'frameCount'>;
@@ -85,13 +87,17 @@ export class SeriesStore {
       header: this.source(id, 'header'),
       checksums: this.source(id, 'checksums'),
       attachments: this.attachments(id),
-      protocol: parseProtocol(this.json('SELECT protocol FROM series WHERE id = ?', id)),
+      protocol: this.protocol(id),
       view: viewSchema.parse(this.json('SELECT view FROM series WHERE id = ?', id)),
     };
   }
 
   stored(id: string): StoredSeries {
     return { header: this.source(id, 'header'), voxelFile: join(this.folders.pathOf(id), VOXEL_FILE) };
+  }
+
+  protocol(id: string): Protocol {
+    return parseProtocol(this.json('SELECT protocol FROM series WHERE id = ?', id));
   }
 
   attachments(id: string): Attachments {
@@ -130,6 +136,7 @@ export class SeriesStore {
         this.db
           .prepare('INSERT INTO sources VALUES (?, ?, ?, ?)')
           .run(id, ...[header, checksums, NO_ATTACHMENTS].map((value) => JSON.stringify(value)));
+        filing.furnish?.(id);
         return id;
       }),
     );

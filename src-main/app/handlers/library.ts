@@ -55,6 +55,7 @@ export function libraryHandlers(context: Context): Handlers<typeof libraryCalls>
       return library.regions.inputsDigest(seriesId);
     },
 
+    'results.list': ({ seriesId }) => library.analyses.list(seriesId),
     'results.read': ({ analysisId }) => library.analyses.read(analysisId),
     'results.keep': ({ analysisId }) => library.analyses.keep(analysisId),
     'results.delete': ({ analysisId }) => library.analyses.remove(analysisId),

@@ -1,7 +1,84 @@
 import type { StoredAnalysis } from '#main/library/analyses';
-import { readPackedMap } from '#main/library/map-files';
+import { readMap, readPackedMap, readRegionSnapshot, readVoxel } from '#main/library/map-files';
+import type { StoredSeries } from '#main/library/series';
+import type { CurveAnswer, RegionalTable } from '#shared/contract/ipc/analysis';
+import type { Protocol } from '#shared/contract/protocol';
+import { transaxialGrid } from '#shared/imaging/orientation';
+import type { VoxelSet } from '#shared/imaging/voxel-set';
+import { fitCurves, reviewCurve } from '#shared/kinetics/curve-fit';
+import { measuresOf } from '#shared/kinetics/estimator';
+import { regionalStatistics } from '#shared/kinetics/regional';
+import { agreementOf } from '#shared/trust/agreement';
+import type { TaskJob } from '../worker';
+import { analyserOf } from './open-study';
+
+interface MapInput {
+  series: StoredSeries;
+  analysis: StoredAnalysis;
+  methodId: string;
+  measureId: string;
+}
+
+interface CurveInput {
+  series: StoredSeries;
+  corrections: Protocol['corrections'];
+  voxels: VoxelSet;
+  reference: VoxelSet | null;
+  result: { analysis: StoredAnalysis; methodId: string; ofVoxel: boolean } | null;
+}
+
+async function statisticsOf({ series, analysis, methodId, measureId }: MapInput) {
+  if (!analysis.methods.some((method) => method.methodId === methodId)) return [];
+  const map = await readMap(analysis, transaxialGrid(series.header.grid), methodId, measureId);
+  return regionalStatistics(map, await readRegionSnapshot(analysis));
+}
 
 export const resultTasks = {
-  readMap: (input: { analysis: StoredAnalysis; methodId: string; measureId: string }) =>
-    readPackedMap(input.analysis, input.methodId, input.measureId),
+  readMap: ({ analysis, methodId, measureId }: MapInput) => readPackedMap(analysis, methodId, measureId),
+
+  async readCurve(
+    { series, corrections, voxels, reference, result }: CurveInput,
+    job: TaskJob,
+  ): Promise<CurveAnswer> {
+    const analyser = analyserOf(series);
+    const everyFrame = { corrections, excludeFrames: [], endMin: null };
+    const { frames, frameIndices } = analyser.timing(everyFrame);
+    const [own, other] = await analyser.curves(reference ? [voxels, reference] : [voxels], everyFrame, job);
+    const answer = {
+      frames,
+      frameIndices,
+      measured: own.values,
+      reference: other?.values ?? null,
+      review: null,
+    };
+    if (!result) return answer;
+
+    const { analysis, methodId, ofVoxel } = result;
+    const { plan } = analysis;
+    const [{ values }] = await analyser.curves([voxels], plan.protocol, job);
+    const known = ofVoxel ? await readVoxel(analysis, methodId, voxels[0]) : undefined;
+    const review = reviewCurve(plan.setup, methodId, { name: '', values }, known);
+    const { tstarMin } = plan.setup;
+    return {
+      ...answer,
+      review: {
+        ...review,
+        frameIndices: plan.frameIndices,
+        measures: measuresOf(plan.setup, methodId),
+        tstarMin,
+      },
+    };
+  },
+
+  async regionalTable(input: MapInput): Promise<RegionalTable> {
+    const { setup, regionCurves } = input.analysis.plan;
+    return {
+      statistics: await statisticsOf(input),
+      fits: fitCurves(setup, input.methodId, regionCurves),
+      measures: measuresOf(setup, input.methodId),
+    };
+  },
+
+  agreement: async (input: MapInput) =>
+    agreementOf(input.analysis.plan, input.methodId, await statisticsOf(input)),
 };

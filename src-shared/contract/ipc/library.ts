@@ -51,6 +51,7 @@ export const libraryCalls = {
     returns<string>(),
   ),
 
+  'results.list': call({ seriesId: id }, returns<AnalysisSummary[]>()),
   'results.read': call({ analysisId: id }, returns<AnalysisRecord>()),
   'results.keep': call({ analysisId: id }),
   'results.delete': call({ analysisId: id }),

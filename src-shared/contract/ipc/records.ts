@@ -1,3 +1,4 @@
+import { schemeObservable10 } from 'd3-scale-chromatic';
 import { z } from 'zod';
 import type { Vec3 } from '../../imaging/grid';
 import type { VoxelSet } from '../../imaging/voxel-set';
@@ -44,12 +45,18 @@ export const regionSchema = z.strictObject({
 });
 export type RegionRecord = z.infer<typeof regionSchema>;
 
+/** The palette's last colour is a grey, which would be lost on the image. */
+export const regionColour = (position: number) =>
+  schemeObservable10[position % (schemeObservable10.length - 1)];
+
 /** The files beside the scan that a fit reads, as they were understood when they were added. */
 export interface Attachments {
   blood: BloodRecording[];
   referenceTable: { name: string; table: CurveTable } | null;
   mask: { name: string; voxels: number[] } | null;
 }
+
+export const NO_ATTACHMENTS: Attachments = { blood: [], referenceTable: null, mask: null };
 
 const triple = z.tuple([z.number(), z.number(), z.number()]);
 const range = z.tuple([z.number(), z.number()]);
@@ -64,7 +71,7 @@ export const viewSchema = z.object({
   /** By measure id. */
   scales: z.record(userText, z.object({ range, threshold: z.number().nullable() })).default({}),
   colourMap: userText.default('turbo'),
-  opacity: z.number().min(0).max(1).default(0.75),
+  opacity: z.number().min(0).max(1).default(0.8),
   smooth: z.boolean().default(true),
   refitOnChange: z.boolean().default(true),
 });
@@ -74,11 +81,15 @@ export interface MethodSummary {
   methodId: string;
   /** The first is the main measure. */
   measures: Measure[];
+  /** How many voxels have each status code. */
+  statusCounts: number[];
 }
 
 export interface AnalysisSummary {
   id: string;
   seriesId: string;
+  /** Counts the series' results, for the user to tell them apart. */
+  number: number;
   createdAt: string;
   /** A live result follows the settings: the next refit replaces it. */
   live: boolean;
@@ -110,5 +121,5 @@ export interface SeriesRecord extends SeriesSummary {
   view: SavedView;
   attachments: Attachments;
   /** Of the files that were imported. */
-  checksums: { file: string; sha256: string }[];
+  checksums: { Name: string; SHA256: string }[];
 }

@@ -1,9 +1,15 @@
 import type { z } from 'zod';
+import { analysisCalls } from './analysis';
+import { importCalls } from './import';
 import { libraryCalls } from './library';
+import { outputCalls } from './outputs';
 
 /** Everything that the page can ask for. The main process checks each request against its row. */
 export const CALLS = {
   ...libraryCalls,
+  ...importCalls,
+  ...analysisCalls,
+  ...outputCalls,
 };
 
 export type CallName = keyof typeof CALLS;

@@ -1,0 +1,137 @@
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import { companionOf } from '#main/formats/bids';
+import type { Library } from '#main/library/library';
+import { adoptProtocol, type analysisCalls } from '#shared/contract/ipc/analysis';
+import { NO_ATTACHMENTS, type MapKey } from '#shared/contract/ipc/records';
+import type { Protocol } from '#shared/contract/protocol';
+import type { Context, Handlers, Request } from '../context';
+import type { FitInput } from '../tasks/analysis';
+import type { TaskInput } from '../worker';
+import type { WorkerProcess } from '../worker-process';
+
+/** A region that is still empty takes no part. */
+const drawnRegions = (library: Library, seriesId: string) =>
+  library.regions
+    .list(seriesId)
+    .filter(({ voxels }) => voxels.length)
+    .map(({ name, label, voxels }) => ({ name, label, voxels }));
+
+const fitInput = (library: Library, seriesId: string, protocol: Protocol): FitInput => ({
+  series: library.series.stored(seriesId),
+  regions: drawnRegions(library, seriesId),
+  attachments: library.series.attachments(seriesId),
+  protocol,
+});
+
+export function analysisHandlers(context: Context): Handlers<typeof analysisCalls> {
+  const { library, files, seriesWorker, jobWorker } = context;
+
+  function fit(
+    worker: WorkerProcess,
+    {
+      seriesId,
+      protocol,
+      live,
+      preview,
+    }: { seriesId: string; protocol: Protocol; live: boolean } & Pick<TaskInput<'fit'>, 'preview'>,
+    request: Request,
+  ) {
+    const input = fitInput(library, seriesId, protocol);
+    const origin = { seriesId, live, inputsDigest: library.regions.inputsDigest(seriesId) };
+    return library.analyses.add(
+      origin,
+      (folder) => worker.run('fit', { ...input, folder, preview }, request),
+      request.signal,
+    );
+  }
+
+  function storedMap({ analysisId, ...map }: MapKey) {
+    const analysis = library.analyses.stored(analysisId);
+    return { ...map, analysis, series: library.series.stored(analysis.seriesId) };
+  }
+
+  return {
+    'series.readFrames'({ seriesId, frameIndices }, request) {
+      const series = library.series.stored(seriesId);
+      return library.series.summary(seriesId).kind === 'anatomy'
+        ? seriesWorker.deliver('readAnatomy', series, request)
+        : seriesWorker.deliver(
+            'readFrames',
+            { series, frameIndices, protocol: library.series.protocol(seriesId) },
+            request,
+          );
+    },
+
+    async 'series.attach'({ seriesId, kind, tokens }, request) {
+      const { header } = library.series.stored(seriesId);
+      const paths = tokens.map((token) => files.pathOf(token));
+      const read = paths.length
+        ? await seriesWorker.run('readAttachment', { header, kind, paths }, request)
+        : { [kind]: NO_ATTACHMENTS[kind] };
+      const added = read.blood?.map(({ name }) => name) ?? [];
+      if (added.length)
+        read.blood?.unshift(
+          ...library.series.attachments(seriesId).blood.filter(({ name }) => !added.includes(name)),
+        );
+      return {
+        attachments: library.series.attach(seriesId, read),
+        inputsDigest: library.regions.inputsDigest(seriesId),
+      };
+    },
+
+    'regions.readFile': ({ seriesId, token }, request) =>
+      seriesWorker.deliver(
+        'readRegions',
+        { header: library.series.stored(seriesId).header, path: files.pathOf(token) },
+        request,
+      ),
+
+    async 'regions.saveFile'({ seriesId }, request) {
+      const { header } = library.series.stored(seriesId);
+      const path = await files.chooseTarget(`${header.name}_dseg.nii.gz`, [
+        { name: 'NIfTI', extensions: ['nii.gz', 'nii'] },
+      ]);
+      if (!path) return null;
+      // The dialog has asked about the image, but knows nothing of the table of names beside it.
+      const names = companionOf(path, '.tsv');
+      if (existsSync(names) && !(await files.confirmReplacing([names]))) return null;
+      await jobWorker.run(
+        'writeRegions',
+        { header, regions: drawnRegions(library, seriesId), path, overwrite: true },
+        request,
+      );
+      return basename(path);
+    },
+
+    'analysis.fit': ({ firstSlices, preview, ...order }, request) =>
+      fit(seriesWorker, { ...order, preview: { ...preview, firstSlices } }, request),
+
+    'analysis.apply'({ seriesId, protocol }, request) {
+      const applied = adoptProtocol(protocol, library.series.protocol(seriesId));
+      return fit(jobWorker, { seriesId, protocol: applied, live: false, preview: null }, request);
+    },
+
+    'analysis.curve'({ seriesId, result, ...sets }, request) {
+      const analysis = result && library.analyses.stored(result.analysisId);
+      const { corrections } = analysis?.protocol ?? library.series.protocol(seriesId);
+      const series = library.series.stored(analysis?.seriesId ?? seriesId);
+      return seriesWorker.run(
+        'readCurve',
+        { ...sets, series, corrections, result: analysis && { ...result, analysis } },
+        request,
+      );
+    },
+
+    'analysis.plasma': ({ seriesId, protocol }, request) =>
+      seriesWorker.run('plasmaChain', fitInput(library, seriesId, protocol), request),
+
+    'analysis.advise': ({ seriesId, protocol }, request) =>
+      seriesWorker.run('advise', fitInput(library, seriesId, protocol), request),
+    'simulation.run': (input, request) => jobWorker.run('simulate', input, request),
+
+    'results.readMap': (key, request) => seriesWorker.deliver('readMap', storedMap(key), request),
+    'results.table': (key, request) => seriesWorker.run('regionalTable', storedMap(key), request),
+    'results.agreement': (key, request) => seriesWorker.run('agreement', storedMap(key), request),
+  };
+}

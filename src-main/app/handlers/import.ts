@@ -1,0 +1,125 @@
+import { randomUUID } from 'node:crypto';
+import type { Filing } from '#main/library/series';
+import { namesOtherPatient, type importCalls } from '#shared/contract/ipc/import';
+import { regionColour, viewSchema } from '#shared/contract/ipc/records';
+import { InputError, refuseErrors } from '#shared/contract/problem';
+import { parseProtocol } from '#shared/contract/protocol';
+import type { Patient } from '#shared/contract/study';
+import { resolveTiming } from '#shared/kinetics/timing';
+import { REFERENCE_REGIONS } from '#shared/simulation/phantom/tissues';
+import type { Context, Handlers, Request } from '../context';
+import type { Inspected, Location } from '../tasks/import';
+
+const DEMO_PATIENT: Patient = { name: 'Phantom^Demo', id: 'VOXKIN-DEMO', birthDate: '', sex: '' };
+const DEMO_FINGERPRINT = 'demo';
+
+export function importHandlers({ library, files, jobWorker }: Context): Handlers<typeof importCalls> {
+  /** What the latest scan found. */
+  const candidates = new Map<string, { location: Location; inspected?: Inspected }>();
+
+  function candidate(id: string) {
+    const found = candidates.get(id);
+    if (!found) throw new InputError('Choose the files again.');
+    return found;
+  }
+
+  const inspect = (location: Location, request: Request) =>
+    jobWorker.run('inspectSeries', { location }, request);
+
+  async function addDemo(folder: string, request: Request): Promise<string> {
+    const paths = await jobWorker.run('writeDemo', { folder }, request);
+    const [location, anatomyLocation] = [{ path: paths.pet }, { path: paths.anatomy }];
+    const inspected = { ...(await inspect(location, request)), fingerprint: DEMO_FINGERPRINT };
+    const { header } = inspected;
+    const regions = await jobWorker.run('readRegions', { header, path: paths.labels }, request);
+    const { blood } = await jobWorker.run(
+      'readAttachment',
+      { header, kind: 'blood', paths: [paths.blood] },
+      request,
+    );
+    const filing = { patient: DEMO_PATIENT, corrections: {}, besideId: null };
+    const anatomy = await inspect(anatomyLocation, request);
+    const anatomyId =
+      library.series
+        .withFingerprint(anatomy.fingerprint)
+        .find(({ patient }) => patient.id === DEMO_PATIENT.id)?.id ??
+      (await library.series.add({ ...filing, kind: 'anatomy' }, (voxelFile) =>
+        jobWorker.run('storeSeries', { location: anatomyLocation, inspected: anatomy, voxelFile }, request),
+      ));
+
+    const furnish = (id: string) => {
+      const records = regions.map((region, at) => ({
+        ...region,
+        id: randomUUID(),
+        colour: regionColour(at),
+        hidden: !REFERENCE_REGIONS.includes(region.name),
+      }));
+      library.regions.save(
+        id,
+        records.map((record) => record.id),
+        records,
+      );
+      library.series.attach(id, { blood });
+      library.series.saveProtocol(id, parseProtocol({ input: 'reference' }));
+      library.series.saveView(id, viewSchema.parse({ anatomyId }));
+    };
+    return library.series.add({ ...filing, kind: 'dynamic', besideId: anatomyId, furnish }, (voxelFile) =>
+      jobWorker.run('storeSeries', { location, inspected, voxelFile }, request),
+    );
+  }
+
+  return {
+    async 'import.scan'({ tokens }, request) {
+      const paths = tokens.map((token) => files.pathOf(token));
+      const { found, unreadableCount } = await jobWorker.run('findSeries', { paths }, request);
+      candidates.clear();
+      const listed = found.map(({ location, ...listing }) => {
+        const id = randomUUID();
+        candidates.set(id, { location });
+        return { ...listing, id };
+      });
+      return { candidates: listed, unreadableCount };
+    },
+
+    async 'import.inspect'({ candidateId }, request) {
+      const found = candidate(candidateId);
+      found.inspected ??= await inspect(found.location, request);
+      return {
+        header: found.inspected.header,
+        known: library.series.withFingerprint(found.inspected.fingerprint),
+      };
+    },
+
+    'import.join'({ firstId, secondId, corrections }) {
+      const id = randomUUID();
+      candidates.set(id, {
+        location: { runs: [candidate(firstId).location, candidate(secondId).location], corrections },
+      });
+      return id;
+    },
+
+    'import.accept'({ candidateId, kind, patient: typed, corrections, besideId }, request) {
+      const { location, inspected } = candidate(candidateId);
+      if (!inspected) throw new InputError('Review the series before importing it.');
+      const { header } = inspected;
+      refuseErrors(header.problems);
+      if (kind === 'dynamic')
+        resolveTiming(header.acquisition, header.frameCount, parseProtocol({ corrections }));
+      if (besideId && namesOtherPatient(header.patient, library.series.summary(besideId).patient)) {
+        throw new InputError('This series belongs to another patient, so it cannot join this study.');
+      }
+      const patient = header.patient ?? { ...typed, birthDate: '', sex: '' };
+      const filing: Filing = { kind, patient, corrections, besideId };
+      return library.series.add(filing, (voxelFile) =>
+        jobWorker.run('storeSeries', { location, inspected, voxelFile }, request),
+      );
+    },
+
+    async 'import.demo'(_, request) {
+      const [known] = library.series.withFingerprint(DEMO_FINGERPRINT);
+      if (known) return known.id;
+      const scratch = await library.folders.scratch();
+      return addDemo(scratch.path, request).finally(() => library.folders.remove([scratch.id]));
+    },
+  };
+}

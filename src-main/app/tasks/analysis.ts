@@ -1,0 +1,131 @@
+import { open } from 'node:fs/promises';
+import { basename } from 'node:path';
+import type { z } from 'zod';
+import { advise } from '#main/analysis/advise';
+import type { AnalysisInputs } from '#main/analysis/preparation';
+import { readMask, readRegions, writeRegions } from '#main/formats/labels';
+import { readBloodRecording } from '#main/formats/tables/blood';
+import { readCurveTable } from '#main/formats/tables/curve-table';
+import { writeResult } from '#main/library/map-files';
+import type { StoredSeries } from '#main/library/series';
+import type { attachmentKinds, FittedSlice } from '#shared/contract/ipc/analysis';
+import type { Attachments } from '#shared/contract/ipc/records';
+import type { Protocol } from '#shared/contract/protocol';
+import type { MethodMaps } from '#shared/contract/results';
+import type { Region, SeriesHeader } from '#shared/contract/study';
+import { planeLength, voxelCount, type Volume } from '#shared/imaging/grid';
+import { transaxialGrid } from '#shared/imaging/orientation';
+import { gather, sliceOfSet, type VoxelSet } from '#shared/imaging/voxel-set';
+import { runExperiment, type ExperimentId } from '#shared/simulation/experiments/index';
+import type { TaskJob } from '../worker';
+import { analyserOf } from './open-study';
+
+export interface FitInput {
+  series: StoredSeries;
+  regions: Region[];
+  attachments: Attachments;
+  protocol: Protocol;
+}
+
+interface Preview {
+  firstSlices: number[];
+  methodId: string;
+  measureId: string;
+}
+
+const inputsOf = ({ regions, attachments: { blood, referenceTable, mask } }: FitInput): AnalysisInputs => ({
+  regions,
+  blood,
+  referenceTable: referenceTable?.table,
+  mask: mask ? Uint32Array.from(mask.voxels) : undefined,
+});
+
+function previewSlice(
+  results: MethodMaps[],
+  wanted: Preview,
+  wholeMask: VoxelSet,
+  slice: number,
+): FittedSlice {
+  const { methodId, maps } = results.find((method) => method.methodId === wanted.methodId) ?? results[0];
+  const { measure, volume } = maps.find((map) => map.measure.id === wanted.measureId) ?? maps[0];
+  const mask = sliceOfSet(wholeMask, volume.grid, slice);
+  return {
+    slice,
+    methodId,
+    measure,
+    mask,
+    values: gather(mask, volume.values.subarray(slice * planeLength(volume.grid))),
+  };
+}
+
+export const analysisTasks = {
+  readFrames: (
+    { series, frameIndices, protocol }: Pick<FitInput, 'series' | 'protocol'> & { frameIndices: number[] },
+    job: TaskJob,
+  ) => analyserOf(series).readFrames(frameIndices, protocol, job),
+
+  /** As it is stored: anatomy has no timing to correct by. */
+  async readAnatomy({ header, voxelFile }: StoredSeries): Promise<Volume> {
+    const grid = transaxialGrid(header.grid);
+    const values = new Float32Array(voxelCount(grid));
+    const file = await open(voxelFile);
+    await file.read(values, 0, values.byteLength, 0).finally(() => file.close());
+    return { grid, values };
+  },
+
+  readRegions: ({ header, path }: { header: SeriesHeader; path: string }) =>
+    readRegions(path, transaxialGrid(header.grid)),
+
+  writeRegions: (input: { header: SeriesHeader; regions: Region[]; path: string; overwrite: boolean }) =>
+    writeRegions(input.path, input.regions, transaxialGrid(input.header.grid), input),
+
+  async readAttachment(input: {
+    header: SeriesHeader;
+    kind: z.infer<typeof attachmentKinds>;
+    paths: string[];
+  }): Promise<Partial<Attachments>> {
+    const { header, kind, paths } = input;
+    if (kind === 'blood') return { blood: await Promise.all(paths.map(readBloodRecording)) };
+    const [path] = paths;
+    const name = basename(path);
+    if (kind === 'referenceTable') return { referenceTable: { name, table: await readCurveTable(path) } };
+    return { mask: { name, voxels: [...(await readMask(path, transaxialGrid(header.grid)))] } };
+  },
+
+  async fit(input: FitInput & { folder: string; preview: Preview | null }, job: TaskJob) {
+    const { series, regions, protocol, folder, preview } = input;
+    const analyser = analyserOf(series);
+    const prepared = await analyser.prepare(inputsOf(input), protocol, job);
+    const results = await analyser.fit(prepared, {
+      ...job,
+      firstSlices: preview?.firstSlices,
+      onSlice: (slice, maps) =>
+        preview && maps.length && job.sendPart(previewSlice(maps, preview, prepared.mask, slice)),
+    });
+    return { plan: prepared.plan, methods: await writeResult(folder, prepared.mask, regions, results) };
+  },
+
+  advise: (input: FitInput, job: TaskJob) =>
+    advise(analyserOf(input.series), inputsOf(input), input.protocol, job),
+
+  simulate: ({ experiment, count }: { experiment: ExperimentId; count: number }, job: TaskJob) =>
+    runExperiment(experiment, { ...job, count }),
+
+  async plasmaChain(input: FitInput, job: TaskJob) {
+    // Logan's fit, with its t* given, asks for nothing but the blood.
+    const protocol: Protocol = {
+      ...input.protocol,
+      input: 'plasma',
+      methods: ['logan'],
+      tstarMin: 0,
+      reference: [],
+      highBinding: [],
+    };
+    const { plan } = await analyserOf(input.series).prepare(
+      { ...inputsOf(input), referenceTable: undefined },
+      protocol,
+      job,
+    );
+    return { steps: plan.plasmaSteps, problems: plan.problems };
+  },
+};

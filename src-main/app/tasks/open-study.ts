@@ -1,0 +1,15 @@
+import { Analyser } from '#main/analysis/analyser';
+import { SlicePool } from '#main/analysis/pool';
+import { storedStudy } from '#main/analysis/study';
+import type { StoredSeries } from '#main/library/series';
+
+let pool: SlicePool | undefined;
+let current: { voxelFile: string; analyser: Analyser } | undefined;
+
+/** The analyser of a series. That of the latest is kept, with all it has learnt, and is never used for another. */
+export function analyserOf({ header, voxelFile }: StoredSeries): Analyser {
+  pool ??= new SlicePool();
+  if (current?.voxelFile !== voxelFile)
+    current = { voxelFile, analyser: new Analyser(pool, storedStudy(header, voxelFile)) };
+  return current.analyser;
+}

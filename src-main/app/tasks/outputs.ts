@@ -1,0 +1,53 @@
+import { writeAnalysis } from '#main/analysis/outputs/write-analysis';
+import { reportOf } from '#main/analysis/report/report';
+import { storedStudy } from '#main/analysis/study';
+import type { Checksum } from '#main/formats/checksum';
+import type { StoredAnalysis } from '#main/library/analyses';
+import { readMask, readMethodMaps, readRegionSnapshot } from '#main/library/map-files';
+import type { StoredSeries } from '#main/library/series';
+import { planeLength } from '#shared/imaging/grid';
+import { transaxialGrid } from '#shared/imaging/orientation';
+import type { TaskJob } from '../worker';
+
+interface Saved {
+  series: StoredSeries;
+  analysis: StoredAnalysis;
+  checksums: Checksum[];
+}
+
+export const outputTasks = {
+  async report({ series: { header }, analysis, checksums }: Saved) {
+    const results = await readMethodMaps(analysis, transaxialGrid(header.grid));
+    return reportOf(
+      { header, plan: analysis.plan, regions: await readRegionSnapshot(analysis), sources: checksums },
+      results,
+    );
+  },
+
+  /** The command line's writer, fed with the stored maps in place of a fit, so both write the same files. */
+  async saveMaps(
+    { series, analysis, checksums, ...target }: Saved & { folder: string; overwrite: boolean },
+    job: TaskJob,
+  ) {
+    const study = storedStudy(series.header, series.voxelFile);
+    const results = await readMethodMaps(analysis, study.grid);
+    async function* fitSlices() {
+      for (let slice = 0; slice < study.grid.size[2]; slice++) {
+        job.signal.throwIfAborted();
+        job.onProgress('Writing the maps', slice / study.grid.size[2]);
+        const span = [slice, slice + 1].map((edge) => edge * planeLength(study.grid));
+        yield results.map(({ maps, status }) => ({
+          values: maps.map(({ volume }) => volume.values.subarray(...span)),
+          status: status.values.subarray(...span),
+        }));
+      }
+    }
+    const prepared = { plan: analysis.plan, mask: await readMask(analysis) };
+    const options = {
+      ...target,
+      regions: await readRegionSnapshot(analysis),
+      sources: Promise.resolve(checksums),
+    };
+    return (await writeAnalysis({ study, fitSlices }, prepared, options)).files;
+  },
+};

@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import type { Volume } from '../../imaging/grid';
+import type { Frames } from '../../kinetics/frames';
+import type { RegionStatistics } from '../../kinetics/regional';
+import type { ExperimentResult } from '../../simulation/experiments/experiment';
+import type { Advice } from '../../trust/advice';
+import type { Agreement } from '../../trust/agreement';
+import type { PlasmaStep } from '../blood';
+import type { Problem } from '../problem';
+import { protocolSchema, type Protocol } from '../protocol';
+import type { CurveFit, CurveReview, Measure } from '../results';
+import type { Region } from '../study';
+import { call, id, returns, userText, type Parcel } from './call';
+import { mapKeySchema, regionSchema, type AnalysisRecord, type Attachments, type PackedMap } from './records';
+
+const index = z.number().int().nonnegative();
+const voxels = regionSchema.shape.voxels;
+
+/** A part of a fit's answer: one slice of one map. Its mask is indexed from the start of the slice. */
+export interface FittedSlice extends PackedMap {
+  slice: number;
+  methodId: string;
+  measure: Measure;
+}
+
+/** Curves over every frame of the scan, with the fit over those that a result used. */
+export interface CurveAnswer {
+  frames: Frames;
+  frameIndices: number[];
+  measured: number[];
+  reference: number[] | null;
+  review: (CurveReview & { frameIndices: number[]; measures: Measure[]; tstarMin: number }) | null;
+}
+
+export interface RegionalTable {
+  /** Empty for a method that gives no map. */
+  statistics: RegionStatistics[];
+  /** The fits of the regions' mean curves. */
+  fits: CurveFit[];
+  measures: Measure[];
+}
+
+/** A protocol from elsewhere, for one scan. Corrections describe a scan's files, so it keeps its own, and its bad frames. */
+export const adoptProtocol = (protocol: Protocol, own: Protocol): Protocol => ({
+  ...protocol,
+  reference: protocol.reference.length ? protocol.reference : own.reference,
+  corrections: own.corrections,
+  excludeFrames: [...new Set([...own.excludeFrames, ...protocol.excludeFrames])].sort((a, b) => a - b),
+});
+
+export const attachmentKinds = z.enum(['blood', 'referenceTable', 'mask']);
+
+export const analysisCalls = {
+  'series.readFrames': call({ seriesId: id, frameIndices: z.array(index) }, returns<Parcel<Volume>>()),
+  /** No tokens remove what is attached. Blood tables are added to those that are there. */
+  'series.attach': call(
+    { seriesId: id, kind: attachmentKinds, tokens: z.array(id) },
+    returns<{ attachments: Attachments; inputsDigest: string }>(),
+  ),
+  'regions.readFile': call({ seriesId: id, token: id }, returns<Parcel<Region[]>>()),
+  'regions.saveFile': call({ seriesId: id }, returns<string | null>()),
+
+  /** Sends a `FittedSlice` of the `preview` map for each slice, starting with `firstSlices`. */
+  'analysis.fit': call(
+    {
+      seriesId: id,
+      protocol: protocolSchema,
+      live: z.boolean(),
+      firstSlices: z.array(index),
+      preview: z.strictObject({ methodId: userText, measureId: userText }),
+    },
+    returns<AnalysisRecord>(),
+  ),
+  /** Fits a series that is not open, with the regions, blood and corrections that it has. */
+  'analysis.apply': call({ seriesId: id, protocol: protocolSchema }, returns<AnalysisRecord>()),
+  'analysis.curve': call(
+    {
+      seriesId: id,
+      voxels,
+      reference: voxels.nullable(),
+      /** With `ofVoxel`, the estimates are those in the result's maps. */
+      result: z.strictObject({ analysisId: id, methodId: userText, ofVoxel: z.boolean() }).nullable(),
+    },
+    returns<CurveAnswer>(),
+  ),
+  'analysis.plasma': call(
+    { seriesId: id, protocol: protocolSchema },
+    returns<{ steps: PlasmaStep[]; problems: Problem[] }>(),
+  ),
+
+  'analysis.advise': call({ seriesId: id, protocol: protocolSchema }, returns<Advice>()),
+  'simulation.run': call(
+    { experiment: z.enum(['logan2011', 'seo2015']), count: index },
+    returns<ExperimentResult>(),
+  ),
+
+  'results.readMap': call(mapKeySchema.shape, returns<Parcel<PackedMap>>()),
+  'results.agreement': call(mapKeySchema.shape, returns<Agreement | null>()),
+  'results.table': call(mapKeySchema.shape, returns<RegionalTable>()),
+};

@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import { correctionsSchema } from '../acquisition';
+import type { SeriesListing } from '../dicom';
+import type { Patient, SeriesHeader } from '../study';
+import { call, id, returns, userText } from './call';
+import type { SeriesSummary } from './records';
+
+/** A series that was found among the user's files. */
+export interface Candidate extends Pick<
+  SeriesListing,
+  'description' | 'studyDate' | 'size' | 'frameCount' | 'problems'
+> {
+  id: string;
+  modality: string | null;
+  /** Null where the format names nobody. */
+  patient: Patient | null;
+}
+
+export interface Inspection {
+  header: SeriesHeader;
+  /** The copies of it that the library already holds. */
+  known: SeriesSummary[];
+}
+
+/** True where both identities are known and differ. */
+export const namesOtherPatient = (found: Patient | null, own: Patient) =>
+  !!found &&
+  (['id', 'name', 'birthDate'] as const).some((key) => found[key] && own[key] && found[key] !== own[key]);
+
+export const importCalls = {
+  'import.scan': call(
+    { tokens: z.array(id) },
+    returns<{ candidates: Candidate[]; unreadableCount: number }>(),
+  ),
+  'import.inspect': call({ candidateId: id }, returns<Inspection>()),
+  /** Answers with the id of a new candidate: the first with the second as a later run of the same scan. */
+  'import.join': call({ firstId: id, secondId: id, corrections: correctionsSchema }, returns<string>()),
+  /** These answer with the id of the series in the library. */
+  'import.accept': call(
+    {
+      candidateId: id,
+      kind: z.enum(['dynamic', 'anatomy']),
+      /** Used only where the files name nobody. */
+      patient: z.strictObject({ name: userText, id: userText }),
+      corrections: correctionsSchema,
+      besideId: id.nullable(),
+    },
+    returns<string>(),
+  ),
+  'import.demo': call({}, returns<string>()),
+};
