@@ -1,8 +1,8 @@
 import type { Grid } from '#shared/imaging/grid';
 import type { VoxelSet } from '#shared/imaging/voxel-set';
-import { fuse, type Layers } from './fusion';
-import { PLANES, type Framing, type Plane } from './planes';
-import { cutSet } from './slices';
+import { fuse, type Layers } from '#shared/imaging/fusion';
+import { PLANES, type Framing, type Plane } from '#shared/imaging/planes';
+import { cutSet } from '#shared/imaging/slices';
 
 /** A larger pane is fused at a coarser step and enlarged. That is still many pixels to a voxel. */
 const MAX_FUSED_PIXELS = 900_000;

@@ -6,11 +6,12 @@ import {
   sameGrid,
   spacingMm,
   transform,
+  voxelIndex,
   type Grid,
   type Vec3,
   type Volume,
-} from '#shared/imaging/grid';
-import type { VoxelSet } from '#shared/imaging/voxel-set';
+} from './grid';
+import type { VoxelSet } from './voxel-set';
 import { PLANES, type Plane } from './planes';
 
 const MAX_SAMPLES_PER_VOXEL = 3;
@@ -37,7 +38,7 @@ function copySlice({ grid, values: source }: Volume, plane: Plane, index: number
 }
 
 /** NaN outside the volume. */
-export function interpolate({ grid: { size }, values }: Volume, x: number, y: number, z: number): number {
+function interpolate({ grid: { size }, values }: Volume, x: number, y: number, z: number): number {
   const nx = size[0];
   const ny = size[1];
   const nz = size[2];
@@ -82,6 +83,12 @@ function resampleSlice(volume: Volume, grid: Grid, plane: Plane, index: number):
 /** A plane of `grid`, filled from a volume on any grid through world space. */
 export const sliceOf = (volume: Volume, grid: Grid, plane: Plane, index: number): Slice =>
   sameGrid(volume.grid, grid) ? copySlice(volume, plane, index) : resampleSlice(volume, grid, plane, index);
+
+/** The value of a volume on any grid at a voxel of `grid`. */
+export const valueAt = (volume: Volume, grid: Grid, voxel: Vec3) =>
+  sameGrid(volume.grid, grid)
+    ? volume.values[voxelIndex(grid, voxel)]
+    : interpolate(volume, ...transform(compose(invert(volume.grid.voxelToRas), grid.voxelToRas), voxel));
 
 /** The voxels of a set that lie in a plane, as indices into that plane's slice. */
 export function cutSet(set: VoxelSet, grid: Grid, plane: Plane, index: number): number[] {

@@ -1,4 +1,4 @@
-import { colourEntry, type Rgb } from '#shared/imaging/colour-maps';
+import { colourEntry, type Rgb } from './colour-maps';
 import { PLANES, type Framing, type Plane } from './planes';
 import type { Slice } from './slices';
 

@@ -1,4 +1,4 @@
-import { eachAxis, spacingMm, type Grid, type Vec3 } from '#shared/imaging/grid';
+import { eachAxis, spacingMm, type Grid, type Vec3 } from './grid';
 
 export type Plane = 'axial' | 'coronal' | 'sagittal';
 type Axis = 0 | 1 | 2;

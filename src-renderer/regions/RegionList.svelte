@@ -1,0 +1,178 @@
+<script lang="ts">
+  import Ellipsis from '@lucide/svelte/icons/ellipsis';
+  import Eye from '@lucide/svelte/icons/eye';
+  import EyeOff from '@lucide/svelte/icons/eye-off';
+  import Plus from '@lucide/svelte/icons/plus';
+  import type { Grant } from '#shared/contract/ipc/call';
+  import { counted } from '#shared/format';
+  import { voxelVolumeMl } from '#shared/imaging/grid';
+  import { countVoxels } from '#shared/imaging/voxel-set';
+  import { call } from '../ipc';
+  import { chooseThen, dropZone } from '../ui/drop';
+  import IconButton from '../ui/IconButton.svelte';
+  import { Job } from '../ui/job.svelte';
+  import Menu from '../ui/Menu.svelte';
+  import { notify, notifySaved } from '../ui/notices.svelte';
+  import Progress from '../ui/Progress.svelte';
+  import { useSession } from '../workspace/session.svelte';
+  import RegionDetails from './RegionDetails.svelte';
+
+  /** A longer list gets a search field. */
+  const FEW = 24;
+
+  const { id: seriesId, grid, regions, viewer, drawing } = useSession();
+  const job = new Job();
+
+  const formatVolume = (ml: number) => `${ml.toFixed(ml < 1 ? 2 : Number(ml < 100))} mL`;
+
+  let search = $state('');
+  const listed = $derived(
+    regions.list.filter(
+      ({ name }) => regions.list.length <= FEW || name.toLowerCase().includes(search.toLowerCase()),
+    ),
+  );
+  const anyShown = $derived(regions.list.some(({ hidden }) => !hidden));
+
+  async function importLabels(grants: Grant[]) {
+    const { token } = grants.find(({ name }) => !/\.(tsv|json)$/i.test(name)) ?? grants[0];
+    const read = await job.run('Reading the labels', (options) =>
+      call('regions.readFile', { seriesId, token }, options),
+    );
+    if (read) notify(`Added ${counted(regions.add(read).length, 'region')}`);
+  }
+  const chooseLabels = () =>
+    chooseThen('image', 'Choose a label image or a DICOM segmentation', importLabels);
+</script>
+
+<section aria-label="Regions" {@attach dropZone(importLabels)}>
+  <header class="row">
+    <h3 class="grow">Regions</h3>
+    {#if regions.list.length}
+      <IconButton
+        icon={anyShown ? Eye : EyeOff}
+        label={anyShown ? 'Hide every region' : 'Show every region'}
+        onclick={() => regions.hideAll(anyShown)}
+      />
+    {/if}
+    <IconButton icon={Plus} label="New region" keys="N" onclick={() => drawing.startRegion()} />
+    <Menu
+      label="More for regions"
+      icon={Ellipsis}
+      iconOnly
+      items={[
+        { label: 'Import labels…', run: chooseLabels },
+        'separator',
+        {
+          label: 'Save as NIfTI labels…',
+          disabled: !regions.list.length,
+          run: async () => notifySaved(await call('regions.saveFile', { seriesId })),
+        },
+      ]}
+    />
+  </header>
+  {#if job.running || job.error}<div class="inset"><Progress {job} /></div>{/if}
+  {#if regions.list.length > FEW}
+    <div class="inset">
+      <input type="search" aria-label="Find a region" placeholder="Find a region" bind:value={search} />
+    </div>
+  {/if}
+
+  {#if regions.list.length}
+    <ul>
+      {#each listed as region (region.id)}
+        {const active = $derived(region.id === regions.active?.id)}
+        {const { voxels } = $derived((active && regions.active) || region)}
+        <li class={['row', { active, hidden: region.hidden }]}>
+          <button
+            class="bare"
+            aria-label={region.name}
+            aria-current={active}
+            title={region.name}
+            onclick={() => viewer.goToRegion(region)}
+          >
+            <span class="swatch" style:--colour={region.colour}></span>
+            <span class="grow clip">{region.name}</span>
+            {#if regions.roles.reference.includes(region.id)}<span class="badge accent">Ref</span>{/if}
+            {#if regions.roles.highBinding.includes(region.id)}<span class="badge warning">High</span>{/if}
+            <span class="volume hint number">
+              {formatVolume(countVoxels(voxels) * voxelVolumeMl(grid))}
+            </span>
+          </button>
+          <IconButton
+            icon={region.hidden ? EyeOff : Eye}
+            label="{region.hidden ? 'Show' : 'Hide'} {region.name}"
+            onclick={() => regions.update(region.id, { hidden: !region.hidden })}
+          />
+        </li>
+      {/each}
+    </ul>
+  {:else}
+    <div class="empty">
+      <p>Draw the reference region, or bring labels from a segmentation.</p>
+      <button onclick={() => drawing.startRegion()}>Draw a region</button>
+      <button onclick={chooseLabels}>Import labels…</button>
+    </div>
+  {/if}
+  {#if regions.active}<RegionDetails region={regions.active} />{/if}
+</section>
+
+<style>
+  section {
+    display: flex;
+    flex: 1;
+    flex-direction: column;
+    min-height: 12rem;
+  }
+  header {
+    flex: none;
+    gap: 0;
+    height: calc(2.65rem + 1px);
+    padding: 0 0.3rem 0 0.8rem;
+    border-bottom: 1px solid var(--line);
+  }
+  .inset {
+    padding: 0.4rem 0.5rem;
+  }
+  ul {
+    flex: 1;
+    overflow: auto;
+  }
+  li {
+    --control: 1.9rem;
+    position: relative;
+    height: var(--control);
+    padding: 0 0.5rem 0 0.8rem;
+  }
+  li:hover {
+    background: var(--raised);
+  }
+  li.active {
+    background: var(--accent-wash);
+  }
+  li .bare {
+    align-self: stretch;
+  }
+  /* The eye takes the volume's place under the mouse, which leaves more room for the name. */
+  li > :global(.icon) {
+    position: absolute;
+    right: 0.2rem;
+    opacity: 0;
+  }
+  li:is(:hover, :has(> :global(.icon:focus-visible))) > :global(.icon) {
+    opacity: 1;
+  }
+  li:is(:hover, :has(> :global(.icon:focus-visible))) .volume {
+    visibility: hidden;
+  }
+  .swatch {
+    flex: none;
+    width: 0.7rem;
+    height: 0.7rem;
+    border: 1px solid var(--colour);
+    border-radius: 50%;
+    background: var(--colour);
+  }
+  .hidden .swatch {
+    background: none;
+  }
+</style>

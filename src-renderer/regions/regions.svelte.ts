@@ -1,0 +1,136 @@
+import { regionColour, type RegionRecord } from '#shared/contract/ipc/records';
+import type { Region } from '#shared/contract/study';
+import { voxelIndex, type Grid, type Vec3 } from '#shared/imaging/grid';
+import { unionOfSets, type VoxelSet } from '#shared/imaging/voxel-set';
+import { containsVoxel } from './set-operations';
+
+const UNDO_STEPS = 100;
+
+export type Role = 'reference' | 'highBinding';
+
+/** The regions of the open series. The list is never changed in place, so undo only has to keep old lists. */
+export class Regions {
+  list = $state.raw<RegionRecord[]>([]);
+  activeId = $state<string | null>(null);
+  /** The active region's voxels during a stroke. */
+  draft = $state.raw<VoxelSet | null>(null);
+  /** By id, so that a role survives renaming, and comes back when a deletion is undone. */
+  roles = $state<Record<Role, string[]>>({ reference: [], highBinding: [] });
+  private past = $state.raw<RegionRecord[][]>([]);
+  private future = $state.raw<RegionRecord[][]>([]);
+
+  constructor(
+    private readonly grid: Grid,
+    stored: RegionRecord[],
+    private readonly save: (order: string[], changed: RegionRecord[]) => void,
+  ) {
+    this.list = stored;
+  }
+
+  readonly active = $derived.by(() => {
+    const region = this.list.find(({ id }) => id === this.activeId);
+    return region ? { ...region, voxels: this.draft ?? region.voxels } : null;
+  });
+
+  /** Those to outline beneath the active one. */
+  readonly others = $derived(this.list.filter(({ id, hidden }) => !hidden && id !== this.activeId));
+
+  get canUndo(): boolean {
+    return this.past.length > 0;
+  }
+
+  get canRedo(): boolean {
+    return this.future.length > 0;
+  }
+
+  withRole(role: Role): RegionRecord[] {
+    return this.roles[role].flatMap((id) => this.list.filter((region) => region.id === id));
+  }
+
+  setRole(role: Role, id: string, has: boolean): void {
+    for (const other of Object.keys(this.roles) as Role[]) {
+      if (has || other === role) this.roles[other] = this.roles[other].filter((held) => held !== id);
+    }
+    if (has) this.roles[role].push(id);
+  }
+
+  at(voxel: Vec3): RegionRecord | undefined {
+    const index = voxelIndex(this.grid, voxel);
+    return this.list.findLast(({ voxels }) => containsVoxel(voxels, index));
+  }
+
+  /** A protocol finds regions by name, ignoring case, so no two may share one. */
+  isNameFree(name: string, among = this.list): boolean {
+    return !among.some((region) => region.name.toLowerCase() === name.toLowerCase());
+  }
+
+  add(regions: readonly Region[]): RegionRecord[] {
+    const list = [...this.list];
+    for (const { name: wanted, label, voxels } of regions) {
+      let name = wanted.slice(0, 190);
+      for (let copy = 2; !this.isNameFree(name, list); copy++) name = `${wanted.slice(0, 190)} (${copy})`;
+      const colour = regionColour(list.length);
+      list.push({ id: crypto.randomUUID(), name, label, colour, hidden: false, voxels });
+    }
+    const added = list.slice(this.list.length);
+    this.commit(list);
+    return added;
+  }
+
+  addEmpty(): void {
+    let number = 1;
+    while (!this.isNameFree(`Region ${number}`)) number++;
+    this.activeId = this.add([{ name: `Region ${number}`, label: null, voxels: new Uint32Array() }])[0].id;
+  }
+
+  update(id: string, changes: Partial<RegionRecord>): void {
+    this.commit(this.list.map((region) => (region.id === id ? { ...region, ...changes } : region)));
+  }
+
+  hideAll(hidden: boolean): void {
+    this.commit(this.list.map((region) => (region.hidden === hidden ? region : { ...region, hidden })));
+  }
+
+  remove(id: string): void {
+    this.commit(this.list.filter((region) => region.id !== id));
+  }
+
+  /** `into` keeps its name, colour and role. */
+  merge(into: RegionRecord, other: RegionRecord): void {
+    const merged = { ...into, voxels: unionOfSets([into.voxels, other.voxels], this.grid) };
+    this.commit(
+      this.list
+        .filter(({ id }) => id !== other.id)
+        .map((region) => (region.id === into.id ? merged : region)),
+    );
+  }
+
+  undo(): void {
+    if (!this.canUndo || this.draft) return;
+    this.future = [...this.future, this.list];
+    this.replace(this.past[this.past.length - 1]);
+    this.past = this.past.slice(0, -1);
+  }
+
+  redo(): void {
+    if (!this.canRedo || this.draft) return;
+    this.past = [...this.past, this.list];
+    this.replace(this.future[this.future.length - 1]);
+    this.future = this.future.slice(0, -1);
+  }
+
+  private commit(list: RegionRecord[]): void {
+    this.past = [...this.past.slice(1 - UNDO_STEPS), this.list];
+    this.future = [];
+    this.replace(list);
+  }
+
+  private replace(list: RegionRecord[]): void {
+    const changed = list.filter((region) => !this.list.includes(region));
+    this.list = list;
+    this.save(
+      list.map(({ id }) => id),
+      changed,
+    );
+  }
+}

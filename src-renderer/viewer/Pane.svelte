@@ -1,0 +1,261 @@
+<script lang="ts">
+  import { Enums, type PlanarViewport } from '@cornerstonejs/core';
+  import Maximize from '@lucide/svelte/icons/maximize-2';
+  import Minimize from '@lucide/svelte/icons/minimize-2';
+  import { untrack } from 'svelte';
+  import type { RegionRecord } from '#shared/contract/ipc/records';
+  import IconButton from '../ui/IconButton.svelte';
+  import { useSession } from '../workspace/session.svelte';
+  import type { ShownMap } from './overlay.svelte';
+  import { outlineOf, paintPane } from './paint';
+  import { PLANES, toPane, type Framing, type Plane } from '#shared/imaging/planes';
+  import { sliceOf } from '#shared/imaging/slices';
+  import type { Camera } from './stage';
+
+  interface Props {
+    plane: Plane;
+    map: ShownMap | null;
+    /** Set in a comparison, where the panes differ by map and not by plane. */
+    caption?: string;
+  }
+  let { plane, map, caption }: Props = $props();
+
+  /** A wheel's notch, in the pixels that a touchpad reports. */
+  const PIXELS_PER_SLICE = 50;
+
+  const session = useSession();
+  const { grid, viewer, base, overlay, regions, view } = session;
+  const { stage, space } = viewer;
+  const { title, across, down, through } = $derived(PLANES[plane]);
+
+  let viewport = $state.raw<PlanarViewport | null>(null);
+  let size = $state.raw({ width: 0, height: 0 });
+  let framing = $state.raw<Framing | null>(null);
+  let steering = false;
+  let ownCamera: Camera | null = null;
+  let scrolled = 0;
+
+  const inking = $derived(['brush', 'eraser', 'sphere', 'outline'].includes(viewer.tool));
+  const index = $derived(viewer.cursor[through]);
+  const baseSlice = $derived(base.shown && sliceOf(base.shown.volume, grid, plane, index));
+  const mapSlice = $derived(map && overlay.visible ? sliceOf(map.volume, grid, plane, index) : null);
+  const outline = ({ voxels, colour }: RegionRecord, filled = false) => ({
+    colour,
+    ...outlineOf(voxels, grid, plane, index, filled),
+  });
+  const otherOutlines = $derived(viewer.showsRegions ? regions.others.map((region) => outline(region)) : []);
+  const outlines = $derived.by(() => {
+    const { active } = regions;
+    const shown = active && viewer.showsRegions && (viewer.isDrawing || !active.hidden);
+    return shown ? [...otherOutlines, outline(active, viewer.isDrawing)] : otherOutlines;
+  });
+  const crosshair = $derived(
+    framing && viewer.showsCrosshairs ? toPane(framing, plane, viewer.cursor) : null,
+  );
+  const sides = $derived(
+    framing && [across, down].flatMap((axis) => space.sides(axis, framing!.to[axis] - framing!.from[axis])),
+  );
+
+  function connect(element: HTMLDivElement) {
+    const id = crypto.randomUUID();
+    const reframe = () => viewport && (framing = stage.framingOf(viewport));
+    const observer = new ResizeObserver(() => {
+      viewport?.resize();
+      size = { width: element.clientWidth, height: element.clientHeight };
+    });
+    untrack(() => stage.addViewport(id, element, plane, reframe)).then((added) => {
+      if (!element.isConnected) return;
+      viewport = added;
+      observer.observe(element);
+    });
+    element.addEventListener(Enums.Events.CAMERA_MODIFIED, () => {
+      if (steering || !viewport) return;
+      const { anchorWorld, anchorCanvas, scale } = viewport.getViewState();
+      ownCamera = { anchorWorld, anchorCanvas, scale };
+      viewer.cameras = { ...viewer.cameras, [plane]: ownCamera };
+    });
+    return () => {
+      observer.disconnect();
+      stage.removeViewport(id);
+    };
+  }
+
+  $effect(() => {
+    if (!viewport || !size.width || !size.height) return;
+    const camera = viewer.cameras[plane] ?? viewer.fitted(plane, size.width, size.height);
+    const sliceWorldPoint = space.toWorld(
+      untrack(() => viewer.cursor).with(through, index) as [number, number, number],
+    );
+    steering = true;
+    viewport.setViewState({
+      ...(camera === ownCamera ? {} : camera),
+      slice: { kind: 'volumePoint', sliceWorldPoint },
+    });
+    steering = false;
+  });
+
+  $effect(() => {
+    const context = viewport?.getCanvas().getContext('2d');
+    if (!context || !framing?.width || !framing.height) return;
+    const layers = {
+      base: baseSlice && { slice: baseSlice, window: base.window },
+      overlay: mapSlice && overlay.scale && { slice: mapSlice, scale: overlay.scale, opacity: view.opacity },
+      smooth: view.smooth,
+    };
+    const startMs = performance.now();
+    paintPane(context, plane, framing, layers, outlines);
+    performance.clearMeasures('paint');
+    performance.measure('paint', { start: startMs });
+  });
+
+  function track({ clientX, clientY, currentTarget }: MouseEvent & { currentTarget: HTMLElement }) {
+    if (!viewport) return;
+    const { left, top } = currentTarget.getBoundingClientRect();
+    const voxel = space.toVoxel(viewport.canvasToWorld([clientX - left, clientY - top]));
+    const nearest = space.clamp(voxel);
+    viewer.hover = nearest.every((at, axis) => Math.abs(at - voxel[axis]) <= 0.5) ? nearest : null;
+  }
+
+  function scroll(event: WheelEvent) {
+    // Cornerstone would take the wheel for a tool.
+    event.stopPropagation();
+    event.preventDefault();
+    if (event.ctrlKey)
+      return viewport?.setZoom(viewport.getZoom() * Math.exp(-event.deltaY / 600), [
+        event.offsetX,
+        event.offsetY,
+      ]);
+    scrolled += event.deltaY;
+    if (Math.abs(scrolled) < PIXELS_PER_SLICE) return;
+    viewer.step(through, -Math.sign(scrolled));
+    scrolled = 0;
+  }
+</script>
+
+<section
+  class={['pane', { inking, current: !caption && !viewer.maximised && viewer.plane === plane }]}
+  aria-label={caption ?? title}
+  onmousemovecapture={track}
+  onpointerleave={() => (viewer.hover = null)}
+  onpointerdowncapture={() => (viewer.plane = plane)}
+  onwheelcapture={scroll}
+  oncontextmenu={(event) => event.preventDefault()}
+>
+  <div class="viewport" {@attach connect}></div>
+  {#if crosshair}
+    <i class="across" style:top="{crosshair[1]}px" style:--at="{crosshair[0]}px"></i>
+    <i class="down" style:left="{crosshair[0]}px" style:--at="{crosshair[1]}px"></i>
+  {/if}
+  {#each sides ?? [] as side, edge (edge)}
+    <b class={['left', 'right', 'top', 'bottom'][edge]} data-label>{side}</b>
+  {/each}
+  <span class="title clip" data-label>{caption ?? title}</span>
+  <span class="slice number" data-label>{index + 1} / {grid.size[through]}</span>
+  {#if !caption}
+    <span class="corner">
+      <IconButton
+        icon={viewer.maximised ? Minimize : Maximize}
+        label={viewer.maximised ? 'Show three planes' : `Maximise the ${plane} plane`}
+        keys="M"
+        onclick={() => ([viewer.plane, viewer.maximised] = [plane, !viewer.maximised])}
+      />
+    </span>
+  {/if}
+</section>
+
+<style>
+  .pane {
+    position: relative;
+    min-width: 0;
+    min-height: 0;
+    overflow: hidden;
+    background: #000;
+    font-size: var(--small);
+  }
+  .pane > * {
+    position: absolute;
+  }
+  .viewport {
+    position: absolute !important;
+    inset: 0;
+    outline: 0;
+  }
+  /* The brush's ring would stay behind where it was last. */
+  .pane:not(.inking:hover) :global(.svg-layer) {
+    visibility: hidden;
+  }
+  [data-label],
+  i {
+    pointer-events: none;
+  }
+  [data-label] {
+    color: var(--muted);
+    padding: 0 0.25rem;
+    border-radius: 0.25rem;
+    background: #000c;
+  }
+  .title {
+    top: 0.3rem;
+    left: 0.35rem;
+    max-width: calc(50% - 1.5rem);
+  }
+  .current .title {
+    color: var(--accent);
+  }
+  .slice {
+    bottom: 0.3rem;
+    left: 0.35rem;
+  }
+  .corner {
+    top: 0.1rem;
+    right: 0.1rem;
+  }
+  b[data-label] {
+    line-height: 1.2;
+    color: var(--warning);
+    font-size: 1rem;
+    font-weight: 600;
+  }
+  .left,
+  .right {
+    top: 50%;
+    translate: 0 -50%;
+  }
+  .top,
+  .bottom {
+    left: 50%;
+    translate: -50% 0;
+  }
+  .left {
+    left: 0.2rem;
+  }
+  .right {
+    right: 0.2rem;
+  }
+  .top {
+    top: 0.15rem;
+  }
+  .bottom {
+    bottom: 0.15rem;
+  }
+  /* The lines leave a gap, so that the voxel that they point at stays visible. */
+  i {
+    --line: #ffffff70;
+    background: linear-gradient(
+      var(--way),
+      var(--line) calc(var(--at) - 0.7rem),
+      #0000 0 calc(var(--at) + 0.7rem),
+      var(--line) 0
+    );
+  }
+  .across {
+    --way: to right;
+    width: 100%;
+    height: 1px;
+  }
+  .down {
+    --way: to bottom;
+    width: 1px;
+    height: 100%;
+  }
+</style>

@@ -1,0 +1,137 @@
+<script lang="ts">
+  import LoaderCircle from '@lucide/svelte/icons/loader-circle';
+  import { call } from '../ipc';
+  import { formatDate, patientName } from '../ui/format';
+  import Message from '../ui/Message.svelte';
+  import { notifySaved } from '../ui/notices.svelte';
+  import { useSession } from '../workspace/session.svelte';
+  import ColourBar from './ColourBar.svelte';
+  import Pane from './Pane.svelte';
+  import { pictureOf } from './picture';
+  import { PLANE_IDS, PLANES } from '#shared/imaging/planes';
+
+  const session = useSession();
+  const { series, viewer, base, overlay, view, results } = session;
+
+  let area: HTMLElement;
+  const compared = $derived(overlay.shown.length > 1);
+  const planes = $derived(viewer.maximised ? [viewer.plane] : PLANE_IDS);
+  const busy = $derived(
+    !base.shown || base.query.busy || overlay.query.busy || results.job.running || session.saving > 0,
+  );
+  const error = $derived(base.query.error || overlay.query.error);
+
+  export async function savePicture() {
+    const maps =
+      overlay.visible && !compared
+        ? overlay.shown.map(({ title, measure }) => `${measure.id}, ${title}`)
+        : [];
+    const { patient, studyDate } = series;
+    const caption = [patientName(patient), patient.id, formatDate(studyDate), ...maps, base.shown?.title];
+    const png = await pictureOf(area, caption.filter(Boolean).join('  ·  '));
+    notifySaved(await call('files.savePicture', { name: `${series.header.name}_view`, png }));
+  }
+
+  function moveCursor(event: KeyboardEvent) {
+    const { across, down, through } = PLANES[viewer.plane];
+    // Down the screen is towards the back in the axial plane, and towards the feet in the others.
+    const downwards = down === 2 ? -1 : 1;
+    const moves: Record<string, Parameters<typeof viewer.step>> = {
+      ArrowLeft: [across, -1],
+      ArrowRight: [across, 1],
+      ArrowUp: [down, -downwards],
+      ArrowDown: [down, downwards],
+      PageUp: [through, 1],
+      PageDown: [through, -1],
+    };
+    if (!moves[event.key]) return;
+    event.preventDefault();
+    viewer.step(...moves[event.key]);
+  }
+</script>
+
+<!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions -->
+<div
+  class="area"
+  role="application"
+  aria-label="Planes"
+  aria-busy={busy}
+  tabindex="0"
+  onkeydown={moveCursor}
+  bind:this={area}
+>
+  <div class={['panes', compared ? `of-${overlay.shown.length}` : { three: planes.length > 1 }]}>
+    {#if compared}
+      {#key viewer.plane}
+        {#each overlay.shown as map, at (at)}<Pane plane={viewer.plane} {map} caption={map.title} />{/each}
+      {/key}
+    {:else}
+      {#each planes as plane (plane)}<Pane {plane} map={overlay.shown[0] ?? null} />{/each}
+    {/if}
+  </div>
+  {#if overlay.scale && overlay.measure && overlay.visible}
+    <ColourBar scale={overlay.scale} measure={overlay.measure} opacity={view.opacity} />
+  {/if}
+  <div class="state">
+    {#if error}
+      <Message severity="error" text={error} />
+    {:else if !base.shown || results.preview}
+      <span class="row hint">
+        <LoaderCircle />{base.shown ? 'Fitting the other slices' : 'Reading the scan'}
+      </span>
+    {:else if results.selected && results.isOutdated(results.selected) && overlay.visible}
+      <span class="badge warning" data-label>Out of date</span>
+    {/if}
+  </div>
+</div>
+
+<style>
+  .area {
+    position: relative;
+    display: flex;
+    flex: 1;
+    gap: 1px;
+    min-height: 0;
+    background: var(--line);
+    container-type: size;
+  }
+  .area:focus-visible {
+    outline: 0;
+  }
+  .area:focus-visible::after {
+    content: '';
+    position: absolute;
+    inset: 0;
+    border: 1px solid var(--accent-fill);
+    pointer-events: none;
+  }
+  .panes {
+    display: grid;
+    flex: 1;
+    grid-auto-columns: 1fr;
+    grid-auto-flow: column;
+    grid-template-rows: 1fr;
+    gap: 1px;
+    min-width: 0;
+  }
+  .three {
+    grid-template: 1fr 1fr / 3fr 2fr;
+  }
+  .three > :global(:first-child) {
+    grid-row: span 2;
+  }
+  @container (aspect-ratio < 2.1) {
+    .of-4 {
+      grid-auto-flow: row;
+      grid-template: 1fr 1fr / 1fr 1fr;
+    }
+  }
+  .state {
+    position: absolute;
+    top: 2rem;
+    left: 0.6rem;
+    max-width: 28rem;
+    border-radius: var(--radius);
+    background: #000;
+  }
+</style>

@@ -1,0 +1,91 @@
+<script lang="ts">
+  import Layers from '@lucide/svelte/icons/layers';
+  import Redo from '@lucide/svelte/icons/redo-2';
+  import Scan from '@lucide/svelte/icons/scan';
+  import Shapes from '@lucide/svelte/icons/shapes';
+  import Undo from '@lucide/svelte/icons/undo-2';
+  import IconButton from '../ui/IconButton.svelte';
+  import { useSession } from '../workspace/session.svelte';
+  import { TOOLS } from './shortcuts';
+  import { DRAWING_TOOLS, type ToolId } from './tools';
+
+  const { viewer, overlay, regions } = useSession();
+
+  const canCompare = $derived(overlay.comparable.length > 0);
+</script>
+
+{#snippet tools(ids: readonly ToolId[])}
+  {#each ids as id (id)}
+    {const { icon, label, key } = $derived(TOOLS[id])}
+    <IconButton {icon} {label} keys={key} pressed={viewer.tool === id} onclick={() => viewer.choose(id)} />
+  {/each}
+  <hr />
+{/snippet}
+
+<div class="row" role="toolbar" aria-label="Tools">
+  {@render tools(['cursor', 'window', 'pan', 'zoom'])}
+  {@render tools(DRAWING_TOOLS)}
+  <IconButton
+    icon={Undo}
+    label="Undo"
+    keys="Ctrl+Z"
+    disabled={!regions.canUndo}
+    onclick={() => regions.undo()}
+  />
+  <IconButton
+    icon={Redo}
+    label="Redo"
+    keys="Ctrl+Shift+Z"
+    disabled={!regions.canRedo}
+    onclick={() => regions.redo()}
+  />
+  <span class="grow"></span>
+  <IconButton
+    icon={Layers}
+    label="Show the map"
+    keys="O"
+    pressed={overlay.visible}
+    onclick={() => (overlay.visible = !overlay.visible)}
+  />
+  <IconButton
+    icon={Shapes}
+    label="Show the regions"
+    keys="R"
+    pressed={viewer.showsRegions}
+    onclick={() => (viewer.showsRegions = !viewer.showsRegions)}
+  />
+  <IconButton icon={Scan} label="Reset pan, zoom and window" keys="Ctrl+R" onclick={() => viewer.reset()} />
+  <select
+    aria-label="Comparison"
+    title={canCompare ? undefined : 'Fit a second method to compare maps'}
+    disabled={!canCompare}
+    bind:value={() => (canCompare ? overlay.mode : 'single'), (mode) => (overlay.mode = mode)}
+  >
+    <option value="single">One map</option>
+    <option value="side">Side by side</option>
+    <option value="difference">Difference</option>
+  </select>
+</div>
+
+<style>
+  div {
+    flex: none;
+    gap: 0.1rem;
+    height: calc(2.65rem + 1px);
+    padding: 0 0.4rem;
+    overflow: auto hidden;
+    border-bottom: 1px solid var(--line);
+    background: var(--panel);
+  }
+  hr {
+    height: 1.3rem;
+    margin: 0 0.3rem;
+    border: 0;
+    border-left: 1px solid var(--line-strong);
+  }
+  div select {
+    width: 8.5rem;
+    min-width: 6rem;
+    margin-left: 0.3rem;
+  }
+</style>

@@ -1,0 +1,156 @@
+import { rounded } from '#shared/format';
+import type { Volume } from '#shared/imaging/grid';
+import { call } from '../ipc';
+import { navigation } from '../navigation.svelte';
+import { Query } from '../ui/query.svelte';
+import type { Session } from '../workspace/session.svelte';
+import { aligned, UNMOVED } from './alignment';
+import type { Range } from '#shared/imaging/fusion';
+import { autoWindow } from './image-statistics';
+
+const CINE_FRAME_MS = 120;
+/** Single frames peak above their mean. They share one window, so that the cine shows the kinetics. */
+const FRAME_HEADROOM = 1.3;
+
+interface Request {
+  seriesId: string;
+  frameIndices: number[];
+  kind: 'frame' | 'mean' | 'anatomy';
+  title: string;
+}
+
+/** The grey image beneath the map: a frame, the mean over a time window, or anatomy. */
+export class BaseImage {
+  /** Positions among the session's frames. */
+  frame = $state(0);
+  span = $state<[first: number, last: number]>([0, 0]);
+  showsFrame = $state(false);
+  playing = $state(false);
+  /** The first PET image that was shown. It frames the view and sets the frames' window. */
+  overview = $state.raw<Volume | null>(null);
+  private windows = $state<Record<string, Range>>({});
+  readonly query: Query<Request, Volume>;
+
+  constructor(private readonly session: Session) {
+    const { midMin, endMin } = session.timing.frames;
+    const last = midMin.length - 1;
+    this.frame = last;
+    this.span = [
+      Math.max(
+        0,
+        midMin.findIndex((mid) => mid >= endMin[last] / 4),
+      ),
+      last,
+    ];
+    this.query = new Query(
+      () => this.request,
+      async ({ seriesId, frameIndices }) => {
+        const volume = await call('series.readFrames', { seriesId, frameIndices });
+        this.overview ??= volume;
+        return volume;
+      },
+    );
+    let present = this.anatomies.map(({ id }) => id);
+    $effect(() => {
+      const added = this.anatomies.find(({ id }) => !present.includes(id));
+      present = this.anatomies.map(({ id }) => id);
+      if (added) session.view.anatomyId = added.id;
+    });
+    $effect(() => {
+      if (!this.playing || this.query.busy) return;
+      const next = (this.frame + 1) % session.timing.frameIndices.length;
+      const timer = setTimeout(() => (this.frame = next), CINE_FRAME_MS);
+      return () => clearTimeout(timer);
+    });
+  }
+
+  /** Only the same patient's series can be shown beneath this one. */
+  readonly anatomies = $derived.by(() =>
+    (navigation.library ?? []).filter(
+      ({ kind, patientKey }) => kind === 'anatomy' && patientKey === this.session.series.patientKey,
+    ),
+  );
+
+  readonly anatomy = $derived.by(() => this.anatomies.find(({ id }) => id === this.session.view.anatomyId));
+
+  private readonly request = $derived.by((): Request => {
+    if (this.anatomy && this.overview) {
+      return {
+        seriesId: this.anatomy.id,
+        frameIndices: [0],
+        kind: 'anatomy',
+        title: this.anatomy.description,
+      };
+    }
+    const { frames, frameIndices } = this.session.timing;
+    const [first, last] = (this.showsFrame ? [this.frame, this.frame] : this.span).map((at) =>
+      Math.min(at, frameIndices.length - 1),
+    );
+    const times = `${rounded(frames.startMin[first])}–${rounded(frames.endMin[last])} min`;
+    return {
+      seriesId: this.session.id,
+      frameIndices: frameIndices.slice(first, last + 1),
+      kind: this.showsFrame ? 'frame' : 'mean',
+      title: this.showsFrame ? `Frame ${frameIndices[first] + 1}, ${times}` : `Mean, ${times}`,
+    };
+  });
+
+  /** What is on screen, which lags what was asked for while it loads. */
+  readonly shown = $derived.by(() => {
+    if (!this.query.answer) return null;
+    const { input, value } = this.query.answer;
+    if (input.kind !== 'anatomy') return { ...input, volume: value, unit: this.session.timing.unit };
+    const grid = aligned(value.grid, this.session.view.alignments[input.seriesId] ?? UNMOVED);
+    return { ...input, volume: { grid, values: value.values }, unit: null };
+  });
+
+  private readonly windowKey = $derived(`${this.shown?.kind} ${this.shown?.seriesId}`);
+  private readonly windowSource = $derived.by(() =>
+    this.shown?.kind === 'frame' ? this.overview : this.query.value,
+  );
+  private readonly automaticWindow = $derived<Range>(
+    this.windowSource ? autoWindow(this.windowSource) : [0, 1],
+  );
+
+  get window(): Range {
+    const [black, white] = this.automaticWindow;
+    return (
+      this.windows[this.windowKey] ?? [black, this.shown?.kind === 'frame' ? FRAME_HEADROOM * white : white]
+    );
+  }
+
+  set window(range: Range) {
+    if (range[1] > range[0]) this.windows[this.windowKey] = range;
+  }
+
+  /** Dragging to the right widens the window, and dragging down darkens the image. */
+  dragWindow(right: number, down: number): void {
+    const [black, white] = this.window;
+    const centre = (black + white) / 2 + (down * (white - black)) / 400;
+    const half = ((white - black) / 2) * Math.exp(right / 250);
+    this.window = [centre - half, centre + half];
+  }
+
+  resetWindow(): void {
+    this.windows = {};
+  }
+
+  /** `source` is `frame`, `mean` or the id of an anatomy series. */
+  show(source: string): void {
+    const ofPet = source === 'frame' || source === 'mean';
+    this.session.view.anatomyId = ofPet ? null : source;
+    this.showsFrame = source === 'frame';
+    this.playing &&= this.showsFrame;
+  }
+
+  stepFrame(by: number): void {
+    if (this.showsFrame)
+      this.frame = Math.max(0, Math.min(this.session.timing.frameIndices.length - 1, this.frame + by));
+    this.show('frame');
+  }
+
+  togglePlaying(): void {
+    this.show('frame');
+    this.playing = !this.playing;
+  }
+}

@@ -1,0 +1,98 @@
+import type { Types as Core } from '@cornerstonejs/core';
+import {
+  addTool,
+  BaseTool,
+  BrushTool,
+  Enums,
+  PanTool,
+  PlanarFreehandROITool,
+  SphereScissorsTool,
+  ToolGroupManager,
+  ZoomTool,
+  type Types,
+} from '@cornerstonejs/tools';
+
+export type ToolId = 'cursor' | 'window' | 'pan' | 'zoom' | DrawingToolId;
+export const DRAWING_TOOLS = ['brush', 'eraser', 'sphere', 'outline', 'threshold', 'grow'] as const;
+export type DrawingToolId = (typeof DRAWING_TOOLS)[number];
+
+export interface Brush {
+  radiusMm: number;
+  solid: boolean;
+}
+
+export interface Gestures {
+  point(world: Core.Point3): void;
+  seed(world: Core.Point3): void;
+  /** In CSS pixels. */
+  window(right: number, down: number): void;
+}
+
+type ToolEvent = Types.EventTypes.InteractionEventType;
+
+/** Hands presses and drags to the callbacks in its configuration. */
+class GestureTool extends BaseTool {
+  static override toolName = 'Gesture';
+
+  constructor(props: Types.PublicToolProps = {}) {
+    super(props, { supportedInteractionTypes: ['Mouse'] });
+  }
+
+  preMouseDownCallback = ({ detail }: ToolEvent) => {
+    this.configuration.onPress?.(detail);
+    return false;
+  };
+
+  mouseDragCallback = ({ detail }: ToolEvent) => this.configuration.onDrag?.(detail);
+}
+
+const { Primary, Secondary, Auxiliary } = Enums.MouseBindings;
+const { Shift, Ctrl } = Enums.KeyboardBindings;
+
+/** What works whichever tool is chosen. */
+const ALWAYS: Record<string, Types.IToolBinding[]> = {
+  pan: [{ mouseButton: Auxiliary }, { mouseButton: Primary, modifierKey: Shift }],
+  zoom: [{ mouseButton: Secondary }],
+  window: [{ mouseButton: Primary, modifierKey: Ctrl }],
+};
+
+export function createToolGroup(id: string, gestures: Gestures): Types.IToolGroup {
+  [GestureTool, PanTool, ZoomTool, BrushTool, SphereScissorsTool, PlanarFreehandROITool].forEach(addTool);
+  const group = ToolGroupManager.createToolGroup(id)!;
+  const point = ({ currentPoints }: ToolEvent['detail']) => gestures.point(currentPoints.world);
+  const instances: Record<ToolId, [parent: string, configuration: object]> = {
+    cursor: [GestureTool.toolName, { onPress: point, onDrag: point }],
+    threshold: [GestureTool.toolName, { onPress: point, onDrag: point }],
+    grow: [
+      GestureTool.toolName,
+      { onPress: ({ currentPoints }: ToolEvent['detail']) => gestures.seed(currentPoints.world) },
+    ],
+    window: [
+      GestureTool.toolName,
+      { onDrag: ({ deltaPoints }: ToolEvent['detail']) => gestures.window(...deltaPoints.canvas) },
+    ],
+    pan: [PanTool.toolName, {}],
+    zoom: [ZoomTool.toolName, { minZoomScale: 0.25, maxZoomScale: 40 }],
+    brush: [BrushTool.toolName, {}],
+    eraser: [BrushTool.toolName, {}],
+    sphere: [SphereScissorsTool.toolName, {}],
+    outline: [PlanarFreehandROITool.toolName, { allowOpenContours: false, calculateStats: false }],
+  };
+  for (const [name, [parent, configuration]] of Object.entries(instances)) {
+    group.addToolInstance(name, parent, configuration);
+  }
+  return group;
+}
+
+export function chooseTool(group: Types.IToolGroup, tool: ToolId, { radiusMm, solid }: Brush): void {
+  const shape = solid ? 'SPHERE' : 'CIRCLE';
+  const brush = (action: string) => ({ brushSize: radiusMm, activeStrategy: `${action}_INSIDE_${shape}` });
+  group.setToolConfiguration('brush', brush('FILL'));
+  group.setToolConfiguration('eraser', brush('ERASE'));
+  // The brush's own keys start interpolation, which needs a package that is not bundled.
+  for (const name of ['brush', 'eraser']) group.getToolInstance(name).configuration.actions = {};
+
+  for (const name of Object.keys(group.toolOptions)) group.setToolDisabled(name);
+  for (const [name, bindings] of Object.entries(ALWAYS)) group.setToolActive(name, { bindings });
+  group.setToolActive(tool, { bindings: [{ mouseButton: Primary }] });
+}
