@@ -1,11 +1,64 @@
 <script lang="ts">
+  import SimulationDialog from './analysis/SimulationDialog.svelte';
+  import { importFiles, importFolder, openDemo, showImport } from './import/commands';
+  import { call, on } from './ipc';
+  import LibraryView from './library/LibraryView.svelte';
+  import { onMenu, type Commands } from './menu-commands';
+  import { navigation } from './navigation.svelte';
   import { dialogs } from './ui/dialogs.svelte';
+  import { dropZone } from './ui/drop';
   import Notices from './ui/Notices.svelte';
+  import { notify, reportError } from './ui/notices.svelte';
+  import { runWithProgress } from './ui/run-with-progress';
+  import KeysDialog from './workspace/KeysDialog.svelte';
+  import Workspace from './workspace/Workspace.svelte';
+
+  async function backUp() {
+    const folder = await runWithProgress('Back up the library', (options) =>
+      call('library.backUp', {}, options),
+    );
+    if (folder) notify(`The backup is in ${folder}`);
+  }
+
+  async function restore() {
+    await navigation.showLibrary();
+    await runWithProgress('Restore the library', (options) => call('library.restore', {}, options));
+  }
+
+  // The workspace has the commands that act on a study.
+  const COMMANDS: Commands = {
+    'import-files': importFiles,
+    'import-folder': importFolder,
+    'open-demo': openDemo,
+    'show-library': () => navigation.showLibrary(),
+    'back-up': backUp,
+    restore,
+    simulations: () => dialogs.open(SimulationDialog, {}),
+    keys: () => dialogs.open(KeysDialog, {}),
+  };
+
+  $effect(() => onMenu(COMMANDS));
+  $effect(() => on('worker-lost', reportError));
+  void navigation.refresh();
 </script>
 
-<main><h1>Voxkin</h1></main>
+<main {@attach dropZone((grants) => showImport(grants))}>
+  {#if navigation.opened}
+    {#key navigation.opened}<Workspace opened={navigation.opened} />{/key}
+  {:else if navigation.library}
+    <LibraryView all={navigation.library} />
+  {/if}
+</main>
 
 {#each dialogs.shown as dialog (dialog)}
   <dialog.component {...dialog.props} />
 {/each}
 <Notices />
+
+<style>
+  main {
+    display: flex;
+    flex-direction: column;
+    height: 100%;
+  }
+</style>

@@ -1,6 +1,7 @@
 import '@fontsource-variable/inter';
 import { mount } from 'svelte';
 import { config } from 'zod';
+import { InputError } from '#shared/contract/problem';
 import App from './App.svelte';
 import './ui/tokens.css';
 import './ui/controls.css';
@@ -11,7 +12,8 @@ config({ jitless: true });
 
 // A handler need not catch a failed call: whatever it leaves is shown to the user.
 addEventListener('unhandledrejection', (event) => {
-  event.preventDefault();
+  // A refusal is no fault of the page, so it is kept out of the console.
+  if (event.reason instanceof DOMException || event.reason instanceof InputError) event.preventDefault();
   reportError(event.reason);
 });
 

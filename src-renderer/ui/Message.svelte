@@ -4,6 +4,7 @@
   import TriangleAlert from '@lucide/svelte/icons/triangle-alert';
   import type { Snippet } from 'svelte';
   import type { Problem } from '#shared/contract/problem';
+  import { inWindowWords } from './window-words';
 
   interface Props {
     severity: Problem['severity'];
@@ -18,7 +19,7 @@
 
 <div class={severity} role={severity === 'error' ? 'alert' : 'note'}>
   <Icon />
-  <p>{text}</p>
+  <p>{inWindowWords(text)}</p>
   {@render children?.()}
 </div>
 

@@ -24,7 +24,7 @@
 </ul>
 
 {#if notices.question}
-  {@const { title, text, action, answer } = notices.question}
+  {const { title, text, action, answer } = $derived(notices.question)}
   <Dialog {title} onclose={() => answer(false)}>
     <p>{text}</p>
     {#snippet footer()}

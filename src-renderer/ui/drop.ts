@@ -1,6 +1,13 @@
 import type { Attachment } from 'svelte/attachments';
 import type { Grant } from '#shared/contract/ipc/call';
-import { grantDropped } from '../ipc';
+import type { FileKind } from '#shared/contract/ipc/library';
+import { call, grantDropped } from '../ipc';
+
+/** Opens the system's file dialog. `receive` is not called if the user cancels. */
+export async function chooseThen(kind: FileKind, title: string, receive: (grants: Grant[]) => unknown) {
+  const grants = await call('files.choose', { kind, title });
+  if (grants.length) await receive(grants);
+}
 
 /** Makes an element take dropped files and folders. It has the attribute `data-dropping` while one is over it. */
 export const dropZone =

@@ -25,3 +25,11 @@ export const formatMoment = (timestamp: string) =>
 /** Takes a decimal point or comma. NaN for anything else. */
 export const parseNumber = (text: string) =>
   text.trim() ? Number(text.replace(',', '.').replace('−', '-')) : NaN;
+
+export const formatExtent = ({ size, frameCount }: { size: readonly number[]; frameCount: number }) =>
+  size.join(' × ') + (frameCount > 1 ? `, ${frameCount} frames` : '');
+
+/** A method's id as the papers write it. */
+export const methodName = (id: string) => id.toUpperCase();
+
+export const ACTIVITY_UNITS = ['Bq/mL', 'kBq/mL', 'MBq/mL', 'nCi/mL', 'uCi/mL'];

@@ -1,4 +1,5 @@
 import { isCancellation } from '../ipc';
+import { inWindowWords } from './window-words';
 
 const NOTE_MS = 6000;
 
@@ -30,7 +31,8 @@ export function notify(text: string): void {
   setTimeout(() => dismiss(text), NOTE_MS);
 }
 
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+export const messageOf = (error: unknown) =>
+  inWindowWords(error instanceof Error ? error.message : String(error));
 
 /** An error stays until it is dismissed. */
 export function reportError(error: unknown): void {
@@ -38,7 +40,7 @@ export function reportError(error: unknown): void {
 }
 
 /** For a call that answers with the name it saved under, or null if the user cancelled. */
-export function notifySaved(name: string | null): void {
+export function notifySaved(name: string | null | undefined): void {
   if (name) notify(`Saved ${name}`);
 }
 

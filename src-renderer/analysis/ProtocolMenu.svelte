@@ -1,0 +1,89 @@
+<script lang="ts">
+  import type { NamedProtocol } from '#shared/contract/ipc/library';
+  import { call } from '../ipc';
+  import Dialog from '../ui/Dialog.svelte';
+  import { chooseThen } from '../ui/drop';
+  import Menu from '../ui/Menu.svelte';
+  import { notify, notifySaved } from '../ui/notices.svelte';
+  import { useSession } from '../workspace/session.svelte';
+
+  const session = useSession();
+
+  let saved = $state.raw<NamedProtocol[]>([]);
+  let naming = $state(false);
+  let name = $state('');
+
+  const namesake = $derived(saved.find((entry) => entry.name === name.trim()));
+  const refresh = async () => (saved = await call('protocols.list', {}));
+  void refresh();
+
+  /** With the input spelt out, so that it means the same for a study that has both. */
+  const current = () => ({ ...session.protocol, input: session.input });
+
+  function load({ name, protocol }: Omit<NamedProtocol, 'preset'>) {
+    session.load(protocol);
+    const foreign = Object.keys(protocol.corrections).length > 0;
+    notify(
+      foreign ? `Loaded ${name}, without its timing corrections: this scan keeps its own.` : `Loaded ${name}`,
+    );
+  }
+
+  async function finish(change: Promise<void>) {
+    await change;
+    naming = false;
+    await refresh();
+  }
+</script>
+
+<Menu
+  label="Protocol"
+  items={[
+    ...saved.map((entry) => ({
+      label: entry.preset ? `${entry.name} (site)` : entry.name,
+      run: () => load(entry),
+    })),
+    ...(saved.length ? ['separator' as const] : []),
+    { label: 'Save in the library…', run: () => (naming = true) },
+    {
+      label: 'Save as a file…',
+      run: async () => notifySaved(await call('protocols.writeFile', { protocol: current() })),
+    },
+    {
+      label: 'Load from a file…',
+      run: () =>
+        chooseThen('protocol', 'Choose a protocol', async ([{ token, name }]) =>
+          load({ name, protocol: await call('protocols.readFile', { token }) }),
+        ),
+    },
+  ]}
+/>
+
+{#if naming}
+  <Dialog title="Save the protocol" onclose={() => (naming = false)}>
+    <form
+      id="protocol-name"
+      onsubmit={(event) => {
+        event.preventDefault();
+        void finish(call('protocols.save', { name: name.trim(), protocol: current() }));
+      }}
+    >
+      <label class="field"><span>Name</span><input maxlength="200" bind:value={name} /></label>
+    </form>
+    <p class="hint">
+      {namesake?.preset
+        ? 'The site has a protocol of this name.'
+        : 'It keeps every setting but this scan’s excluded frames and timing corrections.'}
+    </p>
+    {#snippet footer()}
+      {#if namesake && !namesake.preset}
+        <button onclick={() => finish(call('protocols.delete', { name: namesake.name }))}>
+          Delete the saved one
+        </button>
+      {/if}
+      <button onclick={() => (naming = false)}>Cancel</button>
+      <button class="primary" form="protocol-name" disabled={!name.trim() || namesake?.preset}>
+        {namesake ? 'Replace' : 'Save'}
+      </button>
+    {/snippet}
+  </Dialog>
+{/if}

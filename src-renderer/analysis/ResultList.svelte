@@ -1,0 +1,140 @@
+<script lang="ts">
+  import Ellipsis from '@lucide/svelte/icons/ellipsis';
+  import type { AnalysisSummary } from '#shared/contract/ipc/records';
+  import { formatMoment, methodName, withUnit } from '../ui/format';
+  import Menu, { type MenuItem } from '../ui/Menu.svelte';
+  import { confirm } from '../ui/notices.svelte';
+  import { useSession } from '../workspace/session.svelte';
+
+  const session = useSession();
+  const { results } = session;
+
+  async function remove(analysis: AnalysisSummary) {
+    const text = `The maps of ${analysis.protocol.methods.map(methodName).join(' and ')}, fitted on ${formatMoment(analysis.createdAt)}, will be removed from the library.`;
+    if (await confirm(`Delete result #${analysis.number}?`, text, 'Delete'))
+      await results.remove(analysis.id);
+  }
+
+  const actions = (analysis: AnalysisSummary): MenuItem[] => [
+    { label: 'Keep this result', disabled: !analysis.live, run: () => results.keep(analysis.id) },
+    { label: 'Use its settings', run: () => session.load(analysis.protocol) },
+    'separator',
+    { label: 'Delete…', run: () => remove(analysis) },
+  ];
+
+  const inputOf = ({ protocol }: AnalysisSummary) =>
+    protocol.input === 'plasma' ? 'Plasma' : protocol.reference.join(', ') || 'Reference curve';
+</script>
+
+<section aria-label="Results">
+  <h3>Results</h3>
+  <ul>
+    {#each results.list as analysis (analysis.id)}
+      {#each analysis.protocol.methods as methodId (methodId)}
+        {const selected = $derived(analysis.id === results.selected?.id && methodId === results.methodId)}
+        {const title = $derived(`${methodName(methodId)} #${analysis.number}`)}
+        <li class={{ selected }}>
+          <div class="row head">
+            <button
+              class="bare"
+              aria-label={title}
+              aria-current={selected}
+              onclick={() => results.select(analysis.id, methodId)}
+            >
+              <span class="lines grow">
+                <span class="row">
+                  <b class="clip">{title}</b>
+                  {#if results.isOutdated(analysis)}
+                    <span
+                      class="badge warning"
+                      title="A region, the blood or the timing has changed since this fit"
+                    >
+                      Out of date
+                    </span>
+                  {:else if analysis.live}
+                    <span
+                      class="badge accent"
+                      title="It follows the settings, and the next change replaces it. Fit keeps it."
+                    >
+                      Live
+                    </span>
+                  {/if}
+                </span>
+                <span
+                  class="hint clip"
+                  title="{inputOf(analysis)}, fitted on {formatMoment(analysis.createdAt)}"
+                >
+                  {inputOf(analysis)}
+                </span>
+              </span>
+            </button>
+            <Menu label="More for {title}" icon={Ellipsis} iconOnly items={actions(analysis)} />
+          </div>
+          {#if selected}
+            <div class="maps" role="group" aria-label="Maps">
+              {#each results.mapsOfMethod as map (map.measureId)}
+                <button
+                  title={withUnit(map.measure.title, map.measure.unit)}
+                  aria-pressed={map === results.selectedMap}
+                  onclick={() => (results.wanted.measureId = map.measureId)}
+                >
+                  {map.measureId}
+                </button>
+              {:else}
+                <span class="hint">This method fits regions only. See the table.</span>
+              {/each}
+            </div>
+          {/if}
+        </li>
+      {/each}
+    {:else}
+      <li class="none hint">Each fit is saved here, with its settings and regions.</li>
+    {/each}
+  </ul>
+</section>
+
+<style>
+  section {
+    display: flex;
+    flex: none;
+    flex-direction: column;
+    max-height: 42%;
+    border-top: 1px solid var(--line);
+  }
+  h3 {
+    padding: 0.7rem 0.8rem 0.4rem;
+  }
+  ul {
+    overflow: auto;
+  }
+  li {
+    padding: 0.35rem 0.3rem 0.35rem 0.8rem;
+  }
+  .selected {
+    background: var(--raised);
+    box-shadow: inset 2px 0 var(--accent);
+  }
+  .none {
+    padding: 0 0.8rem 0.8rem;
+  }
+  .head {
+    gap: 0;
+  }
+  .lines {
+    display: grid;
+  }
+  b {
+    font-weight: 550;
+  }
+  .maps {
+    --control: 1.8rem;
+    display: flex;
+    flex-wrap: wrap;
+    gap: 0.25rem;
+    margin: 0.35rem 0 0.2rem;
+    font-size: var(--small);
+  }
+  .maps button {
+    padding: 0 0.5rem;
+  }
+</style>

@@ -1,0 +1,165 @@
+<script lang="ts">
+  import type { Protocol } from '#shared/contract/protocol';
+  import { listed } from '#shared/format';
+  import { CEILING } from '#shared/kinetics/methods/median';
+  import TimingDialog from '../import/TimingDialog.svelte';
+  import { dialogs } from '../ui/dialogs.svelte';
+  import { chooseThen } from '../ui/drop';
+  import NumberInput from '../ui/NumberInput.svelte';
+  import Switch from '../ui/Switch.svelte';
+  import { useSession } from '../workspace/session.svelte';
+  import Chip from './Chip.svelte';
+  import Evidence from './Evidence.svelte';
+  import NumberOrWord from './NumberOrWord.svelte';
+
+  const session = useSession();
+
+  const { protocol, methods, timing } = $derived(session);
+  const parameters = $derived([
+    ...new Map(methods.flatMap((method) => method.parameters).map((entry) => [entry.key, entry])).values(),
+  ]);
+  const k2ref = $derived(
+    session.input === 'reference' ? methods.flatMap(({ needs }) => needs.k2ref ?? []) : [],
+  );
+  const scanMin = $derived(Math.ceil(timing.frames.endMin.at(-1)!));
+  const { mask } = $derived(session.attachments);
+
+  const titled = (words: string[] = []) =>
+    Object.fromEntries(
+      words.map((word) => [word, word === 'auto' ? 'Automatic' : word[0].toUpperCase() + word.slice(1)]),
+    );
+
+  async function setMask(source: string) {
+    if (source === 'file')
+      return chooseThen('image', 'Choose a mask image', (grants) => session.attach('mask', grants));
+    session.change({ mask: source as Protocol['mask'] });
+  }
+
+  const editTiming = () =>
+    dialogs.open(TimingDialog, {
+      header: session.series.header,
+      corrections: protocol.corrections,
+      onapply: (corrections) => session.change({ corrections }),
+    });
+</script>
+
+<section class="section">
+  <h3>Settings</h3>
+  {#if methods.some(({ needs }) => needs.tstar)}
+    <NumberOrWord
+      title="t*"
+      description="Frames from this time after injection are fitted. It can also be dragged on the graphical plot."
+      unit="min"
+      range={{ min: 0, max: scanMin }}
+      words={titled(['auto'])}
+      value={protocol.tstarMin}
+      choiceKey="tstarMin"
+      onchange={(tstarMin) => session.change({ tstarMin: tstarMin as Protocol['tstarMin'] })}
+    />
+    <Evidence key="uptakeStartMin" />
+  {/if}
+  {#if k2ref.length}
+    <NumberOrWord
+      title="k2′"
+      description="The efflux rate of the reference region."
+      unit="/min"
+      range={{ min: 0.001, max: 10 }}
+      words={{
+        auto: 'Automatic',
+        mrtm0: 'From MRTM0',
+        ...(k2ref.includes('required') && protocol.k2ref !== 'none' ? {} : { none: 'Left out' }),
+      }}
+      value={protocol.k2ref}
+      choiceKey="k2ref"
+      onchange={(k2ref) => session.change({ k2ref: k2ref as Protocol['k2ref'] })}
+    />
+  {/if}
+  {#each parameters as { key, title, description, unit, range, choices, default: fallback } (key)}
+    <NumberOrWord
+      {title}
+      {description}
+      {unit}
+      {range}
+      words={titled(choices)}
+      value={protocol.settings[key] ?? fallback}
+      choiceKey={key === CEILING.key ? 'ceiling' : undefined}
+      onchange={(value) => session.change({ settings: { ...protocol.settings, [key]: value } })}
+    />
+  {/each}
+  <Switch
+    label="Standard errors"
+    checked={protocol.uncertainty}
+    onchange={(uncertainty) => session.change({ uncertainty })}
+  />
+  {#if protocol.excludeFrames.length}
+    <Chip
+      name="Frames left out: {listed(protocol.excludeFrames)}"
+      onremove={() => session.change({ excludeFrames: [] })}
+    />
+  {/if}
+</section>
+
+<details class="section">
+  <summary>Frames, weights and mask</summary>
+  <div class="stack">
+    <div class="field">
+      <span>End time</span>
+      <NumberInput
+        label="End time"
+        unit="min"
+        blank="Whole scan"
+        min={0.1}
+        max={scanMin}
+        value={protocol.endMin}
+        onchange={(endMin) => session.change({ endMin })}
+      />
+    </div>
+    <label class="field">
+      <span>Weights</span>
+      <select
+        aria-label="Weights"
+        bind:value={() => protocol.weights, (weights) => session.change({ weights })}
+      >
+        <option value="default">The method’s own</option>
+        <option value="duration">Frame duration</option>
+        <option value="uniform">Uniform</option>
+        <option value="counts">Counts</option>
+      </select>
+    </label>
+    {#if mask}
+      <Chip name="Mask: {mask.name}" onremove={() => session.attach('mask', [])} />
+    {:else}
+      <label class="field">
+        <span>Mask</span>
+        <select
+          aria-label="Mask"
+          value={protocol.mask}
+          onchange={({ currentTarget }) =>
+            setMask(currentTarget.value).finally(() => (currentTarget.value = protocol.mask))}
+        >
+          <option value="auto">Automatic</option>
+          <option value="none">Whole image</option>
+          <option value="file">From an image…</option>
+        </select>
+      </label>
+      <Evidence key="mask" />
+    {/if}
+    <div class="field">
+      <span>High binding</span>
+      <span class="clip" title="Mark a region as high-binding to use it for k2′, t* and the ceiling">
+        {listed(protocol.highBinding) || 'Automatic'}
+      </span>
+    </div>
+    <Evidence key="highBinding" />
+    <button onclick={editTiming}>Frames, injection and decay…</button>
+  </div>
+</details>
+
+<style>
+  details {
+    display: block;
+  }
+  details > div {
+    margin-top: 0.7rem;
+  }
+</style>

@@ -1,0 +1,190 @@
+import { untrack } from 'svelte';
+import type { FittedSlice } from '#shared/contract/ipc/analysis';
+import type { AnalysisRecord, AnalysisSummary } from '#shared/contract/ipc/records';
+import { planeLength, voxelCount } from '#shared/imaging/grid';
+import { scatter } from '#shared/imaging/voxel-set';
+import { statusFindings } from '#shared/trust/findings';
+import { call } from '../ipc';
+import { methodName } from '../ui/format';
+import { Job } from '../ui/job.svelte';
+import { Query } from '../ui/query.svelte';
+import { autoRange } from '../viewer/image-statistics';
+import { STATUS_MEASURE, type MapChoice, type ShownMap } from '../viewer/overlay.svelte';
+import type { Session } from '../workspace/session.svelte';
+
+/** Painting takes processor time from the fit, so the slices after the first are shown in batches. */
+const PREVIEW_INTERVAL_MS = 250;
+
+/** The results of the open series, which of their maps is selected, and the fit that is under way. */
+export class Results {
+  /** Newest first. */
+  list = $state.raw<AnalysisSummary[]>([]);
+  /** What the user last chose. Where a result lacks it, its first stands in. */
+  wanted = $state({ methodId: '', measureId: '' });
+  /** The map being fitted, over what is left of the one before. */
+  preview = $state.raw<ShownMap | null>(null);
+  readonly job = new Job();
+  readonly details: Query<string, AnalysisRecord>;
+  /** The inputs of the latest fit, so that it is not repeated. */
+  private attempted: string;
+  private keepsNext = false;
+
+  constructor(
+    private readonly session: Session,
+    stored: AnalysisSummary[],
+  ) {
+    this.list = stored;
+    this.attempted = this.inputsText;
+    this.details = new Query(
+      () => this.selectedId,
+      (analysisId) => call('results.read', { analysisId }),
+    );
+    $effect(() => {
+      const { inputsText } = this;
+      const follows = session.view.refitOnChange && !session.missing && !session.saving;
+      untrack(
+        () =>
+          follows &&
+          inputsText !== this.attempted &&
+          (this.list.length || this.job.running) &&
+          this.fit(true),
+      );
+    });
+    $effect(() => {
+      if (!this.job.running && !session.overlay.query.busy && this.isLoaded) this.preview = null;
+    });
+    $effect(() => () => this.job.cancel());
+  }
+
+  private readonly inputsText = $derived.by(() =>
+    JSON.stringify([this.session.protocol, this.session.inputsDigest]),
+  );
+
+  readonly selected = $derived.by(
+    () => this.list.find(({ id }) => id === this.session.view.analysisId) ?? this.list.at(0),
+  );
+  private readonly selectedId = $derived(this.selected?.id ?? null);
+
+  /** Lags `selected` for a moment after a change. */
+  get record(): AnalysisRecord | null {
+    return this.details.value;
+  }
+
+  /** Warnings first. */
+  readonly findings = $derived.by(() => {
+    const ofMaps = this.record?.methods.flatMap(({ methodId, statusCounts }) =>
+      statusFindings(methodId, statusCounts),
+    );
+    const all = [...(this.record?.plan.problems ?? []), ...(ofMaps ?? [])];
+    return all.sort((a, b) => Number(a.severity === 'note') - Number(b.severity === 'note'));
+  });
+
+  /** It may be one that fits only regions, and has no map. */
+  readonly methodId = $derived.by(() => {
+    const methods = this.selected?.protocol.methods ?? [];
+    return methods.find((id) => id === this.wanted.methodId) ?? methods.at(0);
+  });
+
+  readonly maps = $derived(
+    this.list.flatMap((analysis) =>
+      analysis.methods.flatMap(({ methodId, measures }) =>
+        [...measures, STATUS_MEASURE].map((measure): MapChoice => ({
+          analysisId: analysis.id,
+          methodId,
+          measureId: measure.id,
+          measure,
+          title: `${methodName(methodId)} #${analysis.number}`,
+        })),
+      ),
+    ),
+  );
+
+  readonly mapsOfMethod = $derived(
+    this.maps.filter((map) => map.analysisId === this.selectedId && map.methodId === this.methodId),
+  );
+  readonly selectedMap = $derived(
+    this.mapsOfMethod.find((map) => map.measureId === this.wanted.measureId) ?? this.mapsOfMethod.at(0),
+  );
+
+  private get isLoaded(): boolean {
+    const { answer, error } = this.session.overlay.query;
+    return !!error || answer?.input[0] === this.selectedMap;
+  }
+
+  isOutdated({ inputsDigest, protocol }: AnalysisSummary): boolean {
+    const { session } = this;
+    const text = ({ corrections }: typeof protocol) => JSON.stringify(Object.entries(corrections).sort());
+    return inputsDigest !== session.inputsDigest || text(protocol) !== text(session.protocol);
+  }
+
+  select(analysisId: string, methodId: string): void {
+    this.session.view.analysisId = analysisId;
+    this.wanted.methodId = methodId;
+  }
+
+  /** A live result is replaced by the next fit; any other is kept. */
+  async fit(live: boolean): Promise<void> {
+    const { id: seriesId, protocol, viewer, view, overlay } = this.session;
+    // A change made during a fit that the user asked for does not make its result a passing one.
+    this.keepsNext = !live || (this.job.running && this.keepsNext);
+    this.attempted = this.inputsText;
+    const order = {
+      seriesId,
+      protocol,
+      live: !this.keepsNext,
+      firstSlices: [viewer.cursor[2]],
+      preview: { ...this.wanted },
+    };
+    const fitted = await this.job.run('Preparing', async (options) => {
+      const record = await call('analysis.fit', order, {
+        ...options,
+        onPart: this.previewer(options.signal),
+      }).finally(() => this.refresh());
+      view.analysisId = record.id;
+      return record;
+    });
+    if (fitted && !live) overlay.visible = true;
+  }
+
+  async keep(analysisId: string): Promise<void> {
+    await call('results.keep', { analysisId });
+    await this.refresh();
+  }
+
+  async remove(analysisId: string): Promise<void> {
+    await call('results.delete', { analysisId });
+    await this.refresh();
+  }
+
+  private async refresh(): Promise<void> {
+    this.list = await call('results.list', { seriesId: this.session.id });
+  }
+
+  private previewer(signal: AbortSignal): (part: FittedSlice) => void {
+    const { grid, overlay } = this.session;
+    let before: ShownMap | undefined;
+    let values: Float32Array | undefined;
+    let shownMs = -Infinity;
+    return ({ slice, methodId, measure, mask, values: packed }) => {
+      if (signal.aborted) return;
+      if (!values) {
+        before = overlay.shown.find((map) => map.measure.id === measure.id);
+        values = before?.volume.values.slice() ?? new Float32Array(voxelCount(grid)).fill(NaN);
+      }
+      scatter(
+        mask,
+        packed,
+        values.subarray(slice * planeLength(grid), (slice + 1) * planeLength(grid)).fill(NaN),
+      );
+      if (performance.now() - shownMs < PREVIEW_INTERVAL_MS) return;
+      shownMs = performance.now();
+      const automaticRange = before?.automaticRange ?? autoRange(packed);
+      before = this.preview = {
+        measure,
+        title: methodName(methodId),
+        volume: { grid, values },
+        automaticRange,
+      };
+    };
+  }
+}

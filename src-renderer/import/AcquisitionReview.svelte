@@ -1,0 +1,135 @@
+<script lang="ts" module>
+  import type { Corrections } from '#shared/contract/acquisition';
+  import type { SeriesHeader } from '#shared/contract/study';
+  import { applyCorrections, checkAcquisition } from '#shared/kinetics/timing';
+
+  const problemsOf = ({ acquisition, frameCount }: SeriesHeader, corrections: Corrections) =>
+    checkAcquisition(applyCorrections(acquisition, corrections), frameCount);
+
+  export const isUsable = (header: SeriesHeader, corrections: Corrections) =>
+    !problemsOf(header, corrections).some(({ severity }) => severity === 'error');
+</script>
+
+<script lang="ts">
+  import { rounded } from '#shared/format';
+  import { HALF_LIFE_SEC } from '#shared/kinetics/nuclides';
+  import { ACTIVITY_UNITS } from '../ui/format';
+  import Message from '../ui/Message.svelte';
+  import NumberInput from '../ui/NumberInput.svelte';
+  import FrameTable from './FrameTable.svelte';
+
+  let { header, corrections = $bindable() }: { header: SeriesHeader; corrections: Corrections } = $props();
+
+  const read = $derived(header.acquisition);
+  const acquisition = $derived(applyCorrections(read, corrections));
+  const corrected = $derived(Object.keys(corrections).length > 0);
+
+  const decayAsRead = $derived.by(() => {
+    if (read.decay === null) return 'Not stated';
+    if (read.decay === 'none') return 'Not corrected';
+    const { correctedToSec } = read.decay;
+    if (correctedToSec === null) return 'Corrected, to an unstated time';
+    if (correctedToSec === read.injectionSec) return 'Corrected to injection';
+    return correctedToSec === read.startSec[0]
+      ? 'Corrected to scan start'
+      : `Corrected to ${rounded(correctedToSec, 6)} s`;
+  });
+
+  const injection = $derived.by(() => {
+    const { injectionSec, startSec, timeZero } = acquisition;
+    if (injectionSec === null) return 'In seconds, on the clock of the frame starts.';
+    const moment = timeZero && new Date(Date.parse(`1970-01-02T${timeZero.time}Z`) + 1000 * injectionSec);
+    const clock = moment?.toJSON() ? `At ${moment.toJSON().slice(11, 19)}, ` : 'That is ';
+    const leadSec = (startSec[0] ?? 0) - injectionSec;
+    const span =
+      Math.abs(leadSec) < 120 ? `${rounded(Math.abs(leadSec))} s` : `${rounded(Math.abs(leadSec) / 60)} min`;
+    return (
+      clock +
+      (leadSec
+        ? `${span} ${leadSec > 0 ? 'before' : 'after'} the first frame starts.`
+        : 'as the first frame starts.')
+    );
+  });
+
+  /** A blank leaves the file's own value in force. */
+  function correct<Key extends keyof Corrections>(key: Key, value: Corrections[Key] | null | '') {
+    const next = { ...corrections, [key]: value };
+    if (value === null || value === '') delete next[key];
+    corrections = next;
+  }
+</script>
+
+{#each problemsOf(header, corrections) as { severity, message, repair } (message)}
+  <Message {severity} text={message}>
+    {#if repair}<button onclick={() => (corrections = { ...corrections, ...repair.corrections })}>
+        {repair.label}
+      </button>{/if}
+  </Message>
+{/each}
+
+<div class="columns">
+  <div class="stack">
+    <div class="field">
+      <span>Injection</span>
+      <NumberInput
+        label="Injection"
+        unit="s"
+        blank="Not stated"
+        value={acquisition.injectionSec}
+        onchange={(seconds) => correct('injectionSec', seconds === read.injectionSec ? null : seconds)}
+      />
+      <span></span><span class="hint">{injection}</span>
+    </div>
+    <label class="field">
+      <span>Nuclide</span>
+      <select
+        aria-label="Nuclide"
+        bind:value={() => corrections.nuclide ?? '', (nuclide) => correct('nuclide', nuclide)}
+      >
+        <option value="">{read.nuclide ?? 'Not stated'} (as read)</option>
+        {#each Object.entries(HALF_LIFE_SEC) as [nuclide, seconds] (nuclide)}
+          <option value={nuclide}>{nuclide}, half-life {rounded(seconds / 60, 4)} min</option>
+        {/each}
+      </select>
+    </label>
+    <label class="field">
+      <span>Unit</span>
+      <select aria-label="Unit" bind:value={() => corrections.unit ?? '', (unit) => correct('unit', unit)}>
+        <option value="">{read.unit ?? 'Not stated'} (as read)</option>
+        {#each ACTIVITY_UNITS as unit (unit)}<option>{unit}</option>{/each}
+      </select>
+    </label>
+    <label class="field">
+      <span>Decay</span>
+      <select
+        aria-label="Decay"
+        bind:value={() => corrections.decay ?? '', (decay) => correct('decay', decay as Corrections['decay'])}
+      >
+        <option value="">{decayAsRead} (as read)</option>
+        <option value="injection">Corrected to injection</option>
+        <option value="scan-start">Corrected to scan start</option>
+        <option value="none">Not corrected</option>
+      </select>
+    </label>
+    {#if corrected}
+      <p class="row">
+        <span class="hint grow">Your corrections are recorded with every result.</span>
+        <button onclick={() => (corrections = {})}>Discard them</button>
+      </p>
+    {/if}
+  </div>
+  <FrameTable
+    {acquisition}
+    frameCount={header.frameCount}
+    onchange={(times) => (corrections = { ...corrections, ...times, durationsAreEndTimes: false })}
+  />
+</div>
+
+<style>
+  .columns {
+    --label-width: 5.5rem;
+    display: grid;
+    grid-template-columns: 1fr 1fr;
+    gap: 1.5rem;
+  }
+</style>

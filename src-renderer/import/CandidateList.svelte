@@ -1,0 +1,75 @@
+<script lang="ts" module>
+  import type { Candidate } from '#shared/contract/ipc/import';
+
+  export const isReadable = ({ problems }: Candidate) =>
+    !problems.some(({ severity }) => severity === 'error');
+
+  export const kindOf = ({ modality, frameCount }: Candidate) =>
+    frameCount > 1 && (modality ?? 'PT') === 'PT' ? 'dynamic' : 'anatomy';
+</script>
+
+<script lang="ts">
+  import { formatDate, formatExtent, patientName } from '../ui/format';
+
+  interface Props {
+    candidates: Candidate[];
+    chosen: Candidate | null;
+    onchoose: (candidate: Candidate) => void;
+  }
+  let { candidates, chosen, onchoose }: Props = $props();
+
+  const headingOf = ({ patient, studyDate }: Candidate) =>
+    patient
+      ? [patientName(patient), patient.id, formatDate(studyDate)].filter(Boolean).join(' · ')
+      : 'Files without a patient';
+</script>
+
+<div role="radiogroup" aria-label="Series">
+  {#each candidates as candidate, at (candidate.id)}
+    {#if !at || headingOf(candidate) !== headingOf(candidates[at - 1])}<p>{headingOf(candidate)}</p>{/if}
+    <label class={['row', { chosen: candidate === chosen }]}>
+      <input type="radio" name="series" checked={candidate === chosen} onchange={() => onchoose(candidate)} />
+      <span class="grow lines">
+        <span class="clip" title={candidate.description}>{candidate.description}</span>
+        <span class="hint number">{formatExtent(candidate)}</span>
+      </span>
+      {#if !isReadable(candidate)}
+        <span class="badge danger">Faulty</span>
+      {:else if kindOf(candidate) === 'dynamic'}
+        <span class="badge accent">Dynamic PET</span>
+      {:else if candidate.modality}
+        <span class="badge">{candidate.modality}</span>
+      {/if}
+    </label>
+  {/each}
+</div>
+
+<style>
+  div {
+    flex: none;
+    width: 23rem;
+    padding-right: 0.8rem;
+    overflow: auto;
+    border-right: 1px solid var(--line);
+  }
+  p {
+    margin: 0.8rem 0 0.3rem;
+    font-weight: 600;
+  }
+  p:first-child {
+    margin-top: 0;
+  }
+  label {
+    padding: 0.35rem 0.5rem;
+    border-radius: var(--radius);
+  }
+  label:hover {
+    background: var(--raised);
+  }
+  label.chosen {
+    background: var(--accent-wash);
+  }
+  .lines {
+    display: grid;
+  }
+</style>

@@ -1,0 +1,29 @@
+<script lang="ts">
+  import type { Corrections } from '#shared/contract/acquisition';
+  import type { SeriesHeader } from '#shared/contract/study';
+  import Dialog from '../ui/Dialog.svelte';
+  import AcquisitionReview, { isUsable } from './AcquisitionReview.svelte';
+
+  interface Props {
+    header: SeriesHeader;
+    corrections: Corrections;
+    onapply: (corrections: Corrections) => void;
+    onclose: () => void;
+  }
+  let { header, corrections, onapply, onclose }: Props = $props();
+
+  let edited = $derived(corrections);
+
+  function apply() {
+    onapply(edited);
+    onclose();
+  }
+</script>
+
+<Dialog title="Frames, injection and decay" widthRem={56} {onclose}>
+  <AcquisitionReview {header} bind:corrections={edited} />
+  {#snippet footer()}
+    <button onclick={onclose}>Cancel</button>
+    <button class="primary" disabled={!isUsable(header, edited)} onclick={apply}>Apply</button>
+  {/snippet}
+</Dialog>

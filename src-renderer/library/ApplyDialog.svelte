@@ -1,0 +1,102 @@
+<script lang="ts">
+  import type { NamedProtocol } from '#shared/contract/ipc/library';
+  import type { SeriesSummary } from '#shared/contract/ipc/records';
+  import { call } from '../ipc';
+  import { navigation } from '../navigation.svelte';
+  import Dialog from '../ui/Dialog.svelte';
+  import { chooseThen } from '../ui/drop';
+  import { methodName, patientName } from '../ui/format';
+  import { Job } from '../ui/job.svelte';
+  import { messageOf } from '../ui/notices.svelte';
+  import Progress from '../ui/Progress.svelte';
+
+  let { series, onclose }: { series: SeriesSummary[]; onclose: () => void } = $props();
+
+  const job = new Job();
+  let protocols = $state.raw<NamedProtocol[]>([]);
+  let chosen = $state.raw<NamedProtocol>();
+  let outcomes = $state<Record<string, { failed: boolean; text: string }>>({});
+
+  void call('protocols.list', {}).then((saved) => ([protocols, chosen] = [saved, saved[0]]));
+  $effect(() => () => job.cancel());
+
+  const readFile = () =>
+    chooseThen('protocol', 'Choose a protocol', async ([{ token, name }]) => {
+      chosen = { name, protocol: await call('protocols.readFile', { token }), preset: false };
+      protocols = [...protocols, chosen];
+    });
+
+  async function apply({ protocol }: NamedProtocol) {
+    outcomes = {};
+    await job.run('Starting', async ({ signal, onProgress }) => {
+      for (const [done, { id: seriesId, patient }] of series.entries()) {
+        const report = (stage: string, fraction: number) =>
+          onProgress?.(`${patientName(patient)}: ${stage}`, (done + fraction) / series.length);
+        // One study's failure does not stop the rest.
+        try {
+          const result = await call('analysis.apply', { seriesId, protocol }, { signal, onProgress: report });
+          outcomes[seriesId] = { failed: false, text: result.protocol.methods.map(methodName).join(', ') };
+        } catch (error) {
+          signal.throwIfAborted();
+          outcomes[seriesId] = { failed: true, text: messageOf(error) };
+        }
+      }
+    });
+    await navigation.refresh();
+  }
+</script>
+
+<Dialog title="Apply a protocol" widthRem={54} {onclose}>
+  <div class="row">
+    <select aria-label="Protocol" disabled={!protocols.length || job.running} bind:value={chosen}>
+      {#each protocols as entry (entry)}<option value={entry}>{entry.name}</option>{:else}<option
+          value={undefined}
+        >
+          No protocol has been saved yet
+        </option>{/each}
+    </select>
+    <button disabled={job.running} onclick={readFile}>From a file…</button>
+  </div>
+  <p class="hint">
+    Each study is fitted with its own regions, blood and corrections. The protocol finds its reference region
+    by name.
+  </p>
+  <table>
+    <thead><tr><th>Patient</th><th>Series</th><th>Outcome</th></tr></thead>
+    <tbody>
+      {#each series as { id, patient, description } (id)}
+        {const outcome = $derived(outcomes[id])}
+        <tr>
+          <td>{patientName(patient)} <span class="muted">{patient.id}</span></td>
+          <td>{description}</td>
+          <td class="outcome">
+            {#if outcome}
+              <span class={['badge', outcome.failed ? 'danger' : 'good']}>
+                {outcome.failed ? 'Failed' : 'Fitted'}
+              </span>
+              {outcome.text}
+            {/if}
+          </td>
+        </tr>
+      {/each}
+    </tbody>
+  </table>
+  {#snippet footer()}
+    <div class="grow"><Progress {job} /></div>
+    {#if !job.running}
+      <button onclick={onclose}>Done</button>
+      <button class="primary" disabled={!chosen} onclick={() => chosen && apply(chosen)}>
+        Fit {series.length === 1 ? 'the study' : `${series.length} studies`}
+      </button>
+    {/if}
+  {/snippet}
+</Dialog>
+
+<style>
+  .row select {
+    flex: 1;
+  }
+  .outcome {
+    width: 50%;
+  }
+</style>

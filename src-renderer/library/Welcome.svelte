@@ -1,0 +1,90 @@
+<script lang="ts">
+  import Brain from '@lucide/svelte/icons/brain';
+  import FileInput from '@lucide/svelte/icons/file-input';
+  import FolderInput from '@lucide/svelte/icons/folder-input';
+  import logo from '../../resources/icon.svg';
+  import { importFiles, importFolder, openDemo } from '../import/commands';
+
+  const WAYS = [
+    {
+      icon: FolderInput,
+      title: 'Import a folder',
+      text: 'DICOM from the scanner, with any number of patients and series',
+      run: importFolder,
+    },
+    {
+      icon: FileInput,
+      title: 'Import a file',
+      text: 'NIfTI with its BIDS sidecar, ECAT 7 or Enhanced PET',
+      run: importFiles,
+    },
+    {
+      icon: Brain,
+      title: 'Open the demo study',
+      text: 'A simulated scan with MR, labels and blood',
+      run: openDemo,
+    },
+  ];
+</script>
+
+<div class="empty">
+  <img src={logo} alt="" />
+  <h1>Voxkin</h1>
+  <p>Parametric maps from dynamic brain PET</p>
+  <div class="ways">
+    {#each WAYS as way (way.title)}
+      <button aria-label={way.title} onclick={way.run}>
+        <way.icon /><b>{way.title}</b><span class="hint">{way.text}</span>
+      </button>
+    {/each}
+  </div>
+  <p>You can also drop files or a folder on this window.</p>
+</div>
+<p class="hint notice">
+  Research software, not a certified medical device. Studies stay on this computer unless you send them.
+</p>
+
+<style>
+  .empty {
+    gap: 0.4rem;
+  }
+  img {
+    width: 6.5rem;
+  }
+  h1 {
+    color: var(--text);
+    font-size: 2rem;
+  }
+  .ways {
+    display: flex;
+    gap: 1rem;
+    margin: 2rem 0 1.2rem;
+  }
+  button {
+    flex-direction: column;
+    justify-content: start;
+    width: 16rem;
+    height: auto;
+    padding: 1.6rem 1.2rem;
+    border-color: var(--line);
+    border-radius: 0.6rem;
+    background: var(--panel);
+    color: var(--text);
+    text-wrap: balance;
+    white-space: normal;
+  }
+  button :global(svg) {
+    width: 1.9rem;
+    height: 1.9rem;
+    margin-bottom: 0.3rem;
+    color: var(--accent);
+    stroke-width: 1.4;
+  }
+  b {
+    font-weight: 600;
+  }
+  .notice {
+    padding: 1rem;
+    text-align: center;
+  }
+</style>

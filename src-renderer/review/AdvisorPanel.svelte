@@ -1,0 +1,110 @@
+<script lang="ts">
+  import { percent, rounded } from '#shared/format';
+  import { methodById } from '#shared/kinetics/methods/registry';
+  import { methodName } from '../ui/format';
+  import Progress from '../ui/Progress.svelte';
+  import { useSession } from '../workspace/session.svelte';
+
+  const session = useSession();
+  const { advisor } = session;
+
+  const inPercent = (share: number) => (100 * share).toFixed(1);
+</script>
+
+{#if advisor.advice && !advisor.job.running && !advisor.job.error}
+  {const { measureId, noiseLevel, correlationMm, basis, ranking } = $derived(advisor.advice)}
+  <div class="columns">
+    <div class="scrolled">
+      <table aria-label="Methods by their error">
+        <thead>
+          <tr>
+            <th>Method</th>
+            {#each ['Bias', 'CV', 'RMSE', 'Failed'] as heading (heading)}<th class="number">
+                {heading} (%)
+              </th>{/each}
+            <th></th>
+          </tr>
+        </thead>
+        <tbody>
+          {#each ranking as { methodId, bias, cv, rmse, failed }, rank (methodId)}
+            <tr>
+              <td title={methodById(methodId).title}>
+                {methodName(methodId)}
+                {#if methodById(methodId).comparisonOnly}
+                  <span class="badge">Comparison only</span>
+                {:else if !rank}
+                  <span class="badge good">Lowest error</span>
+                {/if}
+              </td>
+              {#each [bias, cv, rmse, failed] as share, column (column)}<td class="number">
+                  {inPercent(share)}
+                </td>{/each}
+              <td class="number">
+                <button
+                  aria-label="Use {methodName(methodId)}"
+                  disabled={session.methods[0].id === methodId}
+                  onclick={() => session.change({ input: session.input, methods: [methodId] })}
+                >
+                  Use
+                </button>
+              </td>
+            </tr>
+          {/each}
+        </tbody>
+      </table>
+    </div>
+    <div class="stack scrolled">
+      <p>
+        Noise is {percent(noiseLevel)} in a voxel and frame, and
+        {correlationMm
+          ? `correlated over ${rounded(correlationMm, 2)} mm`
+          : 'independent from voxel to voxel'}.
+      </p>
+      <p class="hint">
+        Errors of {measureId} in a voxel, from {basis}. For regional means, where scatter averages out, bias
+        matters more.
+      </p>
+    </div>
+  </div>
+{:else}
+  <div class="empty">
+    <p>
+      The advisor measures this scan’s noise, simulates its kinetics, and ranks the methods by bias and
+      scatter.
+    </p>
+    <div class="job"><Progress job={advisor.job} /></div>
+    {#if !advisor.job.running}
+      <button disabled={!!session.missing} onclick={() => advisor.rank()}>Rank the methods</button>
+      <p class="hint">{session.missing}</p>
+    {/if}
+  </div>
+{/if}
+
+<style>
+  .columns {
+    --control: 1.6rem;
+    display: grid;
+    flex: 1;
+    grid-template: minmax(0, 1fr) / 1fr 15rem;
+    min-height: 0;
+  }
+  .scrolled {
+    overflow: auto;
+  }
+  .stack {
+    padding: 0.6rem 0.8rem;
+    border-left: 1px solid var(--line);
+  }
+  td,
+  th {
+    padding: 0.15rem 0.6rem;
+    white-space: nowrap;
+  }
+  th {
+    padding-top: 0.45rem;
+  }
+  .job {
+    width: 28rem;
+    text-align: left;
+  }
+</style>

@@ -1,0 +1,149 @@
+<script lang="ts">
+  import type { CurveAnswer } from '#shared/contract/ipc/analysis';
+  import { rounded } from '#shared/format';
+  import { voxelIndex } from '#shared/imaging/grid';
+  import { unionOfSets } from '#shared/imaging/voxel-set';
+  import { Status, STATUS_NAMES } from '#shared/kinetics/status';
+  import { call } from '../ipc';
+  import { INK, type Series } from '../plots/plot';
+  import Plot from '../plots/Plot.svelte';
+  import { formatNumber, methodName, withUnit } from '../ui/format';
+  import Message from '../ui/Message.svelte';
+  import { Query } from '../ui/query.svelte';
+  import { useSession } from '../workspace/session.svelte';
+  import GraphicalPlot from './GraphicalPlot.svelte';
+
+  const TIME = 'Minutes after injection';
+
+  const session = useSession();
+  const { grid, viewer, regions, results } = session;
+
+  const reference = $derived.by(() => {
+    const sets = regions.withRole('reference').map(({ voxels }) => voxels);
+    return session.input === 'reference' && sets.some((set) => set.length) ? unionOfSets(sets, grid) : null;
+  });
+
+  const query = new Query(
+    () => {
+      const region = session.focus === 'region' && regions.active?.voxels.length ? regions.active : null;
+      const { selected, methodId } = results;
+      void session.timing;
+      return {
+        name: region?.name ?? `Voxel ${viewer.cursor.join(', ')}`,
+        voxels: region?.voxels ?? Uint32Array.of(voxelIndex(grid, viewer.cursor), 1),
+        reference,
+        result: selected && methodId ? { analysisId: selected.id, methodId, ofVoxel: !region } : null,
+      };
+    },
+    ({ voxels, reference, result }) =>
+      call('analysis.curve', { seriesId: session.id, voxels, reference, result }),
+  );
+
+  const isLeftOut = ({ frames, frameIndices }: CurveAnswer, at: number) =>
+    session.protocol.excludeFrames.includes(frameIndices[at] + 1) ||
+    frames.endMin[at] > (session.protocol.endMin ?? Infinity) + 0.01;
+
+  const fittedTimes = (
+    { frames, frameIndices, review }: CurveAnswer,
+    time: 'midMin' | 'startMin' = 'midMin',
+  ) => review?.frameIndices.map((index) => frames[time][frameIndices.indexOf(index)]) ?? [];
+
+  function curves(answer: CurveAnswer): Series[] {
+    const { frames, frameIndices, measured, reference, review } = answer;
+    const x = frames.midMin;
+    const points: Series = {
+      label: 'Measured',
+      x,
+      y: measured,
+      style: 'points',
+      colour: INK.measured,
+      hollow: (at) => isLeftOut(answer, at),
+      name: (at) =>
+        `Frame ${frameIndices[at] + 1}, ${rounded(x[at])} min: ${formatNumber(measured[at], 4)}. Click to ${isLeftOut(answer, at) ? 'use it' : 'leave it out'}.`,
+      onpick: (at) => session.excludeFrames([frameIndices[at] + 1], !isLeftOut(answer, at)),
+    };
+    return [
+      ...(reference
+        ? [{ label: 'Reference', x, y: reference, style: 'dashed', colour: INK.quiet } as const]
+        : []),
+      points,
+      ...(review?.model
+        ? [
+            {
+              label: 'Model',
+              x: fittedTimes(answer),
+              y: review.model,
+              style: 'line',
+              colour: INK.model,
+            } as const,
+          ]
+        : []),
+    ];
+  }
+</script>
+
+{#if query.error}
+  <div class="empty"><Message severity="error" text={query.error} /></div>
+{:else if query.answer}
+  {const { input, value: answer } = $derived(query.answer)}
+  {const { review } = $derived(answer)}
+  <p class="row" role="group" aria-label="Estimates">
+    <b class="clip">{input.name}</b>
+    {#if review}
+      <span class="muted">{methodName(review.methodId)}</span>
+      {#if review.status !== Status.fitted}<span class="badge warning">
+          {STATUS_NAMES[review.status]}
+        </span>{/if}
+      {#each review.measures as { id, title, unit } (id)}
+        <span title={withUnit(title, unit)}>
+          <span class="muted">{id}</span>
+          {formatNumber(review.estimates[id])}
+        </span>
+      {/each}
+    {:else}
+      <span class="muted clip">Click a point to leave its frame out of the fit.</span>
+    {/if}
+  </p>
+  <div class={['plots', { fitted: review }]}>
+    <Plot title={session.timing.unit ?? 'Activity'} xLabel={TIME} series={curves(answer)} />
+    {#if review}
+      {const residuals = $derived(review.measured.map((value, at) => value - (review.model?.[at] ?? NaN)))}
+      <Plot
+        title="Residuals"
+        xLabel={TIME}
+        series={[
+          { label: 'Residuals', x: fittedTimes(answer), y: residuals, style: 'points', colour: INK.measured },
+        ]}
+      />
+      {#if review.graphical}<GraphicalPlot
+          plot={review.graphical}
+          startMin={fittedTimes(answer, 'startMin')}
+          midMin={fittedTimes(answer)}
+        />{/if}
+    {/if}
+  </div>
+{/if}
+
+<style>
+  p {
+    flex: none;
+    gap: 0.9rem;
+    padding: 0.4rem 0.8rem 0.2rem;
+    overflow: auto hidden;
+    white-space: nowrap;
+  }
+  b {
+    min-width: 5rem;
+    font-weight: 600;
+  }
+  .plots {
+    display: grid;
+    flex: 1;
+    gap: 0.3rem;
+    min-height: 0;
+    padding: 0 0.4rem 0.2rem;
+  }
+  .fitted {
+    grid-template-columns: 1.5fr 1fr 1.2fr;
+  }
+</style>

@@ -1,0 +1,41 @@
+<script lang="ts">
+  import CircleCheck from '@lucide/svelte/icons/circle-check';
+  import { counted } from '#shared/format';
+  import Message from '../ui/Message.svelte';
+  import { useSession } from '../workspace/session.svelte';
+
+  const session = useSession();
+  const { results } = session;
+</script>
+
+{#if !results.record}
+  <p class="empty">
+    A fit checks for head motion, a weak reference region, a scan that is too short, and unreliable voxels.
+  </p>
+{:else}
+  <div class="stack">
+    {#if !results.findings.some(({ severity }) => severity !== 'note')}
+      <p class="row"><CircleCheck color="var(--good)" />The checks found nothing to warn of.</p>
+    {/if}
+    {#each results.findings as { severity, message, excludeFrames } (message)}
+      {const frames = $derived(
+        excludeFrames?.filter((frame) => !session.protocol.excludeFrames.includes(frame)) ?? [],
+      )}
+      <Message {severity} text={message}>
+        {#if frames.length}
+          <button onclick={() => session.excludeFrames(frames, true)}>
+            Leave out {counted(frames.length, 'frame')}
+          </button>
+        {/if}
+      </Message>
+    {/each}
+  </div>
+{/if}
+
+<style>
+  div {
+    gap: 0.4rem;
+    padding: 0.7rem;
+    overflow: auto;
+  }
+</style>

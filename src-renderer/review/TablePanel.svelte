@@ -1,0 +1,184 @@
+<script lang="ts">
+  import Copy from '@lucide/svelte/icons/copy';
+  import Download from '@lucide/svelte/icons/download';
+  import type { RegionalTable } from '#shared/contract/ipc/analysis';
+  import { STATUS_MAP } from '#shared/contract/ipc/records';
+  import { STATUS_NAMES } from '#shared/kinetics/status';
+  import { formatTable } from '#shared/tables';
+  import { call } from '../ipc';
+  import { formatNumber, methodName, withUnit } from '../ui/format';
+  import IconButton from '../ui/IconButton.svelte';
+  import Message from '../ui/Message.svelte';
+  import { notify, notifySaved } from '../ui/notices.svelte';
+  import { Query } from '../ui/query.svelte';
+  import { useSession } from '../workspace/session.svelte';
+
+  type Row = [name: string, ...values: (number | string)[]];
+
+  const session = useSession();
+  const { series, regions, results } = session;
+
+  let wantsFits = $state(false);
+  let sorting = $state<{ column: number; sign: number } | null>(null);
+
+  const query = new Query(
+    () => {
+      const { selected, methodId, selectedMap, mapsOfMethod } = results;
+      // Statistics of status codes would mean nothing.
+      const measureId =
+        (selectedMap?.measureId === STATUS_MAP ? mapsOfMethod[0] : selectedMap)?.measureId ?? '';
+      return selected && methodId ? { analysisId: selected.id, methodId, measureId } : null;
+    },
+    (map) => call('results.table', map),
+  );
+
+  const measure = $derived(query.value?.measures.find(({ id }) => id === query.answer?.input.measureId));
+  const showsFits = $derived(wantsFits || !measure);
+
+  function contents({ statistics, fits, measures }: RegionalTable): { headings: string[]; rows: Row[] } {
+    if (showsFits || !measure) {
+      return {
+        headings: ['Region', ...measures.map(({ id, unit }) => withUnit(id, unit)), 'Status'],
+        rows: fits.map(({ name, estimates, status }) => [
+          name,
+          ...measures.map(({ id }) => estimates[id]),
+          STATUS_NAMES[status],
+        ]),
+      };
+    }
+    return {
+      headings: [
+        'Region',
+        'Volume (mL)',
+        withUnit(`Mean ${measure.id}`, measure.unit),
+        'SD',
+        'Median',
+        'Mean without outliers',
+        'Left − right (%)',
+      ],
+      rows: statistics.map((row) => [
+        row.name,
+        row.volumeMl,
+        row.mean,
+        row.sd,
+        row.median,
+        row.meanWithoutOutliers,
+        row.asymmetryPercent,
+      ]),
+    };
+  }
+
+  const table = $derived(query.value && contents(query.value));
+  const rows = $derived.by(() => {
+    if (!table || !sorting) return table?.rows ?? [];
+    const { column, sign } = sorting;
+    const order = (a: number | string, b: number | string) =>
+      typeof a === 'string'
+        ? sign * a.localeCompare(String(b))
+        : +Number.isNaN(a) - +Number.isNaN(b) || sign * (a - Number(b));
+    return table.rows.toSorted((a, b) => order(a[column], b[column]));
+  });
+
+  const text = () => formatTable([table!.headings, ...rows]);
+  const copy = () =>
+    call('clipboard.write', { text: text() }).then(() => notify('The table is on the clipboard'));
+
+  async function save() {
+    const name = `${series.header.name}_${query.answer!.input.methodId}_${showsFits ? 'fits' : measure?.id}`;
+    notifySaved(await call('files.saveTable', { name, text: text() }));
+  }
+
+  function select(name: string) {
+    const region = regions.list.find((candidate) => candidate.name === name);
+    if (region) session.viewer.goToRegion(region);
+  }
+</script>
+
+{#if query.error}
+  <div class="empty"><Message severity="error" text={query.error} /></div>
+{:else if !results.selected}
+  <p class="empty">After a fit, each region’s values are listed here.</p>
+{:else if table && !table.rows.length}
+  <p class="empty">This result has no regions. Draw or import some to get their values.</p>
+{:else if table && query.answer}
+  <div class="tools row">
+    <b>{methodName(query.answer.input.methodId)}</b>
+    <button class="quiet" disabled={!measure} aria-pressed={!showsFits} onclick={() => (wantsFits = false)}>
+      Voxels of the map
+    </button>
+    <button class="quiet" aria-pressed={showsFits} onclick={() => (wantsFits = true)}>
+      Fits of the mean curves
+    </button>
+    <span class="grow"></span>
+    {#if results.isOutdated(results.selected)}<span class="badge warning">
+        Regions as they were when fitted
+      </span>{/if}
+    <IconButton icon={Copy} label="Copy the table" onclick={copy} />
+    <IconButton icon={Download} label="Save the table" onclick={save} />
+  </div>
+  <div class="scrolled">
+    <table aria-label="Regional values">
+      <thead>
+        <tr>
+          {#each table.headings as heading, column (column)}
+            <th
+              class={{ number: column }}
+              aria-sort={sorting?.column === column
+                ? sorting.sign > 0
+                  ? 'ascending'
+                  : 'descending'
+                : undefined}
+            >
+              <button
+                class="bare"
+                onclick={() => (sorting = { column, sign: sorting?.column === column ? -sorting.sign : 1 })}
+              >
+                {heading}
+              </button>
+            </th>
+          {/each}
+        </tr>
+      </thead>
+      <tbody>
+        {#each rows as [name, ...values] (name)}
+          <tr class={{ active: name === regions.active?.name }}>
+            <td>
+              <button class="bare" onclick={() => select(name)}><span class="clip">{name}</span></button>
+            </td>
+            {#each values as value, column (column)}
+              <td class="number">{typeof value === 'string' ? value : formatNumber(value)}</td>
+            {/each}
+          </tr>
+        {/each}
+      </tbody>
+    </table>
+  </div>
+{/if}
+
+<style>
+  .tools {
+    --control: 1.8rem;
+    flex: none;
+    gap: 0.2rem;
+    padding: 0.3rem 0.4rem 0 0.7rem;
+  }
+  b {
+    margin-right: 0.6rem;
+    font-weight: 600;
+  }
+  .scrolled {
+    overflow: auto;
+  }
+  td {
+    padding-block: 0.18rem;
+  }
+  td .bare {
+    max-width: 20rem;
+  }
+  .active {
+    background: var(--accent-wash);
+  }
+  [aria-sort] {
+    color: var(--accent);
+  }
+</style>

@@ -1,0 +1,15 @@
+import type { CallOptions } from '../ipc';
+import { dialogs } from './dialogs.svelte';
+import { Job } from './job.svelte';
+import JobDialog from './JobDialog.svelte';
+
+/** Runs a long call behind a dialog that can cancel it, and that stays to show a failure. */
+export function runWithProgress<T>(
+  title: string,
+  work: (options: CallOptions) => Promise<T>,
+): Promise<T | undefined> {
+  const job = new Job();
+  const result = job.run('Starting', work);
+  dialogs.open(JobDialog, { title, job });
+  return result;
+}

@@ -1,0 +1,50 @@
+<script lang="ts">
+  import Download from '@lucide/svelte/icons/download';
+  import { call, type CallOptions } from '../ipc';
+  import { onMenu, type Commands } from '../menu-commands';
+  import Menu from '../ui/Menu.svelte';
+  import { notify, notifySaved } from '../ui/notices.svelte';
+  import { runWithProgress } from '../ui/run-with-progress';
+  import { useSession } from './session.svelte';
+
+  let { savePicture }: { savePicture: () => Promise<void> } = $props();
+
+  const { results } = useSession();
+
+  /** While a fit runs, the selected result is not the one on screen. */
+  const analysisId = $derived(results.job.running ? undefined : results.selected?.id);
+
+  async function save(
+    title: string,
+    write: (analysisId: string, options: CallOptions) => Promise<string | null>,
+  ) {
+    const id = analysisId;
+    if (!id) return notify('There is no finished result to save.');
+    notifySaved(await runWithProgress(title, (options) => write(id, options)));
+  }
+  const saveMaps = () =>
+    save('Save the maps', (analysisId, options) => call('outputs.saveMaps', { analysisId }, options));
+  const saveReport = (format: 'pdf' | 'html') =>
+    save('Save the report', (analysisId, options) =>
+      call('outputs.saveReport', { analysisId, format }, options),
+    );
+
+  const COMMANDS: Commands = {
+    'save-maps': saveMaps,
+    'save-report': () => saveReport('pdf'),
+    'save-picture': () => savePicture(),
+  };
+  $effect(() => onMenu(COMMANDS));
+</script>
+
+<Menu
+  label="Export"
+  icon={Download}
+  items={[
+    { label: 'Maps as NIfTI…', disabled: !analysisId, run: saveMaps },
+    { label: 'View as PNG…', run: savePicture },
+    'separator',
+    { label: 'Report as PDF…', disabled: !analysisId, run: () => saveReport('pdf') },
+    { label: 'Report as HTML…', disabled: !analysisId, run: () => saveReport('html') },
+  ]}
+/>

@@ -1,0 +1,130 @@
+<script lang="ts">
+  import ArrowLeft from '@lucide/svelte/icons/arrow-left';
+  import { untrack } from 'svelte';
+  import type { OpenedSeries } from '#shared/contract/ipc/library';
+  import AnalysisPanel from '../analysis/AnalysisPanel.svelte';
+  import ResultList from '../analysis/ResultList.svelte';
+  import PatientLine from '../library/PatientLine.svelte';
+  import { isDialogOpen, onMenu, type Commands } from '../menu-commands';
+  import { navigation } from '../navigation.svelte';
+  import RegionList from '../regions/RegionList.svelte';
+  import Dock from '../review/Dock.svelte';
+  import { formatDate } from '../ui/format';
+  import Tabs from '../ui/Tabs.svelte';
+  import CompareBar from '../viewer/CompareBar.svelte';
+  import DisplayPanel from '../viewer/DisplayPanel.svelte';
+  import Planes from '../viewer/Planes.svelte';
+  import Readout from '../viewer/Readout.svelte';
+  import { SHORTCUTS } from '../viewer/shortcuts';
+  import TimeBar from '../viewer/TimeBar.svelte';
+  import Toolbar from '../viewer/Toolbar.svelte';
+  import ExportMenu from './ExportMenu.svelte';
+  import { provideSession, Session } from './session.svelte';
+
+  let { opened }: { opened: OpenedSeries } = $props();
+
+  const TABS = [
+    { id: 'analysis', title: 'Analysis' },
+    { id: 'display', title: 'Display' },
+  ];
+
+  const session = provideSession(new Session(untrack(() => opened)));
+  const { series, regions, results, viewer, overlay } = session;
+
+  let tab = $state('analysis');
+  let planes: ReturnType<typeof Planes>;
+
+  const COMMANDS: Commands = {
+    undo: () => regions.undo(),
+    redo: () => regions.redo(),
+    fit: () => session.missing || results.fit(false),
+    'reset-view': () => viewer.reset(),
+  };
+  $effect(() => onMenu(COMMANDS));
+
+  function onkeydown(event: KeyboardEvent) {
+    if (isDialogOpen() || event.altKey) return;
+    const key = event.key.toUpperCase();
+    const target = event.target as HTMLElement;
+    const typing = target.matches('select, input:not([type=range], [type=checkbox])');
+    let act: (() => unknown) | undefined;
+    if (!event.ctrlKey && !event.metaKey) {
+      const shortcut = SHORTCUTS.find((entry) => entry.key === key);
+      if (shortcut && !typing) act = () => shortcut.run(session);
+    } else if (key === 'ENTER') {
+      // Leaving the field first puts what was typed there into the fit.
+      target.blur();
+      act = COMMANDS.fit;
+    } else if (!typing && (key === 'Z' || key === 'Y')) {
+      act = key === 'Y' || event.shiftKey ? COMMANDS.redo : COMMANDS.undo;
+    }
+    if (!act) return;
+    event.preventDefault();
+    void act();
+  }
+</script>
+
+<svelte:window {onkeydown} onbeforeunload={() => session.saveView()} />
+
+<header class="row">
+  <button class="quiet" title="Library (Ctrl+L)" onclick={() => navigation.showLibrary()}>
+    <ArrowLeft />Library
+  </button>
+  <PatientLine patient={series.patient} />
+  <span class="study grow clip muted">
+    {[formatDate(series.studyDate), series.description, series.tracer].filter(Boolean).join('  ·  ')}
+  </span>
+  <ExportMenu savePicture={() => planes.savePicture()} />
+</header>
+
+<div class="columns">
+  <aside>
+    <RegionList />
+    <ResultList />
+  </aside>
+  <div class="middle">
+    <Toolbar />
+    {#if overlay.compared.length}<CompareBar />{/if}
+    <Planes bind:this={planes} />
+    <Readout />
+    <TimeBar />
+    <Dock />
+  </div>
+  <aside>
+    <Tabs label="Settings" tabs={TABS} bind:selected={tab} />
+    {#if tab === 'analysis'}<AnalysisPanel />{:else}<div class="scrolled"><DisplayPanel /></div>{/if}
+  </aside>
+</div>
+
+<style>
+  header {
+    flex: none;
+    gap: 1rem;
+    height: 3.1rem;
+    padding: 0 0.8rem 0 0.3rem;
+    border-bottom: 1px solid var(--line);
+    background: var(--panel);
+  }
+  .study {
+    padding-left: 1rem;
+    border-left: 1px solid var(--line-strong);
+    white-space: pre;
+  }
+  .columns {
+    display: grid;
+    flex: 1;
+    grid-template: minmax(0, 1fr) / clamp(19.5rem, 17vw, 24rem) minmax(0, 1fr) 22.5rem;
+    gap: 1px;
+    min-height: 0;
+    background: var(--line);
+  }
+  aside,
+  .middle {
+    display: flex;
+    flex-direction: column;
+    background: var(--panel);
+  }
+  .scrolled {
+    overflow: auto;
+  }
+</style>

@@ -1,0 +1,151 @@
+import { createContext } from 'svelte';
+import { adoptProtocol, type attachmentKinds } from '#shared/contract/ipc/analysis';
+import type { Grant } from '#shared/contract/ipc/call';
+import type { OpenedSeries } from '#shared/contract/ipc/library';
+import type { Attachments, SavedView, SeriesRecord } from '#shared/contract/ipc/records';
+import { InputError } from '#shared/contract/problem';
+import type { Protocol } from '#shared/contract/protocol';
+import type { InputKind } from '#shared/contract/results';
+import type { Grid } from '#shared/imaging/grid';
+import { transaxialGrid } from '#shared/imaging/orientation';
+import { defaultMethod, methodById } from '#shared/kinetics/methods/registry';
+import { selectRegions } from '#shared/kinetics/region-names';
+import { resolveTiming } from '#shared/kinetics/timing';
+import { Results } from '../analysis/results.svelte';
+import { call } from '../ipc';
+import { Drawing } from '../regions/drawing.svelte';
+import { Regions } from '../regions/regions.svelte';
+import { Advisor } from '../review/advisor.svelte';
+import { BaseImage } from '../viewer/base-image.svelte';
+import { Overlay } from '../viewer/overlay.svelte';
+import { Viewer } from '../viewer/viewer.svelte';
+
+const VIEW_SAVE_DELAY_MS = 300;
+
+/** All the state of one open series. It is made when the series opens and dropped when it closes, so nothing carries over. */
+export class Session {
+  readonly id: string;
+  readonly series: SeriesRecord;
+  readonly grid: Grid;
+  readonly view: SavedView;
+  readonly regions: Regions;
+  readonly results: Results;
+  readonly base: BaseImage;
+  readonly overlay: Overlay;
+  readonly viewer: Viewer;
+  readonly drawing: Drawing;
+  readonly advisor = new Advisor(this);
+  attachments: Attachments;
+  inputsDigest: string;
+  /** Whose curve is plotted. */
+  focus = $state<'voxel' | 'region'>('voxel');
+  /** How many changes of regions are on their way to the library. */
+  saving = $state(0);
+  private settings: Protocol;
+
+  constructor({ series, regions, analyses, inputsDigest }: OpenedSeries) {
+    const seriesId = (this.id = series.id);
+    this.series = series;
+    this.grid = transaxialGrid(series.header.grid);
+    this.view = $state(series.view);
+    this.settings = $state.raw(series.protocol);
+    this.attachments = $state.raw(series.attachments);
+    this.inputsDigest = $state(inputsDigest);
+    this.regions = new Regions(this.grid, regions, async (order, changed) => {
+      this.saving++;
+      this.inputsDigest = await call('regions.save', { seriesId, order, changed }).finally(
+        () => this.saving--,
+      );
+    });
+    this.markRoles(series.protocol);
+    // Before the image and the fit, which read the saved protocol.
+    $effect(() => void call('series.saveProtocol', { seriesId, protocol: this.protocol }));
+    this.results = new Results(this, analyses);
+    this.base = new BaseImage(this);
+    this.overlay = new Overlay(this);
+    this.viewer = new Viewer(this);
+    this.drawing = new Drawing(this);
+
+    $effect(() => {
+      const view = $state.snapshot(this.view);
+      const timer = setTimeout(() => call('series.saveView', { seriesId, view }), VIEW_SAVE_DELAY_MS);
+      return () => clearTimeout(timer);
+    });
+    $effect(() => () => this.saveView());
+  }
+
+  readonly protocol = $derived.by((): Protocol => {
+    const names = (role: 'reference' | 'highBinding') =>
+      this.regions.withRole(role).flatMap(({ name, voxels }) => (voxels.length ? [name] : []));
+    return { ...this.settings, reference: names('reference'), highBinding: names('highBinding') };
+  });
+
+  private readonly corrections = $derived.by(() => this.settings.corrections);
+
+  /** Of every frame, whether or not the protocol leaves it out. */
+  readonly timing = $derived.by(() => {
+    const { acquisition, frameCount } = this.series.header;
+    return resolveTiming(acquisition, frameCount, {
+      corrections: this.corrections,
+      excludeFrames: [],
+      endMin: null,
+    });
+  });
+
+  readonly hasReference = $derived.by(
+    () => this.protocol.reference.length > 0 || !!this.attachments.referenceTable,
+  );
+
+  readonly input = $derived.by((): InputKind => {
+    const { input, methods } = this.settings;
+    if (input !== 'auto') return input;
+    const plasmaServes =
+      !this.hasReference || methods.every((id) => methodById(id).inputs.includes('plasma'));
+    return this.attachments.blood.length && plasmaServes ? 'plasma' : 'reference';
+  });
+
+  readonly methods = $derived.by(() =>
+    this.settings.methods.length ? this.settings.methods.map(methodById) : [defaultMethod(this.input)],
+  );
+
+  /** What the user must still give before a fit. */
+  readonly missing = $derived.by(() => {
+    if (this.input === 'plasma') return this.attachments.blood.length ? '' : 'Add a blood table first.';
+    return this.hasReference ? '' : 'Choose the reference region first.';
+  });
+
+  change(changes: Partial<Protocol>): void {
+    this.settings = { ...this.settings, ...changes };
+  }
+
+  excludeFrames(frames: number[], excluded: boolean): void {
+    const others = this.settings.excludeFrames.filter((frame) => !frames.includes(frame));
+    this.change({ excludeFrames: excluded ? [...others, ...frames].sort((a, b) => a - b) : others });
+  }
+
+  /** Changes nothing if the protocol names a method or a region that is not here. */
+  load(protocol: Protocol): void {
+    protocol.methods.forEach(methodById);
+    const adopted = adoptProtocol(protocol, this.protocol);
+    this.markRoles(adopted);
+    this.settings = adopted;
+  }
+
+  async attach(kind: (typeof attachmentKinds.options)[number], grants: Grant[]): Promise<void> {
+    const tokens = grants.filter(({ name }) => !/\.json$/i.test(name)).map(({ token }) => token);
+    if (grants.length && !tokens.length)
+      throw new InputError('Choose the table itself. Its .json is read with it.');
+    Object.assign(this, await call('series.attach', { seriesId: this.id, kind, tokens }));
+  }
+
+  saveView(): void {
+    void call('series.saveView', { seriesId: this.id, view: $state.snapshot(this.view) });
+  }
+
+  private markRoles({ reference, highBinding }: Protocol): void {
+    const idsOf = (names: string[]) => selectRegions(this.regions.list, names).map(({ id }) => id);
+    this.regions.roles = { reference: idsOf(reference), highBinding: idsOf(highBinding) };
+  }
+}
+
+export const [useSession, provideSession] = createContext<Session>();
