@@ -1,0 +1,216 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { voxelIndex } from '#shared/imaging/grid';
+import { scratchFolders, voxkin } from '#test/support/files';
+import * as user from './steps.js';
+import { fileEndingWith, readImage, readSavedMap, windows, writeSmallPhantom } from './studies';
+
+const scratch = scratchFolders();
+const launch = windows();
+
+const rowsOf = (text) =>
+  text
+    .trimEnd()
+    .split('\n')
+    .map((line) => line.split('\t'));
+const results = ({ page }) => page.getByRole('region', { name: 'Results' }).getByRole('listitem');
+
+/** Saves the window's protocol and maps, has the command line run that protocol, and expects the same numbers. */
+async function expectSameAsCommandLine(window, measure, inputs) {
+  const [fromWindow, fromCommand] = [scratch(), scratch()];
+  const protocol = join(scratch(), 'protocol.json');
+  await user.saveMaps(window, fromWindow);
+  await window.savesAs(protocol);
+  await user.pick(window, 'Protocol', 'Save as a file…');
+  await window.page.getByText('Saved protocol.json').waitFor();
+  const run = voxkin('fit', ...inputs, '--protocol', protocol, '--out', fromCommand);
+  expect(run.status, run.stderr).toBe(0);
+
+  const [map, expected] = [await readSavedMap(fromWindow, measure), await readSavedMap(fromCommand, measure)];
+  expect(map.values.filter(Number.isFinite).length).toBeGreaterThan(5000);
+  expect(map.values.every((value, at) => Object.is(value, expected.values[at]))).toBe(true);
+  const table = (folder) => readFileSync(fileEndingWith(folder, 'kinpar.tsv'), 'utf8');
+  expect(table(fromWindow)).toBe(table(fromCommand));
+  return { map, protocol: JSON.parse(readFileSync(protocol, 'utf8')), folder: fromWindow };
+}
+
+test('settings refit the map, which equals the command line’s, and is reviewed, compared and reported', async () => {
+  const { pet, labels } = await writeSmallPhantom(scratch(), {
+    motion: { fromFrame: 43, shiftMm: [7, 0, 0] },
+  });
+  const window = await launch(scratch());
+  const { page } = window;
+  await user.importStudy(window, pet);
+  await user.importLabels(window, labels);
+  await window.button('Use the cerebellar cortex').click();
+  await user.fit(window);
+
+  await user.openTab(window, 'Findings');
+  await page.getByRole('button', { name: /^Leave out \d+ frames/ }).click();
+  await page.getByText('Frames left out: 43, 44').waitFor();
+  await user.openTab(window, 'Curve');
+  await page.getByRole('button', { name: /^Frame 36,/ }).click();
+  await user.chooseMethod(window, 'logan');
+  await page.getByRole('note', { name: 't*, as chosen' }).waitFor();
+
+  await window.button('Right-Putamen').click();
+  await page.getByRole('group', { name: 'Estimates' }).getByText('Right-Putamen').waitFor();
+  const marker = await page.getByRole('slider', { name: 'Start of the line' }).locator('rect').boundingBox();
+  const grip = [marker.x + marker.width / 2, marker.y + marker.height / 2];
+  await user.drag(window, [grip, [grip[0] - 40, grip[1]]]);
+  await page.getByRole('switch', { name: 'Standard errors' }).check();
+  await user.settled(window);
+
+  // The fitted result is kept, and one live result has followed all the changes.
+  expect(await results(window).allTextContents()).toEqual([
+    expect.stringMatching(/LOGAN #2\s+Live/),
+    expect.stringContaining('MTLS1-SC #1'),
+  ]);
+  const { map, protocol, folder } = await expectSameAsCommandLine(window, 'DVR', [pet, '--labels', labels]);
+  expect(protocol).toMatchObject({ methods: ['logan'], excludeFrames: [36, 43, 44], uncertainty: true });
+  expect(protocol.tstarMin).toBe(Number(await user.field(window, 't*').inputValue()));
+
+  // A clicked voxel's curve holds the scan's own values, and its estimate is the map's.
+  const point = await user.pointIn(window, 'Axial', 0.42, 0.44);
+  await page.mouse.click(...point);
+  const { voxel, values } = await user.mapValuesAt(window, point);
+  const index = voxelIndex(map.grid, voxel);
+  const estimates = page.getByRole('group', { name: 'Estimates' });
+  await estimates.getByText(`Voxel ${voxel.join(', ')}`).waitFor();
+  expect(await estimates.textContent()).toContain(`DVR ${map.values[index].toPrecision(3)}`);
+  const scan = readFileSync(pet);
+  const inFrame40 = scan.readFloatLE(scan.length - 4 * ((44 - 39) * map.values.length - index));
+  const shownInCurve = (await page.getByRole('button', { name: /^Frame 40,/ }).textContent()).match(
+    /min: (-?[\d.]+)\./,
+  )[1];
+  expect(shownInCurve / inFrame40).toBeCloseTo(1, 2);
+  await user.field(window, 'Base image').selectOption('frame');
+  await user.field(window, 'Frame').fill('39');
+  await user.settled(window);
+  expect((await user.field(window, 'Image value').textContent()) / inFrame40).toBeCloseTo(1, 2);
+  for (const plot of ['Residuals', /^Logan plot/])
+    expect(await page.getByRole('figure', { name: plot }).locator('circle').count()).toBeGreaterThan(5);
+
+  await window.button('DVRse').click();
+  await user.settled(window);
+  const errors = await readSavedMap(folder, 'DVRse');
+  expect((await user.mapValuesAt(window, point)).values).toEqual([
+    Number(errors.values[index].toPrecision(4)),
+  ]);
+  await window.button('status').click();
+  await user.settled(window);
+  expect((await user.readAt(window, point)).readout).toContain('fitted');
+  await window.button('DVR').click();
+
+  await user.field(window, 'Comparison').selectOption('side');
+  await user.settled(window);
+  const [logan, mtls] = (
+    await user.mapValuesAt(window, await user.pointIn(window, 'MTLS1-SC #1', 0.42, 0.44))
+  ).values;
+  const twin = await user.mapValuesAt(window, await user.pointIn(window, 'LOGAN #2', 0.42, 0.44));
+  expect(twin.values).toEqual([logan, mtls]);
+  expect(logan).toBe(Number(map.values[voxelIndex(map.grid, twin.voxel)].toPrecision(4)));
+  await page.mouse.move(0, 0);
+  const atCursor = (await user.field(window, 'Map value').textContent()).split(' | ');
+  expect(Number(atCursor[0])).toBe(values[0]);
+  await user.field(window, 'Comparison').selectOption('difference');
+  await user.settled(window);
+  expect(Number(await user.field(window, 'Map value').textContent())).toBeCloseTo(
+    atCursor[0] - atCursor[1],
+    2,
+  );
+  await user.field(window, 'Comparison').selectOption('single');
+
+  await user.openTab(window, 'Table');
+  await window.button('Copy the table').click();
+  await page.getByText('The table is on the clipboard').waitFor();
+  const copied = rowsOf(await window.app.evaluate(({ clipboard }) => clipboard.readText()));
+  const putamen = copied.find(([name]) => name === 'Left-Putamen');
+  const labelled = await readImage(labels);
+  const inside = [...map.values.filter((_, at) => labelled.values[at] === 12)];
+  expect(Number(putamen[2])).toBeCloseTo(inside.reduce((a, b) => a + b) / inside.length, 5);
+  expect(Number(putamen.at(-1))).toBeLessThan(-15);
+
+  await user.openTab(window, 'Agreement');
+  expect(Number(await user.field(window, 'r').textContent())).toBeGreaterThan(0.97);
+
+  for (const format of ['HTML', 'PDF']) {
+    const file = join(folder, `saved.${format.toLowerCase()}`);
+    await window.savesAs(file);
+    await user.pick(window, 'Export', `Report as ${format}…`);
+    await page.getByText(`Saved saved.${format.toLowerCase()}`).waitFor();
+    expect(readFileSync(file, 'latin1')).toMatch(
+      format === 'PDF' ? /^%PDF[^]*\/Subtype \/Image/ : /Left-Putamen/,
+    );
+  }
+
+  await user.openTab(window, 'Advisor');
+  await window.button('Rank the methods').click();
+  const advised = page.getByRole('table', { name: 'Methods by their error' });
+  await advised.waitFor({ timeout: 120_000 });
+  await window.button('Use MRTM2').click();
+  await user.settled(window);
+  expect(await results(window).first().textContent()).toContain('MRTM2 #2');
+  expect(await advised.isVisible()).toBe(true);
+
+  // A changed region puts the results that had it out of date, and undoing the change puts them right.
+  await page.getByRole('switch', { name: 'Refit when something changes' }).uncheck();
+  await window.button('Left-Cerebellum-Cortex').click();
+  await window.button('Delete the region').click();
+  await user.settled(window);
+  expect(await results(window).getByText('Out of date').count()).toBe(2);
+  await window.button('Undo').click();
+  await user.settled(window);
+  expect(await results(window).getByText('Out of date').count()).toBe(0);
+  await window.button('Remove Left-Cerebellum-Cortex').waitFor();
+});
+
+test('a plasma study gives a VT map near the truth, and a cancelled fit leaves the last result', async () => {
+  const { pet, labels, blood, trueVt } = await writeSmallPhantom(scratch(), { noise: 0.05, blurMm: 0 });
+  const window = await launch(scratch());
+  const { page } = window;
+  await user.importStudy(window, pet);
+  await user.importLabels(window, labels);
+  await window.button('Plasma').click();
+  await window.chooses(blood);
+  await window.button('Add a blood table…').click();
+  await user.field(window, 'Parent fraction').selectOption('hill');
+  await user.openTab(window, 'Blood');
+  for (const step of [/Samples/, /Parent fraction/, /Input function/])
+    await page.getByRole('figure', { name: step }).waitFor();
+  await user.fit(window);
+
+  expect(await page.getByRole('figure', { name: 'Colour bar' }).textContent()).toMatch(/VT\s+mL\/cm³/);
+  const { map } = await expectSameAsCommandLine(window, 'VT', [pet, '--labels', labels, '--blood', blood]);
+  const truth = await readImage(trueVt);
+  const ratios = map.values
+    .map((value, at) => value / truth.values[at])
+    .filter(Number.isFinite)
+    .sort();
+  expect(Math.abs(ratios[ratios.length >> 1] - 1)).toBeLessThan(0.03);
+
+  // The worker is held still, so that the fit is certain to be under way when Cancel is pressed.
+  const point = await user.pointIn(window, 'Axial', 0.42, 0.44);
+  const before = await user.mapValuesAt(window, point);
+  const pid = await user.seriesWorkerPid(window);
+  process.kill(pid, 'SIGSTOP');
+  try {
+    await user.field(window, 'Method').selectOption('logan');
+    await window.button('Cancel').click();
+  } finally {
+    process.kill(pid, 'SIGCONT');
+  }
+  await user.settled(window);
+  await user.openTab(window, 'Table');
+  await page.getByRole('table', { name: 'Regional values' }).waitFor();
+  expect(await results(window).allTextContents()).toEqual([expect.stringContaining('MEDIAN #1')]);
+  expect(await user.mapValuesAt(window, point)).toEqual(before);
+
+  await user.chooseMethod(window, '2tcm');
+  await page.getByRole('columnheader', { name: 'k3 (1/min)' }).waitFor();
+
+  await window.menu('simulations');
+  await window.button('Run').click();
+  await page.getByRole('dialog').getByRole('figure').first().waitFor({ timeout: 120_000 });
+});

@@ -1,0 +1,117 @@
+// What a user does in the window, with the mouse and the keys. `window` is what `launch` returns.
+
+/** From a file or folder to its open study. `review` runs while the import dialog shows it. */
+export async function importStudy(window, path, { review, folder = false } = {}) {
+  const { page } = window;
+  await window.chooses(path);
+  await window.menu(folder ? 'import-folder' : 'import-files');
+  const dialog = page.getByRole('dialog', { name: 'Import' });
+  await dialog.getByLabel('Nuclide').waitFor();
+  await review?.(dialog);
+  await dialog.getByRole('button', { name: 'Import', exact: true }).click();
+  await dialog.waitFor({ state: 'detached' });
+  await settled(window);
+}
+
+export async function pick(window, menu, item) {
+  await window.button(menu).click();
+  await window.page.getByRole('menuitem', { name: item, exact: true }).click();
+}
+
+export async function importLabels(window, path) {
+  await window.chooses(path);
+  await pick(window, 'More for regions', 'Import labels…');
+  await window.page.getByText(/^Added \d+ region/).waitFor();
+}
+
+export async function type(field, text) {
+  await field.fill(String(text));
+  await field.press('Enter');
+}
+
+/** Waits until nothing is being fitted, saved or read, and the planes show the outcome. */
+export async function settled({ page }) {
+  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+  await page.locator('[aria-label=Planes][aria-busy=false]').waitFor({ timeout: 120_000 });
+}
+
+export async function fit(window) {
+  await settled(window);
+  await window.button('Fit').click();
+  await settled(window);
+}
+
+export const pane = ({ page }, name) => page.getByRole('region', { name, exact: true });
+
+/** A point of a pane, as shares of its width and height, in the page's pixels. */
+export async function pointIn(window, name, x, y) {
+  const box = await pane(window, name).boundingBox();
+  return [Math.round(box.x + x * box.width), Math.round(box.y + y * box.height)];
+}
+
+export async function drag({ page }, [first, ...rest], options) {
+  await page.mouse.move(...first);
+  await page.mouse.down(options);
+  for (const point of rest) await page.mouse.move(...point, { steps: 4 });
+  await page.mouse.up(options);
+}
+
+/** What the read-out says with the mouse at a point. */
+export async function readAt({ page }, point) {
+  await page.mouse.move(...point);
+  const position = page.getByLabel('Position');
+  const voxel = (await position.getAttribute('title')).match(/\d+/g).map(Number);
+  return {
+    voxel,
+    position: await position.textContent(),
+    readout: await page.getByLabel('Read-out').textContent(),
+  };
+}
+
+export async function mapValuesAt(window, point) {
+  const { voxel } = await readAt(window, point);
+  const text = await window.page.getByLabel('Map value').textContent();
+  return { voxel, values: text.split(' | ').map(Number) };
+}
+
+/** The colours on the screen at points of the page, as [red, green, blue]. */
+export function coloursAt({ app }, points) {
+  return app.evaluate(async ({ BrowserWindow }, points) => {
+    const { webContents } = BrowserWindow.getAllWindows()[0];
+    await webContents.executeJavaScript(
+      'new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))',
+    );
+    const image = await webContents.capturePage();
+    const [bgra, { width }] = [image.toBitmap(), image.getSize()];
+    return points.map(([x, y]) => [2, 1, 0].map((channel) => bgra[4 * (x + width * y) + channel]));
+  }, points);
+}
+
+/** Saves the selected result's maps into a folder. */
+export async function saveMaps(window, folder) {
+  await window.chooses(folder);
+  await pick(window, 'Export', 'Maps as NIfTI…');
+  await window.page.getByText(`files in ${folder}`).waitFor();
+}
+
+export const openTab = ({ page }, name) => page.getByRole('tab', { name }).click();
+
+export const field = ({ page }, label) => page.getByLabel(label, { exact: true });
+
+export async function chooseMethod(window, id) {
+  await field(window, 'Method').selectOption(id);
+  await settled(window);
+}
+
+/** The process id of the worker that holds the open study. */
+export const seriesWorkerPid = ({ app }) =>
+  app.evaluate(({ app }) => app.getAppMetrics().find(({ name }) => name === 'Voxkin series').pid);
+
+export async function addAnatomy(window, path) {
+  await openTab(window, 'Display');
+  await window.chooses(path);
+  await pick(window, 'Add MR or CT', 'From a file…');
+  await window.button('Import').click();
+  await window.page.getByText('Align the anatomy').waitFor();
+  await settled(window);
+}
