@@ -47,9 +47,7 @@ function restoreWebGl(scratch, runtime) {
   refreshPackageLists();
   const versions = capture('apt-cache', ['madison', 'chromium-common']).split(/[|\s]+/);
   const version = versions.find((word) => word.startsWith(`${CHROMIUM_MAJOR}.`));
-  if (!version) {
-    fail(`apt does not offer chromium-common ${CHROMIUM_MAJOR}. Run "sudo apt-get update" and try again.`);
-  }
+  if (!version) return say('apt does not offer it, so the window will draw without graphics acceleration.');
   capture('apt-get', ['download', `chromium-common=${version}`], { cwd: scratch });
   const archive = readdirSync(scratch).find((name) => name.endsWith('.deb'));
   capture('dpkg', ['-x', archive, 'chromium'], { cwd: scratch });
