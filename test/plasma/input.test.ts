@@ -124,6 +124,7 @@ test.each([1, 0.8])('merges manual samples with an autosampler whose gain is %d'
     'Input function',
   ]);
   expect(codes(build(manual))).toContain('blood-peak-missed');
+  expect(codes(build([{ ...manual, wholeBlood: null }, automatic]))).toContain('whole-blood-extended');
   expect(() => build(automatic)).toThrow(/no plasma activity/);
 });
 

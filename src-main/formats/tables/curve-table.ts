@@ -28,7 +28,7 @@ const TOLERANCE_SEC = 0.5;
 
 function regionColumns(table: Measurements): Column[] {
   const regions = table.columns.filter(({ key, name, unit, index }) => {
-    const cells = table.rows.map((row) => row.cells[index] ?? '');
+    const cells = table.rows.map((row) => row.cells[index]);
     // R and pandas write row numbers in a first column without a heading.
     if (KNOWN.test(key) || secondsPer(unit ?? '') || (!name && !index)) return false;
     // A column of words, such as a subject's id, is left out; an empty region is not.

@@ -42,7 +42,7 @@ export function agreedUnit(table: Table, name: string, ...given: (string | null 
 
 /** A row with too few or too many cells would put values under the wrong headings. */
 function checkWidth(table: Table, row: Row): void {
-  const width = table.headings.findLastIndex(Boolean) + 1;
+  const width = table.headings.length;
   if (row.cells.length < width) {
     refuseRow(
       table,

@@ -31,6 +31,9 @@ const TITLE_ROWS = 100;
 const COMMENT = /^#+(\s|\p{L}\p{Ll})/u;
 const MAX_ROWS = 200_000;
 const MAX_CELLS = 4_000_000;
+// The parser makes a whole row, with a record of each stray quote, before it can be counted.
+const MAX_QUOTES = 1_000_000;
+const OVERLONG_LINE = /^.{2000000}/m;
 
 export const quoted = (text: string) => JSON.stringify(text.length > 40 ? `${text.slice(0, 40)}…` : text);
 
@@ -70,6 +73,10 @@ export async function readTable(path: string, { isHeader, needs }: TableKind): P
   if (/[\0\uFFFD]/.test(text)) {
     throw new InputError(`${fileName} is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".`);
   }
+  if (OVERLONG_LINE.test(text)) throw new InputError(`${fileName} has a line over the limit of 2 MB.`);
+  if (text.split('"', MAX_QUOTES).length === MAX_QUOTES) {
+    throw new InputError(`${fileName} is over the limit of ${MAX_QUOTES} quotation marks.`);
+  }
   for (const separator of SEPARATORS) {
     const top = splitRows(fileName, text, separator, TITLE_ROWS);
     const header = top.find(({ cells }) => isHeader(cells));
@@ -78,7 +85,8 @@ export async function readTable(path: string, { isHeader, needs }: TableKind): P
       ({ number, cells }) => number > header.number && !COMMENT.test(cells[0]),
     );
     if (!rows.length) throw new InputError(`${fileName} has no rows under its headings.`);
-    return { fileName, separator, headings: header.cells, rows };
+    const headings = header.cells.slice(0, header.cells.findLastIndex(Boolean) + 1);
+    return { fileName, separator, headings, rows };
   }
   throw new InputError(`${fileName} has no row of headings that Voxkin knows. It needs ${needs}.`);
 }

@@ -1,7 +1,7 @@
 import type { BloodRecording, PlasmaInput, PlasmaStep } from '../../contract/blood';
 import { InputError, type Problem } from '../../contract/problem';
 import type { PlasmaSettings } from '../../contract/protocol';
-import { listed } from '../../format';
+import { listed, rounded } from '../../format';
 import type { SampledCurve } from '../frames';
 import { calibrate } from './calibration';
 import { assumptions, extensionProblems, samplingProblems } from './checks';
@@ -182,6 +182,11 @@ export function buildPlasmaInput(
   const delaySec = delayOf(chain, sampledPlasma, sampledBlood);
   const shifted = shift(sampledPlasma, delaySec);
   problems.push(...extensionProblems('plasma', 'blood-tail-extended', lastTime(shifted), endMin));
+
+  if (sampledBlood && lastTime(sampledBlood) < Math.min(endMin, lastTime(sampledPlasma)) / 2) {
+    const message = `Whole blood ends at ${rounded(lastTime(sampledBlood))} min. The blood volume of compartment fits uses a fitted continuation.`;
+    problems.push({ severity: 'note', code: 'whole-blood-extended', message });
+  }
 
   const plasma = extendTo(shifted, endMin);
   const wholeBlood = sampledBlood && extendTo(shift(sampledBlood, delaySec), endMin);
