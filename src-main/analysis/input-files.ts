@@ -1,5 +1,5 @@
 import type { Protocol } from '#shared/contract/protocol';
-import type { Region } from '#shared/contract/study';
+import type { Region, SeriesHeader } from '#shared/contract/study';
 import type { Grid } from '#shared/imaging/grid';
 import { applicableFiles, stemOf } from '#main/formats/bids';
 import { readMask, readRegions } from '#main/formats/labels';
@@ -27,8 +27,12 @@ export async function readTableInputs({ blood = [], referenceTac }: InputFiles) 
   };
 }
 
-export async function readInputs(files: InputFiles, grid: Grid): Promise<AnalysisInputs> {
-  const regions: Region[] = files.labels ? await readRegions(files.labels, grid) : [];
+export async function readInputs(
+  files: InputFiles,
+  grid: Grid,
+  scan?: SeriesHeader,
+): Promise<AnalysisInputs> {
+  const regions: Region[] = files.labels ? await readRegions(files.labels, grid, scan) : [];
   for (const file of new Set(files.regionMasks)) {
     regions.push({ name: regionNameOf(file), label: null, voxels: await readMask(file, grid) });
   }

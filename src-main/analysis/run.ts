@@ -22,7 +22,7 @@ export async function withAnalyser<T>(
   const { acquisition, frameCount, problems, grid } = source.header;
   refuseErrors(problems);
   const timing = resolveTiming(acquisition, frameCount, protocol);
-  const inputs = await readInputs(files, transaxialGrid(grid));
+  const inputs = await readInputs(files, transaxialGrid(grid), source.header);
   resolveRegions(inputs, protocol, timing, transaxialGrid(grid));
   return withStudy(source, job, (study) => use(new Analyser(pool, study), inputs));
 }

@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { InputError, refuseErrors } from '#shared/contract/problem';
-import type { Region } from '#shared/contract/study';
+import type { Region, SeriesHeader } from '#shared/contract/study';
 import { rounded } from '#shared/format';
 import { voxelCount, type Grid, type Volume } from '#shared/imaging/grid';
 import { countVoxels, paintSet, setsFromLabels, unionOfSets, type VoxelSet } from '#shared/imaging/voxel-set';
@@ -57,8 +57,14 @@ async function readSets(path: string, grid: Grid): Promise<Map<number, VoxelSet>
   );
 }
 
-/** A label image on any grid as regions on `grid`, named from the .tsv that belongs to it. */
-export async function readRegions(path: string, grid: Grid): Promise<Region[]> {
+/**
+ * A label image on any grid as regions on `grid`, named from the .tsv that belongs to it; or a DICOM
+ * segmentation, which must be of the patient and frame of reference of `scan`.
+ */
+export async function readRegions(path: string, grid: Grid, scan?: SeriesHeader): Promise<Region[]> {
+  if (!/\.nii(\.gz)?$/i.test(path)) {
+    return (await import('./dicom/read-segmentation')).readSegmentation(path, grid, scan);
+  }
   const table = (await applicableFiles(path, '.tsv')).at(-1);
   const names = table ? await readLabelNames(table) : new Map<number, string>();
   const taken = new Set<string>();

@@ -1,3 +1,5 @@
+import { z } from 'zod';
+import { COLOUR_MAPS } from '../imaging/colour-maps';
 import type { Vec3 } from '../imaging/grid';
 import type { Problem } from './problem';
 import type { Patient } from './study';
@@ -17,3 +19,51 @@ export interface SeriesListing {
   problems: Problem[];
   files: string[];
 }
+
+// A backslash separates DICOM values, and control codes have no place in them.
+const dicomText = (most: number) =>
+  z
+    .string()
+    .trim()
+    .max(most, `it can have at most ${most} characters`)
+    .regex(/^[^\\\p{Cc}]*$/u, 'it cannot hold a backslash or a control code');
+const dicomDate = z
+  .string()
+  .transform((text) => text.trim().replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3'))
+  .refine((text) => !text || z.iso.date().safeParse(text).success, 'it must be a date, as 1970-12-31')
+  .transform((text) => text.replaceAll('-', ''));
+
+export const uidSchema = z
+  .string()
+  .max(64)
+  .regex(/^\d+(\.\d+)+$/, 'it must be numbers separated by dots');
+
+/** Who and which study an export belongs to, for a source that is not DICOM and so cannot say. */
+export const identitySchema = z.strictObject({
+  name: dicomText(64).min(1, 'it is needed'),
+  id: dicomText(64).min(1, 'it is needed'),
+  birthDate: dicomDate.default(''),
+  sex: z.enum(['M', 'F', 'O', '']).default(''),
+  studyDate: dicomDate.default(''),
+  accessionNumber: dicomText(16).default(''),
+  /** To join a study that an archive already holds. */
+  studyInstanceUid: uidSchema.or(z.literal('')).default(''),
+});
+export type Identity = z.infer<typeof identitySchema>;
+
+export const EXPORT_FORMS = ['pet', 'pmap', 'rgb'] as const;
+export type ExportForm = (typeof EXPORT_FORMS)[number];
+
+const range = z.tuple([z.number(), z.number()]).refine(([low, high]) => low < high, 'it must run upwards');
+
+/** How a map is shown. The range also sets the window of the grey forms. */
+export const displaySchema = z.strictObject({
+  colourMap: z.enum(Object.keys(COLOUR_MAPS)),
+  range,
+  threshold: z.number().nullable(),
+  opacity: z.number().min(0).max(1),
+  smooth: z.boolean().default(true),
+  /** Of the image beneath, from black to white. */
+  window: range,
+});
+export type Display = z.infer<typeof displaySchema>;

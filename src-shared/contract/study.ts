@@ -16,6 +16,8 @@ export interface DicomOrigin {
   studyInstanceUid: string;
   seriesInstanceUid: string;
   frameOfReferenceUid: string;
+  /** The authority whose number the patient's ID is. Archives match on both. */
+  issuerOfPatientId?: string;
   studyId: string;
   studyDate: string;
   studyTime: string;

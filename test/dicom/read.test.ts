@@ -256,6 +256,8 @@ describe('encoding', () => {
 
   test.each([
     ['ISO_IR 100', '4dfc6c6c6572', 'Müller'],
+    ['', '4dfc6c6c6572', 'Müller'],
+    ['ISO IR 192', '4dc3bc6c6c6572', 'Müller'],
     ['ISO_IR 144', 'bbeedae1', 'Люкс'],
     ['GB18030', 'cdf55ed0a1b6ab', '王^小东'],
     ['\\ISO 2022 IR 87', '593d1b24423b3345441b2842', 'Y=山田'],

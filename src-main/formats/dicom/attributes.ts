@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { convertBytes } from 'dicom-character-set';
 import type { DataSet } from 'dicom-parser';
 import type { Patient } from '#shared/contract/study';
@@ -8,6 +9,16 @@ const firstItems = (group: DataSet | undefined) =>
     // Vendors repeat standard attributes, with other values, inside private groups.
     parseInt(tag[4], 16) % 2 === 0 && items?.[0]?.dataSet ? [items[0].dataSet] : [],
   );
+
+function decodeText(bytes: Uint8Array, characterSet: string, vr: string): string {
+  try {
+    if (characterSet) return convertBytes(characterSet, bytes, { vr });
+  } catch {
+    // A character set that is misspelt must not cost the user the images.
+  }
+  // Scanners that declare none still write accented names, in one of these two.
+  return Buffer.from(bytes).toString(isUtf8(bytes) ? 'utf8' : 'latin1');
+}
 
 /** Typed access to a data set. An absent or empty attribute is `''`, `[]` or null. */
 export class Attributes {
@@ -33,8 +44,9 @@ export class Attributes {
     if (!set) return '';
     const { dataOffset, length } = set.elements[TAGS[keyword]];
     const bytes = set.byteArray.subarray(dataOffset, dataOffset + length);
-    const vr = keyword.endsWith('Name') ? 'PN' : 'LO';
-    return convertBytes(this.characterSet, bytes, { vr }).replaceAll('\0', '').trim();
+    return decodeText(bytes, this.characterSet, keyword.endsWith('Name') ? 'PN' : 'LO')
+      .replaceAll('\0', '')
+      .trim();
   }
 
   /** For DS and IS. A value that is no number is NaN. */

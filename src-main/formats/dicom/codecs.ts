@@ -4,6 +4,8 @@ import { SYNTAX } from './uids';
 /** Turns one compressed image into little-endian samples. */
 type Codec = (encoded: Uint8Array, pixelCount: number, bytesPerPixel: number) => Promise<Uint8Array>;
 
+const MARKERS = { jpeg2000Start: 0xff4f, frames: [0xffc3, 0xfff7], end: Buffer.of(0xff, 0xd9) };
+
 // PS3.5 annex G: one PackBits segment for each byte of a sample, the most significant first.
 const rle: Codec = async (encoded, pixelCount, bytesPerPixel) => {
   const view = new DataView(encoded.buffer, encoded.byteOffset, encoded.length);
@@ -22,7 +24,26 @@ const rle: Codec = async (encoded, pixelCount, bytesPerPixel) => {
   return decoded;
 };
 
-const jpegLossless: Codec = async (encoded, _, bytesPerPixel) => {
+/** The samples that a JPEG, JPEG-LS or JPEG 2000 stream declares in its own header. */
+function declaredSamples(stream: Buffer): number {
+  if (stream.readUInt16BE(0) === MARKERS.jpeg2000Start) {
+    const [width, height] = [8, 12].map((at) => stream.readUInt32BE(at) - stream.readUInt32BE(at + 8));
+    return width * height * stream.readUInt16BE(40);
+  }
+  let at = 2;
+  while (!MARKERS.frames.includes(stream.readUInt16BE(at))) at += 2 + stream.readUInt16BE(at + 2);
+  return stream.readUInt16BE(at + 5) * stream.readUInt16BE(at + 7) * stream[at + 9];
+}
+
+// The decoders trust their input: a cut stream can keep them busy for a minute, and a wrong size fill memory.
+function checkStream(encoded: Uint8Array, pixelCount: number): void {
+  const stream = Buffer.from(encoded.buffer, encoded.byteOffset, encoded.length);
+  const isWhole = stream.subarray(-8).includes(MARKERS.end);
+  if (!isWhole || declaredSamples(stream) !== pixelCount) throw new RangeError('Not the declared image.');
+}
+
+const jpegLossless: Codec = async (encoded, pixelCount, bytesPerPixel) => {
+  checkStream(encoded, pixelCount);
   const { Decoder } = await import('jpeg-lossless-decoder-js');
   const samples = new Decoder().decode(new Uint8Array(encoded).buffer, 0, encoded.length, bytesPerPixel);
   return new Uint8Array(samples.buffer, samples.byteOffset, samples.byteLength);
@@ -30,7 +51,8 @@ const jpegLossless: Codec = async (encoded, _, bytesPerPixel) => {
 
 function compiledCodec(load: () => Promise<new () => Decoder>): Codec {
   let loading: ReturnType<typeof load> | undefined;
-  return async (encoded) => {
+  return async (encoded, pixelCount) => {
+    checkStream(encoded, pixelCount);
     const decoder = new (await (loading ??= load()))();
     try {
       decoder.getEncodedBuffer(encoded.length).set(encoded);

@@ -46,5 +46,6 @@ export function encodeFile(
 ): Buffer {
   const file = fileOf(instance.SOPClassUID, instance.SOPInstanceUID, syntax);
   file.dict = { ...DicomMetaDictionary.denaturalizeDataset(instance), ...extra };
-  return Buffer.from(file.write());
+  // dcmjs counts bytes where the limits are in characters, and would refuse a long name in UTF-8.
+  return Buffer.from(file.write({ allowInvalidVRLength: true }));
 }

@@ -21,12 +21,20 @@ declare module 'jpeg-lossless-decoder-js' {
   }
 }
 
+declare module '*.woff?inline' {
+  const dataUri: string;
+  export default dataUri;
+}
+
 declare module 'dcmjs' {
   type Elements = Record<string, unknown>;
   const dcmjs: {
     data: {
       DicomMetaDictionary: { denaturalizeDataset(dataset: object): Elements };
-      DicomDict: new (meta: Elements) => { dict: Elements; write(): ArrayBuffer };
+      DicomDict: new (meta: Elements) => {
+        dict: Elements;
+        write(options?: { allowInvalidVRLength: boolean }): ArrayBuffer;
+      };
     };
   };
   export default dcmjs;

@@ -47,7 +47,11 @@ export function parseElements(
     syntax === SYNTAX.bigEndian
       ? dicomParser.bigEndianByteArrayParser
       : dicomParser.littleEndianByteArrayParser;
-  const stream = new dicomParser.ByteStream(parser, bytes, offset);
+  // The constructor refuses to start at the end, which is where an empty data set does.
+  const stream = Object.assign(new dicomParser.ByteStream(parser, Buffer.of(0), 0), {
+    byteArray: bytes,
+    position: offset,
+  });
   const elements: DataSet['elements'] = {};
   while (stream.position < bytes.length && wanted(parser.readUint16(bytes, stream.position))) {
     const element =

@@ -13,6 +13,7 @@ function originOf({ attributes, frames }: Arranged): DicomOrigin {
     studyInstanceUid: attributes.code('StudyInstanceUID'),
     seriesInstanceUid: attributes.code('SeriesInstanceUID'),
     frameOfReferenceUid: attributes.code('FrameOfReferenceUID'),
+    issuerOfPatientId: attributes.text('IssuerOfPatientID'),
     studyId: attributes.text('StudyID'),
     studyDate: attributes.code('StudyDate'),
     studyTime: attributes.code('StudyTime'),

@@ -78,7 +78,8 @@ function acquiredSec(image: Attributes): number | null {
   return (parseDate(date) ?? 0) + timeSec;
 }
 
-const fromMs = (ms: number | null) => (ms === null || !Number.isFinite(ms) ? null : ms / 1000);
+const LONGEST_MS = 2 ** 31;
+const fromMs = (ms: number | null) => (ms !== null && Math.abs(ms) < LONGEST_MS ? ms / 1000 : null);
 
 export function pixelStoreOf({ attributes, pixels, ...file }: DicomFile): PixelStore | null {
   if (!pixels) return null;

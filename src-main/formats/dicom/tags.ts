@@ -27,6 +27,7 @@ export const TAGS = {
   GeScanDateTime: 'x0009100d',
   PatientName: 'x00100010',
   PatientID: 'x00100020',
+  IssuerOfPatientID: 'x00100021',
   PatientBirthDate: 'x00100030',
   PatientSex: 'x00100040',
   Radiopharmaceutical: 'x00180031',

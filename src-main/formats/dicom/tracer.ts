@@ -15,7 +15,7 @@ export function tracerOf(image: Attributes) {
   const named = parseNuclide(meaning('RadionuclideCodeSequence').replace(/(?<=.)\[.*/, ''));
   return {
     nuclide: named ?? nuclideOfHalfLife(stated),
-    halfLifeSec: stated > 0 ? stated : named ? HALF_LIFE_SEC[named] : null,
+    halfLifeSec: stated >= 1 && Number.isFinite(stated) ? stated : named ? HALF_LIFE_SEC[named] : null,
     tracer: dose?.text('Radiopharmaceutical') || meaning('RadiopharmaceuticalCodeSequence') || null,
   };
 }

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import { clipped, code } from './composite';
+
+/** What an export needs of a map's sidecar. The rest is carried into the object as it is. */
+export const mapRecordSchema = z.looseObject({
+  Model: z.string(),
+  ModelTitle: z.string(),
+  Measure: z.string(),
+  MeasureTitle: z.string(),
+  Units: z.string(),
+  Protocol: z.looseObject({ reference: z.array(z.string()).default([]) }),
+  Choices: z.array(
+    z.looseObject({ title: z.string(), value: z.union([z.number(), z.string()]), unit: z.string() }),
+  ),
+  SoftwareVersion: z.string(),
+});
+export type MapRecord = z.infer<typeof mapRecordSchema>;
+
+/** DICOM has no codes for kinetic measures, so they are in a private scheme. */
+export const PRIVATE_SCHEME = '99VOXKIN';
+
+// The PET form's Units is never BQML, which viewers would turn into an SUV.
+const UNITS: Record<string, { ucum: string; pet: string } | undefined> = {
+  '': { ucum: '1', pet: 'NONE' },
+  'mL/cm³': { ucum: 'mL/cm3', pet: 'MLML' },
+  'mL/cm³/min': { ucum: 'mL/cm3/min', pet: 'MLMINML' },
+  '1/min': { ucum: '/min', pet: 'NONE' },
+  '(mL/cm³)²': { ucum: 'mL2/cm6', pet: 'NONE' },
+};
+
+export const petUnits = ({ Units }: MapRecord) => UNITS[Units]?.pet ?? 'NONE';
+
+export function unitsCode({ Units }: MapRecord) {
+  const ucum = UNITS[Units]?.ucum;
+  return ucum
+    ? code(ucum, 'UCUM', Units || 'no units')
+    : code(clipped(Units, 16), PRIVATE_SCHEME, clipped(Units, 64));
+}
+
+export const quantityOf = ({ Measure, Units }: MapRecord) => (Units ? `${Measure} (${Units})` : Measure);
+export const titleOf = (record: MapRecord) => `${quantityOf(record)} ${record.Model.toUpperCase()}`;
+
+/** The method and its main settings in words, for DerivationDescription. */
+export function derivationOf(record: MapRecord, remark = ''): string {
+  const { MeasureTitle, ModelTitle, Model, Choices, Protocol, SoftwareVersion } = record;
+  const sentences = [
+    `${MeasureTitle} by ${ModelTitle} (${Model}), Voxkin ${SoftwareVersion}, for research use`,
+    remark,
+    ...Choices.map(({ title, value, unit }) =>
+      `${title}: ${typeof value === 'number' ? Number(value.toPrecision(4)) : value} ${unit}`.trim(),
+    ),
+    Protocol.reference.length ? `Reference: ${Protocol.reference.join(', ')}` : '',
+  ];
+  return clipped(`${sentences.filter(Boolean).join('. ')}.`, 1024);
+}
+
+/** The whole record as JSON, in a private element: no standard one has room for every protocol. */
+export const recordElements = (record: MapRecord) => ({
+  '00090010': { vr: 'LO', Value: ['VOXKIN'] },
+  '00091001': { vr: 'UT', Value: [JSON.stringify(record)] },
+});
