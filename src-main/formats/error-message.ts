@@ -10,6 +10,7 @@ const SYSTEM_ERRORS: Record<string, (path: string) => string> = {
   EEXIST: (path) => `${path} already exists, and is in the way.`,
   ENOSPC: () => 'The disk is full. Free some space and try again.',
   SQLITE_FULL: () => 'The disk is full. Free some space and try again.',
+  EFBIG: () => 'The file would be too large for the disk, or for a limit set on it.',
   EDQUOT: () => 'The disk quota is used up. Free some space and try again.',
 };
 

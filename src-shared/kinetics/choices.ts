@@ -15,6 +15,8 @@ export interface HighBinding {
 }
 
 const STEADY_WITHIN = 0.02;
+/** One-tissue kinetics are straight from injection, but a voxel's first frames are too noisy to divide by. */
+const EARLIEST_SHARE = 0.1;
 const FEWEST_LATE_FRAMES = 4;
 
 export const givenChoice = (
@@ -56,12 +58,13 @@ export function chooseTstar(
     );
   }
   let first = anchor;
-  while (first > 0 && Math.abs(estimateFrom(first - 1) / late - 1) <= STEADY_WITHIN) first--;
+  const earliest = firstFrameFrom(setup, EARLIEST_SHARE * endMin.at(-1)!);
+  while (first > earliest && Math.abs(estimateFrom(first - 1) / late - 1) <= STEADY_WITHIN) first--;
   return {
     ...givenChoice('tstarMin', 't*', 0, 'min'),
     value: startMin[first],
     automatic: true,
-    evidence: `The earliest start at which the high-binding curve's ${methodById(probe).title}${probe === 'logan' && setup.input === 'reference' ? ', without k2′,' : ''} stays within ${percent(STEADY_WITHIN)} of ${rounded(late)}, its slope from ${rounded(startMin[anchor])} min; ${counted(startMin.length - first, 'frame')} remain.`,
+    evidence: `The earliest start, after the scan's first tenth, at which the high-binding curve's ${methodById(probe).title}${probe === 'logan' && setup.input === 'reference' ? ', without k2′,' : ''} stays within ${percent(STEADY_WITHIN)} of ${rounded(late)}, its slope from ${rounded(startMin[anchor])} min; ${counted(startMin.length - first, 'frame')} remain.`,
   };
 }
 

@@ -1,0 +1,54 @@
+import { truncateSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { withPool } from '#main/analysis/pool';
+import { errorMessage } from '#main/formats/error-message';
+import { Phantom } from '#shared/simulation/phantom/phantom';
+import { analysers, inputsOf, protocolFor } from '#test/support/phantom-study';
+
+const open = analysers();
+const phantom = new Phantom({ size: [24, 28, 40] });
+const [inputs, protocol] = [inputsOf(phantom), protocolFor('reference')];
+
+test('a fit reports its progress, takes the wanted slices first, and gives the same map', async () => {
+  const analyser = await open(phantom, phantom.planes());
+  const prepared = await analyser.prepare(inputs, protocol);
+  const [fractions, slices] = [[], []];
+  const maps = await analyser.fit(prepared, { firstSlices: [20, 7, 99], onProgress: (_, fraction) => fractions.push(fraction), onSlice: (slice) => slices.push(slice) });
+  expect(slices.slice(0, 4)).toEqual([20, 7, 0, 1]);
+  expect(fractions).toEqual(slices.map((_, at) => (at + 1) / 40));
+  expect(maps).toEqual(await analyser.fit(prepared));
+});
+
+test('a cancelled fit stops within a slice, and the pool goes on', async () => {
+  const analyser = await open(phantom, phantom.planes());
+  const [prepared, controller] = [await analyser.prepare(inputs, protocol), new AbortController()];
+  let done = 0;
+  const onSlice = () => ++done === 3 && controller.abort();
+  expect(await analyser.fit(prepared, { signal: controller.signal, onSlice }).catch(errorMessage)).toBe('Cancelled.');
+  expect(done).toBe(3);
+  expect((await analyser.fit(prepared))[0].maps[0].volume.values.filter(Number.isFinite).length).toBeGreaterThan(1000);
+});
+
+test('a thread that dies fails its job with a message, and is replaced', () =>
+  withPool(1, async (pool) => {
+    const analyser = await open(phantom, phantom.planes(), pool);
+    const prepared = await analyser.prepare(inputs, protocol);
+    const slow = { ...prepared, plan: { ...prepared.plan, setup: { ...prepared.plan.setup, uncertainty: true } } };
+    const onSlice = (slice) => slice === 5 && pool.threads[0].worker.terminate();
+    expect(await analyser.fit(slow, { onSlice }).catch(errorMessage)).toMatch(/a worker thread stopped/);
+    expect(await analyser.fit(prepared)).toHaveLength(1);
+  }));
+
+test('frames and voxel curves are read as they were stored', async () => {
+  const analyser = await open(phantom, phantom.planes());
+  const values = Array.from(phantom.planes(), (plane) => [...plane]).flat();
+  const [voxels, voxel] = [24 * 28 * 40, 12 + 24 * (14 + 28 * 20)];
+  expect([...(await analyser.readFrames([30], protocol)).values]).toEqual(values.slice(30 * voxels, 31 * voxels));
+  const [curve] = await analyser.curves([Uint32Array.of(voxel, 1)], protocol);
+  expect(curve.values).toEqual(values.filter((_, at) => at % voxels === voxel));
+  // Frames 34 and 35 last one minute and four.
+  expect((await analyser.readFrames([33, 34], protocol)).values[voxel] / (0.2 * curve.values[33] + 0.8 * curve.values[34])).toBeCloseTo(1, 6);
+
+  truncateSync(analyser.study.voxels.file, 4 * voxels);
+  await expect(analyser.readFrames([30], protocol)).rejects.toThrow(/has become shorter/);
+});
