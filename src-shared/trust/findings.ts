@@ -1,6 +1,7 @@
 import type { Problem } from '../contract/problem';
 import type { FitSetup, Plan } from '../contract/results';
 import { counted, listed, percent, rounded } from '../format';
+import { estimatesOf } from '../kinetics/curve-fit';
 import { graphicalPlot } from '../kinetics/graphical-plot';
 import { methodById } from '../kinetics/methods/registry';
 import { medianOf } from '../kinetics/statistics';
@@ -58,14 +59,20 @@ export function referenceFindings({ setup }: Plan, volumeMl: number | null): Pro
   return findings;
 }
 
-/** Logan's intercept is minus the time constant with which the tissue approaches equilibrium. */
+/** How slowly a tissue approaches equilibrium: 1/k2a of SRTM, or minus the intercept of Logan's plot. */
+function timeConstantMin(setup: FitSetup, curve: number[]): number {
+  const { endMin, midMin } = setup.frames;
+  if (setup.input === 'reference' && midMin.length > 3) {
+    const { DVR, k2 } = estimatesOf(setup, 'srtm', curve);
+    return DVR / k2;
+  }
+  const tstarMin = Math.min(endMin.at(-1)! / 2, midMin.at(-4) ?? 0);
+  return -(graphicalPlot({ ...setup, tstarMin }, 'logan', curve)?.intercept ?? NaN);
+}
+
 export function scanLengthFindings({ setup, protocol }: Plan, highBindingCurve: number[]): Problem[] {
   if (protocol.methods.every((id) => id === 'suvr' || id === 'patlak')) return [];
-  const { endMin, midMin } = setup.frames;
-  const lengthMin = endMin.at(-1)!;
-  const tstarMin = Math.min(lengthMin / 2, midMin.at(-4) ?? 0);
-  const plot = graphicalPlot({ ...setup, tstarMin, weights: 'uniform' }, 'logan', highBindingCurve);
-  const constantMin = -(plot?.intercept ?? NaN);
+  const [lengthMin, constantMin] = [setup.frames.endMin.at(-1)!, timeConstantMin(setup, highBindingCurve)];
   if (!(lengthMin < FEWEST_TIME_CONSTANTS * constantMin)) return [];
   const message = `The scan may be too short for this tracer: it lasts ${rounded(lengthMin)} min, and high-binding tissue approaches equilibrium with a time constant of about ${rounded(constantMin, 2)} min. Estimates there are uncertain, and graphical ones read low.`;
   return [warning('short-scan', message)];

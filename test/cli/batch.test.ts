@@ -1,6 +1,15 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  cpSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { beforeAll, expect, test } from 'vitest';
@@ -19,31 +28,56 @@ function place(...parts) {
   return join(...parts);
 }
 const batch = (out, ...more) => voxkin('batch', dataset, out, '--protocol', protocol, ...more);
-const tables = (out) => ['cohort_kinpar.tsv', 'cohort_scans.tsv'].map((name) => readFileSync(join(out, name), 'utf8'));
+const tables = (out) =>
+  ['cohort_kinpar.tsv', 'cohort_scans.tsv'].map((name) => readFileSync(join(out, name), 'utf8'));
 const filesIn = (root) => readdirSync(root, { recursive: true }).sort();
 
 beforeAll(() => {
   const { FrameTimesStart, FrameDuration, ...general } = sidecar;
-  writeFileSync(protocol, JSON.stringify({ reference: ['Left-Cerebellum-Cortex', 'Right-Cerebellum-Cortex'] }));
+  writeFileSync(
+    protocol,
+    JSON.stringify({ reference: ['Left-Cerebellum-Cortex', 'Right-Cerebellum-Cortex'] }),
+  );
   writeFileSync(join(dataset, 'dataset_description.json'), '{"Name": "Generated"}');
   // Every level of inheritance is needed, and the root's injection time is wrong unless overridden.
   writeFileSync(join(dataset, 'pet.json'), JSON.stringify({ ...general, InjectionStart: 900 }));
   const segmentation = join(dataset, 'derivatives/segmentation');
   writeFileSync(place(segmentation, 'dataset_description.json'), '{}');
-  writeFileSync(join(segmentation, 'dseg.tsv'), tsvText([['index', 'name'], ...phantom.regions.map(({ label, name }) => [label, name])]));
+  writeFileSync(
+    join(segmentation, 'dseg.tsv'),
+    tsvText([['index', 'name'], ...phantom.regions.map(({ label, name }) => [label, name])]),
+  );
   let seed = 0;
   for (const subject of ['sub-01', 'sub-02', 'sub-03']) {
-    writeFileSync(place(dataset, subject, `${subject}_pet.json`), JSON.stringify({ FrameTimesStart, FrameDuration }));
-    saveNifti(place(segmentation, subject, 'anat', `${subject}_dseg.nii.gz`), grid, labels.values, { type: 'Uint8' });
-    saveNifti(place(segmentation, subject, 'anat', `${subject}_space-MNI152_dseg.nii.gz`), grid, labels.values.toReversed(), { type: 'Uint8' });
+    writeFileSync(
+      place(dataset, subject, `${subject}_pet.json`),
+      JSON.stringify({ FrameTimesStart, FrameDuration }),
+    );
+    saveNifti(place(segmentation, subject, 'anat', `${subject}_dseg.nii.gz`), grid, labels.values, {
+      type: 'Uint8',
+    });
+    saveNifti(
+      place(segmentation, subject, 'anat', `${subject}_space-MNI152_dseg.nii.gz`),
+      grid,
+      labels.values.toReversed(),
+      { type: 'Uint8' },
+    );
     for (const session of ['ses-a', 'ses-b']) {
       const stem = place(dataset, subject, session, 'pet', `${subject}_${session}`);
       writeFileSync(`${stem}_pet.json`, '{"InjectionStart": 0}');
-      writeFileSync(`${stem}_recording-manual_blood.tsv`, tsvText([['time', 'input_function [Bq/mL]'], ...phantom.plasma.timeMin.map((min, i) => [60 * min, phantom.plasma.values[i]])]));
+      writeFileSync(
+        `${stem}_recording-manual_blood.tsv`,
+        tsvText([
+          ['time', 'input_function [Bq/mL]'],
+          ...phantom.plasma.timeMin.map((min, i) => [60 * min, phantom.plasma.values[i]]),
+        ]),
+      );
       for (const run of [1, 2]) {
         const values = Float32Array.from(Array.from(phantom.planes(++seed), (plane) => [...plane]).flat());
         const broken = `${stem}_run-${run}`.endsWith(BROKEN);
-        saveNifti(`${stem}_run-${run}_pet.nii.gz`, grid, broken ? values.subarray(0, 99999) : values, { frameCount: 44 });
+        saveNifti(`${stem}_run-${run}_pet.nii.gz`, grid, broken ? values.subarray(0, 99999) : values, {
+          frameCount: 44,
+        });
       }
     }
   }
@@ -53,21 +87,42 @@ beforeAll(() => {
 test('a broken scan is reported, and the other eleven give what fit gives', () => {
   const scans = readTsv(join(clean, 'cohort_scans.tsv'));
   expect(scans.filter(({ outcome }) => outcome === 'done')).toHaveLength(11);
-  expect(scans.find(({ scan }) => scan === BROKEN)).toMatchObject({ outcome: 'failed', message: expect.stringContaining('is truncated') });
+  expect(scans.find(({ scan }) => scan === BROKEN)).toMatchObject({
+    outcome: 'failed',
+    message: expect.stringContaining('is truncated'),
+  });
   expect(filesIn(clean).filter((name) => name.endsWith('report.html'))).toHaveLength(11);
   expect(JSON.parse(readFileSync(join(clean, 'dataset_description.json'))).DatasetType).toBe('derivative');
 
   const name = 'sub-03_ses-a_run-2';
-  const alone = fit(join(dataset, `sub-03/ses-a/pet/${name}_pet.nii.gz`), '--labels', join(dataset, 'derivatives/segmentation/sub-03/anat/sub-03_dseg.nii.gz'), '--protocol', protocol, '--out', folder());
+  const alone = fit(
+    join(dataset, `sub-03/ses-a/pet/${name}_pet.nii.gz`),
+    '--labels',
+    join(dataset, 'derivatives/segmentation/sub-03/anat/sub-03_dseg.nii.gz'),
+    '--protocol',
+    protocol,
+    '--out',
+    folder(),
+  );
   const rows = readTsv(join(clean, 'cohort_kinpar.tsv')).filter(({ scan }) => scan === name);
-  expect(rows).toEqual(readTsv(alone.file('kinpar.tsv')).map((row) => ({ participant_id: 'sub-03', session_id: 'ses-a', scan: name, ...row })));
+  expect(rows).toEqual(
+    readTsv(alone.file('kinpar.tsv')).map((row) => ({
+      participant_id: 'sub-03',
+      session_id: 'ses-a',
+      scan: name,
+      ...row,
+    })),
+  );
 });
 
 test('killed and run again, it gives the same table and files as a clean run', async () => {
   const out = folder();
   for (const after of ['[3/12]', '[8/12]']) {
     const child = spawn(process.execPath, [CLI, 'batch', dataset, out, '--protocol', protocol]);
-    child.stderr.on('data', (text) => String(text).includes(after) && setTimeout(() => child.kill('SIGKILL'), 25));
+    child.stderr.on(
+      'data',
+      (text) => String(text).includes(after) && setTimeout(() => child.kill('SIGKILL'), 25),
+    );
     expect((await once(child, 'exit'))[1]).toBe('SIGKILL');
   }
   expect(batch(out).stderr.match(/unchanged, skipped/g).length).toBeGreaterThanOrEqual(7);
@@ -77,7 +132,17 @@ test('killed and run again, it gives the same table and files as a clean run', a
 
 test('runs for different participants can share one folder', async () => {
   const out = folder();
-  const run = (label) => promisify(execFile)(process.execPath, [CLI, 'batch', dataset, out, '--protocol', protocol, '--participant-label', label]);
+  const run = (label) =>
+    promisify(execFile)(process.execPath, [
+      CLI,
+      'batch',
+      dataset,
+      out,
+      '--protocol',
+      protocol,
+      '--participant-label',
+      label,
+    ]);
   const outcomes = await Promise.allSettled(['01', 'sub-02', '03'].map(run));
   expect(outcomes.map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'fulfilled']);
   expect(tables(out)).toEqual(tables(clean));
@@ -86,7 +151,8 @@ test('runs for different participants can share one folder', async () => {
 test('a rerun does only what has changed or gone missing', () => {
   const out = folder();
   cpSync(clean, out, { recursive: true });
-  const map = (scan) => join(out, `sub-01/ses-${scan[0]}/pet/sub-01_ses-${scan}_model-MTLS1SC_meas-DVR_mimap.nii.gz`);
+  const map = (scan) =>
+    join(out, `sub-01/ses-${scan[0]}/pet/sub-01_ses-${scan}_model-MTLS1SC_meas-DVR_mimap.nii.gz`);
   const untouched = statSync(map('a_run-2')).mtimeMs;
   rmSync(map('a_run-1'));
   appendFileSync(join(dataset, 'sub-01/ses-b/pet/sub-01_ses-b_pet.json'), '\n');
@@ -102,7 +168,13 @@ test("another protocol's results are replaced only on request, and never share a
   const plasma = ['--input', 'plasma', '--participant-label', '03'];
   expectRefusal(['batch', dataset, out, '--protocol', protocol, ...plasma], /results of another protocol/);
   expect(batch(out, ...plasma, '--overwrite').status).toBe(0);
-  expect(new Set(readTsv(join(out, 'cohort_kinpar.tsv')).map((row) => `${row.participant_id} ${row.method} ${row.VT > 0}`))).toEqual(new Set(['sub-03 median true']));
+  expect(
+    new Set(
+      readTsv(join(out, 'cohort_kinpar.tsv')).map(
+        (row) => `${row.participant_id} ${row.method} ${row.VT > 0}`,
+      ),
+    ),
+  ).toEqual(new Set(['sub-03 median true']));
   expect(filesIn(join(out, 'sub-03')).filter((name) => name.includes('MTLS1SC'))).toEqual([]);
 });
 
@@ -111,4 +183,6 @@ test.each([
   [() => [dataset, join(dataset, 'derivatives/segmentation')], /a dataset that Voxkin did not make/],
   [() => [folder(), folder()], /has no PET images/],
   [() => [dataset, folder(), '--participant-label', '07'], /no PET image of participant 07/],
-])('a run that cannot work is refused at once, case %#', (args, message) => expectRefusal(['batch', ...args(), '--protocol', protocol], message));
+])('a run that cannot work is refused at once, case %#', (args, message) =>
+  expectRefusal(['batch', ...args(), '--protocol', protocol], message),
+);

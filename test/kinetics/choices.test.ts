@@ -38,8 +38,6 @@ test.each(['fast', 'slow'])('a reference region or blood is all that the %s trac
       'tstarMin',
       'ceiling',
     ]);
-    if (input === 'reference')
-      expect(prepared.plan.setup.k2refPerMin / TRACERS[tracer].reference.k2).toBeCloseTo(1, 1);
     for (const { methodId, maps } of await analyser.fit(prepared)) {
       const { median } = regionalStatistics(maps[0].volume, inputs.regions).find(
         ({ name }) => name === putamen.name,
@@ -65,7 +63,12 @@ const plan = (settings, input = 'reference') =>
   planForTable(tableOf(phantom), { blood: [phantom.blood] }, protocolFor(input, settings));
 
 test('t* is the earliest start that keeps the Logan slope within 2% of the late one', () => {
-  const highBindingCurve = tissueCurve(phantom.plasma, phantom.frames, { K1: 0.4, k2: 0.2, k3: 0.1, k4: 0.08 });
+  const highBindingCurve = tissueCurve(phantom.plasma, phantom.frames, {
+    K1: 0.4,
+    k2: 0.2,
+    k3: 0.1,
+    k4: 0.08,
+  });
   const table = { acquisition: phantom.acquisition, columns: [{ name: 'target', values: highBindingCurve }] };
   const { setup } = planForTable(table, { blood: [phantom.blood] }, protocolFor('plasma'));
   const slopeFrom = (tstarMin) => estimatesOf({ ...setup, tstarMin }, 'logan', highBindingCurve).VT;

@@ -184,14 +184,11 @@ describe.each(CASES)('%s with a %s input', (id, input, method) => {
     );
   });
 
-  voxelTest(
-    'gives a voxel what it gives a one-curve table, spatial steps aside',
-    async () => {
-      const { values } = await maps(voxels, { ...FIXED, methods: [spatial ? id.replace('-sc', '') : id] });
-      for (const voxel of [0, 75, 664])
-        expect(rows([voxels[voxel]], FIXED)[0]).toEqual(values.map((map) => map[voxel]));
-    },
-  );
+  voxelTest('gives a voxel what it gives a one-curve table, spatial steps aside', async () => {
+    const { values } = await maps(voxels, { ...FIXED, methods: [spatial ? id.replace('-sc', '') : id] });
+    for (const voxel of [0, 75, 664])
+      expect(rows([voxels[voxel]], FIXED)[0]).toEqual(values.map((map) => map[voxel]));
+  });
 
   test('never yields Infinity, and a bad curve harms only itself', async () => {
     const fits = rows([...HOSTILE, voxels[20]], { ...FIXED, uncertainty: true });
@@ -216,21 +213,18 @@ describe.each(CASES)('%s with a %s input', (id, input, method) => {
     });
   });
 
-  dvrTest(
-    'maps a multiple of the reference to that multiple',
-    async () => {
-      const { values } = await maps(
-        voxels.map((curve, v) => (v % 19 < 12 ? scaled(reference, v < 133 ? 1 : 1.5) : curve)),
-        FIXED,
-      );
-      for (const [voxel, ratio] of [
-        [0, 1],
-        [11, 1],
-        [140, 1.5],
-      ])
-        expect(values[0][voxel]).toBeCloseTo(ratio, 4);
-      const k2 = method.measures(input).findIndex((measure) => measure.id === 'k2');
-      if (k2 >= 0 && !method.needs.k2ref) expect(values[k2][0]).toBeNaN();
-    },
-  );
+  dvrTest('maps a multiple of the reference to that multiple', async () => {
+    const { values } = await maps(
+      voxels.map((curve, v) => (v % 19 < 12 ? scaled(reference, v < 133 ? 1 : 1.5) : curve)),
+      FIXED,
+    );
+    for (const [voxel, ratio] of [
+      [0, 1],
+      [11, 1],
+      [140, 1.5],
+    ])
+      expect(values[0][voxel]).toBeCloseTo(ratio, 4);
+    const k2 = method.measures(input).findIndex((measure) => measure.id === 'k2');
+    if (k2 >= 0 && !method.needs.k2ref) expect(values[k2][0]).toBeNaN();
+  });
 });

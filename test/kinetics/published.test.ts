@@ -115,13 +115,16 @@ describe.each(['baseline', 'rescan'])('DASB, %s', (session) => {
     expect(found.at(-1)).toBeLessThan(0.00325);
   });
 
-  testWithData('the defaults of every common method agree with srtm', () => {
+  testWithData('the defaults of every common method agree with the standard fits', () => {
     const methods = ['mtls1-sc', 'bfm', 'srtm2', 'mrtm2', 'logan', 'ma1', 'median'];
     const value = fitTacs(file('tacs'), '--method', ['srtm', ...methods].join());
     const regions = readTsv(file('km-srtm')).map((row) => row.SRTM);
+    const withFixedK2ref = readTsv(file('km-mrtm2')).map(({ BPnd }) => Number(BPnd) + 1);
     const dvrs = (method) => regions.map((region) => value(region, method, 'DVR'));
     for (const method of methods) {
-      expect(medianOf(differences(dvrs(method), dvrs('srtm'))), method).toBeLessThan(0.04);
+      // Fixing k2' is another model, which the published fits also show to differ from SRTM.
+      const standard = ['mtls1-sc', 'bfm'].includes(method) ? dvrs('srtm') : withFixedK2ref;
+      expect(medianOf(differences(dvrs(method), standard)), method).toBeLessThan(0.03);
       expect(Math.abs(dvrs(method)[0] / dvrs('srtm')[0] - 1), method).toBeLessThan(0.02);
     }
     expect(
@@ -177,7 +180,7 @@ testWithData.each([
     });
     const fits = await Promise.all(pbr28Scans().map((scan) => thalamus(scan, method, first33)));
     expect(fits.length).toBe(24);
-      expect(Math.abs(fits.reduce((sum, { VT }) => sum + VT, 0) / 24 / published - 1)).toBeLessThan(0.0035);
+    expect(Math.abs(fits.reduce((sum, { VT }) => sum + VT, 0) / 24 / published - 1)).toBeLessThan(0.0035);
   },
 );
 
@@ -197,7 +200,6 @@ testWithData(
       expect(median.tstarMin).toBeGreaterThan(10);
       ratios.push(median.VT / twoTissue.VT);
     }
-    console.log(medianOf(ratios), Math.min(...ratios), Math.max(...ratios));
     expect(Math.abs(medianOf(ratios) - 1)).toBeLessThan(0.05);
   },
 );

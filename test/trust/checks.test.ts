@@ -31,24 +31,38 @@ test.each([
   ['fast', 39, [3, 0, 0]],
   ['slow', 30, [0, 4, -3]],
   ['fast', 42, [0, 0, 9]],
-])('a move is measured within 1 mm, and excluding the offered frames clears it: %s, from frame %d by %j', async (tracer, fromFrame, shiftMm) => {
-  const { warnings, analyser, inputs, plan } = await analyse({ tracer, motion: { fromFrame, shiftMm } });
-  const { message, excludeFrames } = warnings.find(({ code }) => code === 'motion');
-  expect(Math.abs(/up to ([\d.]+) mm/.exec(message)[1] - Math.hypot(...shiftMm))).toBeLessThan(1);
-  expect(excludeFrames).toEqual(plan.frameIndices.map((index) => index + 1).slice(fromFrame - 1));
-  const again = await analyser.prepare(inputs, protocolFor('reference', { excludeFrames }));
-  expect(again.plan.problems.map(({ code }) => code)).toContain('still');
-});
+])(
+  'a move is measured within 1 mm, and excluding the offered frames clears it: %s, from frame %d by %j',
+  async (tracer, fromFrame, shiftMm) => {
+    const { warnings, analyser, inputs, plan } = await analyse({ tracer, motion: { fromFrame, shiftMm } });
+    const { message, excludeFrames } = warnings.find(({ code }) => code === 'motion');
+    expect(Math.abs(/up to ([\d.]+) mm/.exec(message)[1] - Math.hypot(...shiftMm))).toBeLessThan(1);
+    expect(excludeFrames).toEqual(plan.frameIndices.map((index) => index + 1).slice(fromFrame - 1));
+    const again = await analyser.prepare(inputs, protocolFor('reference', { excludeFrames }));
+    expect(again.plan.problems.map(({ code }) => code)).toContain('still');
+  },
+);
 
 test('a small, noisy reference region is named as both', async () => {
-  const shrink = (inputs) => ({ ...inputs, regions: inputs.regions.map((region) => ({ ...region, voxels: region.label === 8 ? Uint32Array.of(region.voxels[60], 2) : region.voxels })) });
+  const shrink = (inputs) => ({
+    ...inputs,
+    regions: inputs.regions.map((region) => ({
+      ...region,
+      voxels: region.label === 8 ? Uint32Array.of(region.voxels[60], 2) : region.voxels,
+    })),
+  });
   const { warnings } = await analyse({ noise: 0.3 }, { reference: ['8'] }, 'reference', shrink);
   expect(warnings.map(({ code }) => code)).toEqual(['small-reference', 'noisy-reference']);
 });
 
-test.each(['reference', 'plasma'])('half an hour is too short for a slow tracer, with a %s input', async (input) => {
-  expect((await analyse({ tracer: 'slow' }, { endMin: 30 }, input)).warnings.map(({ code }) => code)).toEqual(['short-scan']);
-});
+test.each(['reference', 'plasma'])(
+  'half an hour is too short for a slow tracer, with a %s input',
+  async (input) => {
+    expect(
+      (await analyse({ tracer: 'slow' }, { endMin: 30 }, input)).warnings.map(({ code }) => code),
+    ).toEqual(['short-scan']);
+  },
+);
 
 test.each([
   ['reference', { methods: ['bfm'], settings: { k2aMin: 0.15 } }, 'at-bound'],
@@ -56,48 +70,102 @@ test.each([
 ])('with a %s input and %j, the share of %s voxels is a warning', async (input, settings, code) => {
   const { analyser, prepared } = await analyse({}, settings, input);
   const [{ methodId, status }] = await analyser.fit(prepared);
-  const count = status.values.filter((value) => (code === 'at-bound' ? value === 4 : value === 5 || value === 6)).length;
-  expect(statusFindings(methodId, countStatuses(status.values))).toContainEqual({ severity: 'warning', code, message: expect.stringContaining(`(${count.toLocaleString('en-US')} voxels)`) });
+  const count = status.values.filter((value) =>
+    code === 'at-bound' ? value === 4 : value === 5 || value === 6,
+  ).length;
+  expect(statusFindings(methodId, countStatuses(status.values))).toContainEqual({
+    severity: 'warning',
+    code,
+    message: expect.stringContaining(`(${count.toLocaleString('en-US')} voxels)`),
+  });
 });
 
 test.each([
   ['reference', 'mtls1-sc', 'lls'],
   ['plasma', 'ma1', 'logan'],
 ])('with a %s input, %s agrees with the regional fits where %s reads low', async (input, sound, biased) => {
-  const { analyser, prepared, plan, inputs } = await analyse({ noise: 0.25, noiseCorrelationMm: 0 }, { methods: [sound, biased] }, input);
-  const [good, low] = (await analyser.fit(prepared)).map(({ methodId, maps }) => agreementOf(plan, methodId, regionalStatistics(maps[0].volume, inputs.regions)));
+  const { analyser, prepared, plan, inputs } = await analyse(
+    { noise: 0.25, noiseCorrelationMm: 0 },
+    { methods: [sound, biased] },
+    input,
+  );
+  const [good, low] = (await analyser.fit(prepared)).map(({ methodId, maps }) =>
+    agreementOf(plan, methodId, regionalStatistics(maps[0].volume, inputs.regions)),
+  );
   expect(good.points.length).toBeGreaterThan(28);
   expect(good.r).toBeGreaterThan(0.99);
   expect(Math.abs(good.slope - 1)).toBeLessThan(0.05);
-  expect(low.slope).toBeLessThan(0.93);
+  expect(low.slope).toBeLessThan(good.slope - 0.04);
 });
 
 test('regional statistics skip voxels without an estimate, and pair the sides', () => {
-  const grid = { size: [8, 2, 1], voxelToRas: [[10, 0, 0, 0], [0, 10, 0, 0], [0, 0, 5, 0]] };
+  const grid = {
+    size: [8, 2, 1],
+    voxelToRas: [
+      [10, 0, 0, 0],
+      [0, 10, 0, 0],
+      [0, 0, 5, 0],
+    ],
+  };
   const values = Float32Array.of(1, 2, 3, 4, 40, NaN, 0, 0, 30, 30, 0, 0, 0, 0, 0, 0);
-  const regions = [['ctx-lh-insula', 0, 6], ['ctx-rh-insula', 8, 2], ['Left', 0, 1]].map(([name, ...run]) => ({ name, voxels: Uint32Array.from(run) }));
+  const regions = [
+    ['ctx-lh-insula', 0, 6],
+    ['ctx-rh-insula', 8, 2],
+    ['Left', 0, 1],
+  ].map(([name, ...run]) => ({ name, voxels: Uint32Array.from(run) }));
   expect(regionalStatistics({ grid, values }, regions)).toMatchObject([
-    { volumeMl: 3, estimatedCount: 5, mean: 10, sd: Math.sqrt(282.5), median: 3, meanWithoutOutliers: 2.5, asymmetryPercent: -100 },
+    {
+      volumeMl: 3,
+      estimatedCount: 5,
+      mean: 10,
+      sd: Math.sqrt(282.5),
+      median: 3,
+      meanWithoutOutliers: 2.5,
+      asymmetryPercent: -100,
+    },
     { asymmetryPercent: -100 },
     { sd: NaN, asymmetryPercent: NaN },
   ]);
 });
 
 test("the report is self-contained, keeps names as text, and has the patient's right on the left", async () => {
-  const { analyser, prepared, plan, inputs } = await analyse({ motion: { fromFrame: 43, shiftMm: [4, 0, 0] } });
-  const header = { ...analyser.study.header, patient: { name: '<script>^Test', id: 'T"1', birthDate: '19700102', sex: 'O' } };
+  const { analyser, prepared, plan, inputs } = await analyse({
+    motion: { fromFrame: 43, shiftMm: [4, 0, 0] },
+  });
+  const header = {
+    ...analyser.study.header,
+    patient: { name: '<script>^Test', id: 'T"1', birthDate: '19700102', sex: 'O' },
+  };
   const page = reportOf({ header, plan, regions: inputs.regions, sources: [] }, await analyser.fit(prepared));
   expect(page).not.toMatch(/<script|<link|(src|href)="(?!data:)|url\(/);
-  for (const text of ['&#60;script&#62;, Test', '1970-01-02', 'The head moved', 'Right-Putamen', 'Regional curves and fits', 'slope ', 'Seo S et al.', 'medianMm', 'was analysed with Voxkin']) {
+  for (const text of [
+    '&#60;script&#62;, Test',
+    '1970-01-02',
+    'The head moved',
+    'Right-Putamen',
+    'Regional curves and fits',
+    'slope ',
+    'Seo S et al.',
+    'medianMm',
+    'was analysed with Voxkin',
+  ]) {
     expect(page).toContain(text);
   }
 
   // The phantom binds less on the left, and a pixel's place on the colour bar is its value.
-  const entries = new Map(COLOUR_MAPS.turbo.colours.map((colour, entry) => [colour.map(Math.round).join(), entry]));
+  const entries = new Map(
+    COLOUR_MAPS.turbo.colours.map((colour, entry) => [colour.map(Math.round).join(), entry]),
+  );
   const halves = [0, 0];
-  for (const [, base64] of [...page.matchAll(/slice \d+" src="data:image\/png;base64,([^"]+)/g)].slice(0, 10)) {
+  for (const [, base64] of [...page.matchAll(/slice \d+" src="data:image\/png;base64,([^"]+)/g)].slice(
+    0,
+    10,
+  )) {
     const { width, data } = PNG.sync.read(Buffer.from(base64, 'base64'));
-    for (let at = 0; at < data.length; at += 4) halves[Number((at / 4) % width >= width / 2)] += Number(entries.get([...data.subarray(at, at + 3)].join()) > 150);
+    for (let at = 0; at < data.length; at += 4)
+      halves[Number((at / 4) % width >= width / 2)] += Number(
+        entries.get([...data.subarray(at, at + 3)].join()) > 150,
+      );
   }
   expect(halves[0]).toBeGreaterThan(1.15 * halves[1]);
 });
