@@ -7,8 +7,9 @@
   import { navigation } from './navigation.svelte';
   import { dialogs } from './ui/dialogs.svelte';
   import { dropZone } from './ui/drop';
+  import Message from './ui/Message.svelte';
   import Notices from './ui/Notices.svelte';
-  import { notify, reportError } from './ui/notices.svelte';
+  import { messageOf, notify, reportError } from './ui/notices.svelte';
   import { runWithProgress } from './ui/run-with-progress';
   import KeysDialog from './workspace/KeysDialog.svelte';
   import Workspace from './workspace/Workspace.svelte';
@@ -44,7 +45,17 @@
 
 <main {@attach dropZone((grants) => showImport(grants))}>
   {#if navigation.opened}
-    {#key navigation.opened}<Workspace opened={navigation.opened} />{/key}
+    {#key navigation.opened}
+      <svelte:boundary>
+        <Workspace opened={navigation.opened} />
+        {#snippet failed(error)}
+          <div class="empty">
+            <Message severity="error" text="This study cannot be shown. {messageOf(error)}" />
+            <button onclick={() => navigation.showLibrary()}>Back to the library</button>
+          </div>
+        {/snippet}
+      </svelte:boundary>
+    {/key}
   {:else if navigation.library}
     <LibraryView all={navigation.library} />
   {/if}

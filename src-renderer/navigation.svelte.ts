@@ -1,3 +1,4 @@
+import type { Grant } from '#shared/contract/ipc/call';
 import type { OpenedSeries } from '#shared/contract/ipc/library';
 import type { SeriesSummary } from '#shared/contract/ipc/records';
 import { call } from './ipc';
@@ -6,15 +7,16 @@ import { call } from './ipc';
 class Navigation {
   /** Null until it has been read. */
   library = $state.raw<SeriesSummary[] | null>(null);
-  opened = $state.raw<OpenedSeries | null>(null);
+  opened = $state.raw<(OpenedSeries & { companions: Grant[] }) | null>(null);
 
   async refresh(): Promise<void> {
     this.library = await call('library.list', {});
   }
 
-  async open(seriesId: string): Promise<void> {
+  /** `companions` are label images and blood tables to add to it. */
+  async open(seriesId: string, companions: Grant[] = []): Promise<void> {
     await this.showLibrary();
-    this.opened = await call('series.open', { seriesId });
+    this.opened = { ...(await call('series.open', { seriesId })), companions };
   }
 
   /** Passing through here between two series ends the first one's worker, and all that it holds. */

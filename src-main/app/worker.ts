@@ -3,6 +3,7 @@ import { errorMessage } from '#main/formats/error-message';
 import type { JobOptions } from '#main/formats/source';
 import type { Delivery } from '#shared/contract/ipc/call';
 import { analysisTasks } from './tasks/analysis';
+import { frameTasks } from './tasks/frames';
 import { importTasks } from './tasks/import';
 import { outputTasks } from './tasks/outputs';
 import { resultTasks } from './tasks/results';
@@ -15,6 +16,7 @@ export interface TaskJob extends Required<JobOptions> {
 /** What the utility process can do. A task is `(input, job: TaskJob) => result`. */
 const TASKS = {
   ...importTasks,
+  ...frameTasks,
   ...analysisTasks,
   ...resultTasks,
   ...outputTasks,

@@ -5,7 +5,7 @@ import { InputError } from '#shared/contract/problem';
 import type { CurveFit, MethodMaps } from '#shared/contract/results';
 import type { Region } from '#shared/contract/study';
 import { voxelCount, type Grid, type Volume } from '#shared/imaging/grid';
-import { gather, scatter, type VoxelSet } from '#shared/imaging/voxel-set';
+import { scatter, type VoxelSet } from '#shared/imaging/voxel-set';
 import { Status } from '#shared/kinetics/status';
 import { countStatuses } from '#shared/trust/findings';
 import type { StoredAnalysis } from './analyses';
@@ -15,6 +15,12 @@ const MASK = 'mask.u32';
 const REGION_NAMES = 'regions.json';
 const REGION_VOXELS = 'regions.u32';
 const mapName = (method: number, measureId: string) => `${method}-${measureId}.f32`;
+
+/** One method's values at the voxels of the mask, with a map for each measure. */
+export interface PackedMethod extends Pick<MethodSummary, 'methodId' | 'measures'> {
+  maps: Float32Array[];
+  status: Uint8Array;
+}
 
 type RegionEntry = Omit<Region, 'voxels'> & { length: number };
 
@@ -26,7 +32,7 @@ export async function writeResult(
   folder: string,
   mask: VoxelSet,
   regions: readonly Region[],
-  results: readonly MethodMaps[],
+  results: readonly PackedMethod[],
 ): Promise<MethodSummary[]> {
   await writeFile(join(folder, MASK), mask);
   const entries = regions.map(({ name, label, voxels }): RegionEntry => ({
@@ -41,16 +47,15 @@ export async function writeResult(
       regions.map(({ voxels }) => Buffer.from(voxels.buffer, voxels.byteOffset, voxels.byteLength)),
     ),
   );
-  for (const [method, { maps, status }] of results.entries()) {
-    await writeFile(join(folder, mapName(method, STATUS_MAP)), new Float32Array(gather(mask, status.values)));
-    for (const { measure, volume } of maps) {
-      await writeFile(join(folder, mapName(method, measure.id)), gather(mask, volume.values));
-    }
+  for (const [method, { measures, maps, status }] of results.entries()) {
+    await writeFile(join(folder, mapName(method, STATUS_MAP)), new Float32Array(status));
+    for (const [at, { id }] of measures.entries())
+      await writeFile(join(folder, mapName(method, id)), maps[at]);
   }
-  return results.map(({ methodId, maps, status }) => ({
+  return results.map(({ methodId, measures, status }) => ({
     methodId,
-    measures: maps.map(({ measure }) => measure),
-    statusCounts: countStatuses(gather(mask, status.values)),
+    measures,
+    statusCounts: countStatuses(status),
   }));
 }
 

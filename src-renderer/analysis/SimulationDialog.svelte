@@ -45,7 +45,7 @@
   <div class="figures">
     {#each results[id]?.figures ?? [] as { id: figureId, title, xLabel, yLabel, series } (figureId)}
       <Plot
-        title="{title}: {yLabel}"
+        title="{title} · {yLabel}"
         {xLabel}
         series={series.map((line) => ({
           ...line,

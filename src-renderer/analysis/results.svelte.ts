@@ -1,3 +1,4 @@
+import sameJson from 'fast-deep-equal';
 import { untrack } from 'svelte';
 import type { FittedSlice } from '#shared/contract/ipc/analysis';
 import type { AnalysisRecord, AnalysisSummary } from '#shared/contract/ipc/records';
@@ -41,7 +42,7 @@ export class Results {
     );
     $effect(() => {
       const { inputsText } = this;
-      const follows = session.view.refitOnChange && !session.missing && !session.saving;
+      const follows = session.view.refitOnChange && !session.missing && !session.regions.saving;
       untrack(
         () =>
           follows &&
@@ -93,7 +94,7 @@ export class Results {
           methodId,
           measureId: measure.id,
           measure,
-          title: `${methodName(methodId)} #${analysis.number}`,
+          title: `${methodName(methodId)} #${analysis.number}${this.isOutdated(analysis) ? ' (out of date)' : ''}`,
         })),
       ),
     ),
@@ -113,9 +114,24 @@ export class Results {
 
   isOutdated({ inputsDigest, protocol }: AnalysisSummary): boolean {
     const { session } = this;
-    const text = ({ corrections }: typeof protocol) => JSON.stringify(Object.entries(corrections).sort());
-    return inputsDigest !== session.inputsDigest || text(protocol) !== text(session.protocol);
+    return (
+      inputsDigest !== session.inputsDigest || !sameJson(protocol.corrections, session.protocol.corrections)
+    );
   }
+
+  /** Whether the settings in the panel are those that the selected result was fitted with. */
+  readonly followsSettings = $derived.by(() => {
+    const { protocol, input, methods } = this.session;
+    if (!this.selected) return true;
+    const parameters = methods.flatMap((method) => method.parameters);
+    const settings = Object.fromEntries(
+      parameters.map(({ key, default: fallback }) => [key, protocol.settings[key] ?? fallback]),
+    );
+    return sameJson(
+      { ...protocol, input, methods: methods.map(({ id }) => id), settings },
+      this.selected.protocol,
+    );
+  });
 
   select(analysisId: string, methodId: string): void {
     this.session.view.analysisId = analysisId;
@@ -124,7 +140,7 @@ export class Results {
 
   /** A live result is replaced by the next fit; any other is kept. */
   async fit(live: boolean): Promise<void> {
-    const { id: seriesId, protocol, viewer, view, overlay } = this.session;
+    const { id: seriesId, protocol, viewer, view, overlay, regions } = this.session;
     // A change made during a fit that the user asked for does not make its result a passing one.
     this.keepsNext = !live || (this.job.running && this.keepsNext);
     this.attempted = this.inputsText;
@@ -136,6 +152,7 @@ export class Results {
       preview: { ...this.wanted },
     };
     const fitted = await this.job.run('Preparing', async (options) => {
+      await regions.flush();
       const record = await call('analysis.fit', order, {
         ...options,
         onPart: this.previewer(options.signal),

@@ -59,7 +59,7 @@
   }
 </script>
 
-{#each problemsOf(header, corrections) as { severity, message, repair } (message)}
+{#each problemsOf(header, corrections) as { severity, message, repair }, at (at)}
   <Message {severity} text={message}>
     {#if repair}<button onclick={() => (corrections = { ...corrections, ...repair.corrections })}>
         {repair.label}

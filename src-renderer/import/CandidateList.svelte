@@ -20,13 +20,19 @@
 
   const headingOf = ({ patient, studyDate }: Candidate) =>
     patient
-      ? [patientName(patient), patient.id, formatDate(studyDate)].filter(Boolean).join(' · ')
-      : 'Files without a patient';
+      ? [
+          patientName(patient),
+          [patient.id && `ID ${patient.id}`, formatDate(studyDate)].filter(Boolean).join(' · '),
+        ]
+      : ['Files that name no patient', ''];
 </script>
 
 <div role="radiogroup" aria-label="Series">
   {#each candidates as candidate, at (candidate.id)}
-    {#if !at || headingOf(candidate) !== headingOf(candidates[at - 1])}<p>{headingOf(candidate)}</p>{/if}
+    {const [name, details] = $derived(headingOf(candidate))}
+    {#if !at || String(headingOf(candidate)) !== String(headingOf(candidates[at - 1]))}<p class="lines">
+        <b>{name}</b><span class="hint">{details}</span>
+      </p>{/if}
     <label class={['row', { chosen: candidate === chosen }]}>
       <input type="radio" name="series" checked={candidate === chosen} onchange={() => onchoose(candidate)} />
       <span class="grow lines">
@@ -54,6 +60,8 @@
   }
   p {
     margin: 0.8rem 0 0.3rem;
+  }
+  b {
     font-weight: 600;
   }
   p:first-child {

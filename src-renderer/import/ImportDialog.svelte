@@ -1,9 +1,25 @@
+<script lang="ts" module>
+  import type { SeriesSummary } from '#shared/contract/ipc/records';
+
+  /** The open study, which anatomy joins. */
+  export interface Host {
+    series: SeriesSummary;
+    /** Whether anatomy is all that the user has asked for. */
+    anatomyOnly: boolean;
+    show(anatomyId: string): void;
+  }
+</script>
+
 <script lang="ts">
   import { untrack } from 'svelte';
   import type { Corrections } from '#shared/contract/acquisition';
   import type { Grant } from '#shared/contract/ipc/call';
-  import { namesOtherPatient, type Candidate, type Inspection } from '#shared/contract/ipc/import';
-  import type { SeriesSummary } from '#shared/contract/ipc/records';
+  import {
+    companionKind,
+    namesOtherPatient,
+    type Candidate,
+    type Inspection,
+  } from '#shared/contract/ipc/import';
   import { counted, listed } from '#shared/format';
   import { call } from '../ipc';
   import { navigation } from '../navigation.svelte';
@@ -15,15 +31,15 @@
   import Progress from '../ui/Progress.svelte';
   import AcquisitionReview, { isUsable } from './AcquisitionReview.svelte';
   import CandidateList, { isReadable, kindOf } from './CandidateList.svelte';
+  import ExtraFiles from './ExtraFiles.svelte';
   import SeriesFacts from './SeriesFacts.svelte';
 
   interface Props {
     grants: Grant[];
-    /** The open series, when anatomy is being added to it. */
-    beside: SeriesSummary | null;
+    host: Host | null;
     onclose: () => void;
   }
-  let { grants, beside, onclose }: Props = $props();
+  let { grants, host, onclose }: Props = $props();
 
   const job = new Job();
   let candidates = $state.raw<Candidate[] | null>(null);
@@ -32,8 +48,12 @@
   let inspection = $state.raw<Inspection | null>(null);
   let corrections = $state.raw<Corrections>({});
   let typed = $state({ name: '', id: '' });
-  let companionIds = $state<string[]>([]);
+  let anatomyIds = $state<string[]>([]);
+  let companionTokens = $state<string[]>([]);
 
+  const beside = $derived(
+    host && (host.anatomyOnly || (chosen && kindOf(chosen) === 'anatomy')) ? host.series : null,
+  );
   const kind = $derived(chosen && !beside ? kindOf(chosen) : 'anatomy');
   const foreign = $derived(!!beside && !!chosen && namesOtherPatient(chosen.patient, beside.patient));
   const known = $derived(
@@ -52,7 +72,9 @@
         JSON.stringify(other.patient) === JSON.stringify(chosen?.patient),
     ),
   );
-  const companions = $derived(related.filter((other) => kindOf(other) === 'anatomy'));
+  const anatomies = $derived(
+    related.filter((other) => kindOf(other) === 'anatomy' && !companionKind(other.description)),
+  );
   const laterRuns = $derived(
     related.filter((other) => kindOf(other) === 'dynamic' && String(other.size) === String(chosen?.size)),
   );
@@ -62,19 +84,21 @@
     const found = await job.run('Looking for series', (options) => call('import.scan', { tokens }, options));
     if (!found) return job.error || onclose();
     ({ candidates, unreadableCount } = found);
-    const likely = candidates.filter((candidate) => (kindOf(candidate) === 'dynamic') === !beside);
+    const likely = candidates.filter((candidate) => (kindOf(candidate) === 'dynamic') === !host?.anatomyOnly);
     if (candidates.length === 1 || likely.length === 1) await choose(likely[0] ?? candidates[0]);
   }
 
   async function choose(candidate: Candidate) {
-    [chosen, inspection, corrections, companionIds] = [candidate, null, {}, []];
+    [chosen, inspection, corrections, anatomyIds] = [candidate, null, {}, []];
     typed = { name: '', id: '' };
     job.cancel();
     if (!isReadable(candidate)) return;
     const read = await job.run('Reading the series', (options) =>
       call('import.inspect', { candidateId: candidate.id }, options),
     );
-    if (read) [inspection, typed.name] = [read, read.header.name];
+    if (!read) return;
+    [inspection, typed.name] = [read, read.header.name];
+    companionTokens = read.companions.map(({ token }) => token);
   }
 
   async function join(first: Candidate, second: Candidate) {
@@ -91,10 +115,12 @@
     if (chosen === joined) [corrections, typed] = [given, identity];
   }
 
-  async function finish(seriesId: string) {
-    const dynamic = kind === 'dynamic';
+  async function finish(seriesId: string, companions: Grant[] = []) {
+    const [dynamic, show] = [kind === 'dynamic', host?.show];
     onclose();
-    await (dynamic ? navigation.open(seriesId) : navigation.refresh());
+    if (dynamic) return navigation.open(seriesId, companions);
+    await navigation.refresh();
+    show?.(seriesId);
   }
 
   async function accept() {
@@ -108,8 +134,7 @@
         besideId: beside?.id ?? null,
       } as const;
       const besideId = await call('import.accept', main, options);
-      void navigation.refresh();
-      for (const candidateId of companionIds) {
+      for (const candidateId of anatomyIds) {
         await call('import.inspect', { candidateId }, options);
         await call(
           'import.accept',
@@ -119,7 +144,8 @@
       }
       return besideId;
     });
-    if (seriesId) await finish(seriesId);
+    const companions = inspection?.companions.filter(({ token }) => companionTokens.includes(token));
+    await (seriesId ? finish(seriesId, companions) : navigation.refresh());
   }
 
   $effect(() => {
@@ -152,7 +178,7 @@
               )} for {patientName(known.patient)}."
             />
           {/if}
-          {#each chosen.problems as { severity, message } (message)}<Message
+          {#each chosen.problems as { severity, message }, at (at)}<Message
               {severity}
               text={message}
             />{/each}
@@ -178,17 +204,13 @@
                 <span class="hint">For a scan that went on after a break.</span>
               </div>
             {/if}
-            {#if companions.length}
-              <h3>Also import as this patient’s anatomy</h3>
-              <div class="companions">
-                {#each companions as { id, description } (id)}
-                  <label class="row">
-                    <input type="checkbox" value={id} bind:group={companionIds} /><span class="clip">
-                      {description}
-                    </span>
-                  </label>
-                {/each}
-              </div>
+            {#if kind === 'dynamic'}
+              <ExtraFiles
+                {anatomies}
+                companions={inspection.companions}
+                bind:anatomyIds
+                bind:companionTokens
+              />
             {/if}
           {/if}
         {/if}
@@ -230,10 +252,5 @@
   .review {
     gap: 0.8rem;
     overflow: auto;
-  }
-  .companions {
-    display: grid;
-    grid-template-columns: 1fr 1fr;
-    gap: 0.3rem 1.2rem;
   }
 </style>

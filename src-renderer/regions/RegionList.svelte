@@ -4,15 +4,13 @@
   import EyeOff from '@lucide/svelte/icons/eye-off';
   import Plus from '@lucide/svelte/icons/plus';
   import type { Grant } from '#shared/contract/ipc/call';
-  import { counted } from '#shared/format';
   import { voxelVolumeMl } from '#shared/imaging/grid';
   import { countVoxels } from '#shared/imaging/voxel-set';
   import { call } from '../ipc';
   import { chooseThen, dropZone } from '../ui/drop';
   import IconButton from '../ui/IconButton.svelte';
-  import { Job } from '../ui/job.svelte';
   import Menu from '../ui/Menu.svelte';
-  import { notify, notifySaved } from '../ui/notices.svelte';
+  import { notifySaved } from '../ui/notices.svelte';
   import Progress from '../ui/Progress.svelte';
   import { useSession } from '../workspace/session.svelte';
   import RegionDetails from './RegionDetails.svelte';
@@ -20,8 +18,8 @@
   /** A longer list gets a search field. */
   const FEW = 24;
 
-  const { id: seriesId, grid, regions, viewer, drawing } = useSession();
-  const job = new Job();
+  const session = useSession();
+  const { id: seriesId, grid, regions, viewer, drawing, labelsJob: job } = session;
 
   const formatVolume = (ml: number) => `${ml.toFixed(ml < 1 ? 2 : Number(ml < 100))} mL`;
 
@@ -33,13 +31,8 @@
   );
   const anyShown = $derived(regions.list.some(({ hidden }) => !hidden));
 
-  async function importLabels(grants: Grant[]) {
-    const { token } = grants.find(({ name }) => !/\.(tsv|json)$/i.test(name)) ?? grants[0];
-    const read = await job.run('Reading the labels', (options) =>
-      call('regions.readFile', { seriesId, token }, options),
-    );
-    if (read) notify(`Added ${counted(regions.add(read).length, 'region')}`);
-  }
+  const importLabels = (grants: Grant[]) =>
+    session.importLabels(grants.find(({ name }) => !/\.(tsv|json)$/i.test(name)) ?? grants[0]);
   const chooseLabels = () =>
     chooseThen('image', 'Choose a label image or a DICOM segmentation', importLabels);
 </script>

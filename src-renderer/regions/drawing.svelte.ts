@@ -47,11 +47,11 @@ export class Drawing {
   }
 
   /** The source's values on the study's grid. */
-  readonly values = $derived.by(() => {
+  private async values(): Promise<Float32Array | null> {
     const { overlay, base, grid } = this.session;
-    const volume = (this.source === 'map' ? overlay.shown[0] : null)?.volume ?? base.shown?.volume;
-    return volume ? resampleNearest(volume, grid, NaN).values : null;
-  });
+    const volume = (this.source === 'map' ? overlay.shown[0] : null)?.volume ?? (await base.volume());
+    return volume && resampleNearest(volume, grid, NaN).values;
+  }
 
   startRegion(): void {
     const { regions, viewer } = this.session;
@@ -60,8 +60,8 @@ export class Drawing {
   }
 
   /** `add` takes in every voxel within the range; `trim` drops the region's voxels outside it. */
-  threshold(action: 'add' | 'trim', low: number, high: number): void {
-    const { values, labelmap } = this;
+  async threshold(action: 'add' | 'trim', low: number, high: number): Promise<void> {
+    const [values, { labelmap }] = [await this.values(), this];
     if (!values) return;
     for (let at = 0; at < values.length; at++) {
       const within = Number(values[at] >= low && values[at] <= high);
@@ -71,8 +71,8 @@ export class Drawing {
   }
 
   /** Adds the connected voxels whose values are close to the seed's. */
-  growFrom(seed: Vec3): void {
-    const { values, labelmap } = this;
+  async growFrom(seed: Vec3): Promise<void> {
+    const [values, { labelmap }] = [await this.values(), this];
     const { grid } = this.session;
     const level = values?.[voxelIndex(grid, seed)] ?? NaN;
     if (!values || Number.isNaN(level)) return notify('There is no value here to grow from.');

@@ -16,15 +16,19 @@ export class Regions {
   draft = $state.raw<VoxelSet | null>(null);
   /** By id, so that a role survives renaming, and comes back when a deletion is undone. */
   roles = $state<Record<Role, string[]>>({ reference: [], highBinding: [] });
+  /** How many changes are on their way to the library. */
+  saving = $state(0);
+  /** What the library holds; null after a failure, when that is not known. */
+  private saved: RegionRecord[] | null;
   private past = $state.raw<RegionRecord[][]>([]);
   private future = $state.raw<RegionRecord[][]>([]);
 
   constructor(
     private readonly grid: Grid,
     stored: RegionRecord[],
-    private readonly save: (order: string[], changed: RegionRecord[]) => void,
+    private readonly save: (order: string[], changed: RegionRecord[]) => Promise<void>,
   ) {
-    this.list = stored;
+    this.list = this.saved = stored;
   }
 
   readonly active = $derived.by(() => {
@@ -119,6 +123,25 @@ export class Regions {
     this.future = this.future.slice(0, -1);
   }
 
+  /** Brings the library up to date. It does nothing unless there is a change, or an earlier try failed. */
+  async flush(): Promise<void> {
+    const { list, saved } = this;
+    if (saved === list) return;
+    this.saved = list;
+    this.saving++;
+    try {
+      await this.save(
+        list.map(({ id }) => id),
+        list.filter((region) => !saved?.includes(region)),
+      );
+    } catch (error) {
+      this.saved = null;
+      throw error;
+    } finally {
+      this.saving--;
+    }
+  }
+
   private commit(list: RegionRecord[]): void {
     this.past = [...this.past.slice(1 - UNDO_STEPS), this.list];
     this.future = [];
@@ -126,11 +149,7 @@ export class Regions {
   }
 
   private replace(list: RegionRecord[]): void {
-    const changed = list.filter((region) => !this.list.includes(region));
     this.list = list;
-    this.save(
-      list.map(({ id }) => id),
-      changed,
-    );
+    void this.flush();
   }
 }

@@ -17,7 +17,7 @@
     {#if !results.findings.some(({ severity }) => severity !== 'note')}
       <p class="row"><CircleCheck color="var(--good)" />The checks found nothing to warn of.</p>
     {/if}
-    {#each results.findings as { severity, message, excludeFrames } (message)}
+    {#each results.findings as { severity, message, excludeFrames }, at (at)}
       {const frames = $derived(
         excludeFrames?.filter((frame) => !session.protocol.excludeFrames.includes(frame)) ?? [],
       )}

@@ -31,7 +31,7 @@
   const fault = $derived.by(() => {
     if (text === shown || (!text.trim() && blank !== undefined)) return '';
     const number = parseNumber(text);
-    if (!Number.isFinite(number)) return 'Enter a number.';
+    if (!Number.isFinite(number)) return 'Enter a number, such as 1500 or 1.5.';
     if (integer && !Number.isInteger(number)) return 'Enter a whole number.';
     if (number < min) return `The least is ${min}.`;
     return number > max ? `The most is ${max}.` : '';

@@ -11,7 +11,7 @@
     <label class="grow">
       <span class="row hint">
         <span class="grow clip">{job.stage}</span>
-        <span class="number">{Math.round(100 * job.fraction)}%</span>
+        {#if job.fraction}<span class="number">{Math.round(100 * job.fraction)}%</span>{/if}
       </span>
       <progress value={job.fraction}></progress>
     </label>

@@ -9,10 +9,13 @@ export function formatNumber(value: number | null | undefined, digits = 3): stri
 export const withUnit = (text: string, unit: string | null | undefined) =>
   unit ? `${text} (${unit})` : text;
 
-/** `Doe^Jane^Ann` reads `Doe, Jane Ann`. */
+/** `Doe^Jane^Ann` reads `Doe, Jane Ann`. A name that is given in several scripts is shown in all. */
 export function patientName({ name }: Patient): string {
-  const [family, ...given] = (name.split('=').find(Boolean) ?? '').split('^');
-  return [family, given.filter(Boolean).join(' ')].filter(Boolean).join(', ') || 'Unnamed patient';
+  const spellings = (name.includes('^') ? name.split('=') : [name]).map((spelling) => {
+    const [family, ...given] = spelling.split('^');
+    return [family, given.filter(Boolean).join(' ')].filter(Boolean).join(', ');
+  });
+  return spellings.filter(Boolean).join(' · ') || 'Unnamed patient';
 }
 
 /** From DICOM's `YYYYMMDD`. The order year, month, day cannot be misread. */
@@ -22,9 +25,13 @@ export const formatDate = (date: string) => date.replace(/^(\d{4})(\d\d)(\d\d)$/
 export const formatMoment = (timestamp: string) =>
   new Date(timestamp).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' });
 
-/** Takes a decimal point or comma. NaN for anything else. */
-export const parseNumber = (text: string) =>
-  text.trim() ? Number(text.replace(',', '.').replace('−', '-')) : NaN;
+/** Takes a decimal point or comma. NaN for anything else, and for `1,500`, whose comma may mark thousands. */
+export function parseNumber(typed: string): number {
+  const text = typed.trim().replace('−', '-');
+  const plain =
+    /^[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?$/i.test(text) && !/^[-+]?[1-9]\d{0,2},\d{3}$/.test(text);
+  return plain ? Number(text.replace(',', '.')) : NaN;
+}
 
 export const formatExtent = ({ size, frameCount }: { size: readonly number[]; frameCount: number }) =>
   size.join(' × ') + (frameCount > 1 ? `, ${frameCount} frames` : '');

@@ -9,8 +9,8 @@
   import AlignmentFields from './AlignmentFields.svelte';
   import type { Range } from '#shared/imaging/fusion';
 
-  const session = useSession();
-  const { view, viewer, base, overlay } = session;
+  const { series, view, viewer, base, overlay } = useSession();
+  const host = { series, anatomyOnly: true, show: (anatomyId: string) => base.show(anatomyId) };
 </script>
 
 {#snippet range(name: string, [low, high]: Range, set: (range: Range) => void)}
@@ -83,12 +83,12 @@
     label="Add MR or CT"
     icon={Plus}
     items={[
-      { label: 'From a DICOM folder…', run: () => addAnatomy(session.series, 'folder') },
-      { label: 'From a file…', run: () => addAnatomy(session.series, 'images') },
+      { label: 'From a DICOM folder…', run: () => addAnatomy(host, 'folder') },
+      { label: 'From a file…', run: () => addAnatomy(host, 'images') },
     ]}
   />
 </section>
 
-{#if base.anatomy && base.query.answer?.input.seriesId === base.anatomy.id}
-  <AlignmentFields anatomyId={base.anatomy.id} anatomyGrid={base.query.answer.value.grid} />
+{#if base.shown?.kind === 'anatomy' && base.stored}
+  <AlignmentFields anatomyId={base.shown.seriesId} anatomyGrid={base.stored.grid} />
 {/if}

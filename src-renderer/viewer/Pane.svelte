@@ -37,7 +37,7 @@
 
   const inking = $derived(['brush', 'eraser', 'sphere', 'outline'].includes(viewer.tool));
   const index = $derived(viewer.cursor[through]);
-  const baseSlice = $derived(base.shown && sliceOf(base.shown.volume, grid, plane, index));
+  const baseSlice = $derived(base.slice(plane, index));
   const mapSlice = $derived(map && overlay.visible ? sliceOf(map.volume, grid, plane, index) : null);
   const outline = ({ voxels, colour }: RegionRecord, filled = false) => ({
     colour,
@@ -76,6 +76,7 @@
     });
     return () => {
       observer.disconnect();
+      viewer.hover = null;
       stage.removeViewport(id);
     };
   }

@@ -3,25 +3,26 @@
   import { call } from '../ipc';
   import { formatDate, patientName } from '../ui/format';
   import Message from '../ui/Message.svelte';
-  import { notifySaved } from '../ui/notices.svelte';
+  import { notify, notifySaved } from '../ui/notices.svelte';
   import { useSession } from '../workspace/session.svelte';
   import ColourBar from './ColourBar.svelte';
   import Pane from './Pane.svelte';
   import { pictureOf } from './picture';
   import { PLANE_IDS, PLANES } from '#shared/imaging/planes';
 
-  const session = useSession();
-  const { series, viewer, base, overlay, view, results } = session;
+  const { series, viewer, base, overlay, view, results, regions } = useSession();
 
   let area: HTMLElement;
   const compared = $derived(overlay.shown.length > 1);
   const planes = $derived(viewer.maximised ? [viewer.plane] : PLANE_IDS);
   const busy = $derived(
-    !base.shown || base.query.busy || overlay.query.busy || results.job.running || session.saving > 0,
+    !base.shown || base.query.busy || overlay.query.busy || results.job.running || regions.saving > 0,
   );
+  const isOfOneResult = $derived(overlay.visible && overlay.shown.length === 1 && !overlay.isDifference);
   const error = $derived(base.query.error || overlay.query.error);
 
   export async function savePicture() {
+    if (results.preview) return notify('The map is still being fitted.');
     const maps =
       overlay.visible && !compared
         ? overlay.shown.map(({ title, measure }) => `${measure.id}, ${title}`)
@@ -76,11 +77,13 @@
     {#if error}
       <Message severity="error" text={error} />
     {:else if !base.shown || results.preview}
-      <span class="row hint">
+      <span class="row hint" role="status">
         <LoaderCircle />{base.shown ? 'Fitting the other slices' : 'Reading the scan'}
       </span>
-    {:else if results.selected && results.isOutdated(results.selected) && overlay.visible}
+    {:else if isOfOneResult && results.selected && results.isOutdated(results.selected)}
       <span class="badge warning" data-label>Out of date</span>
+    {:else if isOfOneResult && !results.followsSettings && !results.job.running}
+      <span class="badge">Fitted with other settings</span>
     {/if}
   </div>
 </div>

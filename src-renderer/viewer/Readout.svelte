@@ -2,7 +2,6 @@
   import { transform, voxelIndex } from '#shared/imaging/grid';
   import { formatNumber } from '../ui/format';
   import { useSession } from '../workspace/session.svelte';
-  import { valueAt } from '#shared/imaging/slices';
 
   const { grid, viewer, base, overlay, regions } = useSession();
 
@@ -34,7 +33,7 @@
   {#if base.shown}
     <span>
       <span class="muted">{base.shown.kind === 'anatomy' ? 'Image' : 'PET'}</span>
-      <output aria-label="Image value">{formatNumber(valueAt(base.shown.volume, grid, voxel), 4)}</output>
+      <output aria-label="Image value">{formatNumber(base.valueAt(voxel), 4)}</output>
       <span class="muted">{base.shown.unit}</span>
     </span>
   {/if}

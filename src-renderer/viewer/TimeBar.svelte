@@ -2,6 +2,7 @@
   import Pause from '@lucide/svelte/icons/pause';
   import Play from '@lucide/svelte/icons/play';
   import DrawingBar from '../regions/DrawingBar.svelte';
+  import { formatDate } from '../ui/format';
   import IconButton from '../ui/IconButton.svelte';
   import { useSession } from '../workspace/session.svelte';
 
@@ -18,7 +19,10 @@
   >
     <option value="mean">PET, summed</option>
     <option value="frame">PET, one frame</option>
-    {#each base.anatomies as { id, description } (id)}<option value={id}>{description}</option>{/each}
+    {#each base.anatomies as { id, description, studyDate } (id)}<option value={id}>
+        {description}
+        {formatDate(studyDate)}
+      </option>{/each}
   </select>
   <!-- In place of the time controls, so that the planes do not move when a tool is picked. -->
   {#if session.viewer.isDrawing}<DrawingBar />{:else}

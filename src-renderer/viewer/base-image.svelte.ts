@@ -1,5 +1,8 @@
+import type { FramePlanes } from '#shared/contract/ipc/analysis';
 import { rounded } from '#shared/format';
-import type { Volume } from '#shared/imaging/grid';
+import type { Vec3, Volume } from '#shared/imaging/grid';
+import { PLANE_IDS, PLANES, type Plane } from '#shared/imaging/planes';
+import { sliceOf, valueAt, type Slice } from '#shared/imaging/slices';
 import { call } from '../ipc';
 import { navigation } from '../navigation.svelte';
 import { Query } from '../ui/query.svelte';
@@ -17,6 +20,8 @@ interface Request {
   frameIndices: number[];
   kind: 'frame' | 'mean' | 'anatomy';
   title: string;
+  /** Set for a frame, of which only the planes through this voxel are fetched. */
+  voxel?: Vec3;
 }
 
 /** The grey image beneath the map: a frame, the mean over a time window, or anatomy. */
@@ -29,7 +34,7 @@ export class BaseImage {
   /** The first PET image that was shown. It frames the view and sets the frames' window. */
   overview = $state.raw<Volume | null>(null);
   private windows = $state<Record<string, Range>>({});
-  readonly query: Query<Request, Volume>;
+  readonly query: Query<Request, Volume | FramePlanes>;
 
   constructor(private readonly session: Session) {
     const { midMin, endMin } = session.timing.frames;
@@ -44,18 +49,13 @@ export class BaseImage {
     ];
     this.query = new Query(
       () => this.request,
-      async ({ seriesId, frameIndices }) => {
+      async ({ seriesId, frameIndices, voxel }) => {
+        if (voxel) return call('series.readPlanes', { seriesId, frameIndex: frameIndices[0], voxel });
         const volume = await call('series.readFrames', { seriesId, frameIndices });
         this.overview ??= volume;
         return volume;
       },
     );
-    let present = this.anatomies.map(({ id }) => id);
-    $effect(() => {
-      const added = this.anatomies.find(({ id }) => !present.includes(id));
-      present = this.anatomies.map(({ id }) => id);
-      if (added) session.view.anatomyId = added.id;
-    });
     $effect(() => {
       if (!this.playing || this.query.busy) return;
       const next = (this.frame + 1) % session.timing.frameIndices.length;
@@ -90,24 +90,51 @@ export class BaseImage {
     return {
       seriesId: this.session.id,
       frameIndices: frameIndices.slice(first, last + 1),
+      voxel: this.showsFrame ? this.session.viewer.cursor : undefined,
       kind: this.showsFrame ? 'frame' : 'mean',
       title: this.showsFrame ? `Frame ${frameIndices[first] + 1}, ${times}` : `Mean, ${times}`,
     };
   });
 
+  /** The shown volume where its file puts it. Null for a frame. */
+  readonly stored = $derived.by(() =>
+    this.query.value && 'grid' in this.query.value ? this.query.value : null,
+  );
+
   /** What is on screen, which lags what was asked for while it loads. */
   readonly shown = $derived.by(() => {
     if (!this.query.answer) return null;
-    const { input, value } = this.query.answer;
-    if (input.kind !== 'anatomy') return { ...input, volume: value, unit: this.session.timing.unit };
-    const grid = aligned(value.grid, this.session.view.alignments[input.seriesId] ?? UNMOVED);
-    return { ...input, volume: { grid, values: value.values }, unit: null };
+    const { input } = this.query.answer;
+    if (input.kind !== 'anatomy' || !this.stored)
+      return { ...input, volume: this.stored, unit: this.session.timing.unit };
+    const grid = aligned(this.stored.grid, this.session.view.alignments[input.seriesId] ?? UNMOVED);
+    return { ...input, volume: { grid, values: this.stored.values }, unit: null };
   });
 
+  slice(plane: Plane, index: number): Slice | null {
+    const { value } = this.query;
+    if (value && plane in value) return (value as FramePlanes)[plane];
+    return this.shown?.volume ? sliceOf(this.shown.volume, this.session.grid, plane, index) : null;
+  }
+
+  valueAt(voxel: Vec3): number {
+    if (this.shown?.volume) return valueAt(this.shown.volume, this.session.grid, voxel);
+    const plane = PLANE_IDS.find(
+      (id) => voxel[PLANES[id].through] === this.shown?.voxel?.[PLANES[id].through],
+    );
+    const slice = plane && this.slice(plane, 0);
+    return slice ? slice.values[voxel[PLANES[plane].across] + slice.width * voxel[PLANES[plane].down]] : NaN;
+  }
+
+  /** The whole of what is shown. */
+  async volume(): Promise<Volume | null> {
+    if (!this.shown) return null;
+    const { volume, seriesId, frameIndices } = this.shown;
+    return volume ?? call('series.readFrames', { seriesId, frameIndices });
+  }
+
   private readonly windowKey = $derived(`${this.shown?.kind} ${this.shown?.seriesId}`);
-  private readonly windowSource = $derived.by(() =>
-    this.shown?.kind === 'frame' ? this.overview : this.query.value,
-  );
+  private readonly windowSource = $derived(this.stored ?? this.overview);
   private readonly automaticWindow = $derived<Range>(
     this.windowSource ? autoWindow(this.windowSource) : [0, 1],
   );

@@ -93,6 +93,7 @@ export class Viewer {
   /** A positive step goes to the patient's left, back or top, whichever way the file is stored. */
   step(axis: 0 | 1 | 2, by: number): void {
     this.hover = null;
+    if (!this.isDrawing) this.session.focus = 'voxel';
     this.moveTo(this.cursor.with(axis, this.cursor[axis] + by * Math.sign(this.space.stepMm[axis])) as Vec3);
   }
 

@@ -1,14 +1,20 @@
 <script lang="ts">
   import ArrowLeft from '@lucide/svelte/icons/arrow-left';
   import { untrack } from 'svelte';
+  import type { Grant } from '#shared/contract/ipc/call';
   import type { OpenedSeries } from '#shared/contract/ipc/library';
-  import AnalysisPanel from '../analysis/AnalysisPanel.svelte';
+  import FitBar from '../analysis/FitBar.svelte';
+  import InputSection from '../analysis/InputSection.svelte';
+  import MethodSection from '../analysis/MethodSection.svelte';
   import ResultList from '../analysis/ResultList.svelte';
+  import SettingsSection from '../analysis/SettingsSection.svelte';
+  import { showImport } from '../import/commands';
   import PatientLine from '../library/PatientLine.svelte';
   import { isDialogOpen, onMenu, type Commands } from '../menu-commands';
   import { navigation } from '../navigation.svelte';
   import RegionList from '../regions/RegionList.svelte';
   import Dock from '../review/Dock.svelte';
+  import { dropZone } from '../ui/drop';
   import { formatDate } from '../ui/format';
   import Tabs from '../ui/Tabs.svelte';
   import CompareBar from '../viewer/CompareBar.svelte';
@@ -18,10 +24,11 @@
   import { SHORTCUTS } from '../viewer/shortcuts';
   import TimeBar from '../viewer/TimeBar.svelte';
   import Toolbar from '../viewer/Toolbar.svelte';
+  import { addCompanions, areCompanions } from './companion-files';
   import ExportMenu from './ExportMenu.svelte';
   import { provideSession, Session } from './session.svelte';
 
-  let { opened }: { opened: OpenedSeries } = $props();
+  let { opened }: { opened: OpenedSeries & { companions: Grant[] } } = $props();
 
   const TABS = [
     { id: 'analysis', title: 'Analysis' },
@@ -29,7 +36,11 @@
   ];
 
   const session = provideSession(new Session(untrack(() => opened)));
-  const { series, regions, results, viewer, overlay } = session;
+  const { series, regions, results, viewer, overlay, base } = session;
+  void addCompanions(
+    session,
+    untrack(() => opened.companions),
+  );
 
   let tab = $state('analysis');
   let planes: ReturnType<typeof Planes>;
@@ -41,6 +52,11 @@
     'reset-view': () => viewer.reset(),
   };
   $effect(() => onMenu(COMMANDS));
+
+  async function receive(grants: Grant[]) {
+    if (areCompanions(grants)) return addCompanions(session, grants);
+    showImport(grants, { series, anatomyOnly: false, show: (anatomyId) => base.show(anatomyId) });
+  }
 
   function onkeydown(event: KeyboardEvent) {
     if (isDialogOpen() || event.altKey) return;
@@ -77,7 +93,7 @@
   <ExportMenu savePicture={() => planes.savePicture()} />
 </header>
 
-<div class="columns">
+<div class="columns" {@attach dropZone(receive)}>
   <aside>
     <RegionList />
     <ResultList />
@@ -92,7 +108,10 @@
   </div>
   <aside>
     <Tabs label="Settings" tabs={TABS} bind:selected={tab} />
-    {#if tab === 'analysis'}<AnalysisPanel />{:else}<div class="scrolled"><DisplayPanel /></div>{/if}
+    <div class="scrolled" role="tabpanel" aria-label={tab}>
+      {#if tab === 'analysis'}<InputSection /><MethodSection /><SettingsSection />{:else}<DisplayPanel />{/if}
+    </div>
+    <FitBar />
   </aside>
 </div>
 
@@ -125,6 +144,7 @@
     background: var(--panel);
   }
   .scrolled {
+    flex: 1;
     overflow: auto;
   }
 </style>

@@ -6,6 +6,7 @@ import type { Attachments, SavedView, SeriesRecord } from '#shared/contract/ipc/
 import { InputError } from '#shared/contract/problem';
 import type { Protocol } from '#shared/contract/protocol';
 import type { InputKind } from '#shared/contract/results';
+import { counted } from '#shared/format';
 import type { Grid } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import { defaultMethod, methodById } from '#shared/kinetics/methods/registry';
@@ -16,6 +17,8 @@ import { call } from '../ipc';
 import { Drawing } from '../regions/drawing.svelte';
 import { Regions } from '../regions/regions.svelte';
 import { Advisor } from '../review/advisor.svelte';
+import { Job } from '../ui/job.svelte';
+import { notify, reportError } from '../ui/notices.svelte';
 import { BaseImage } from '../viewer/base-image.svelte';
 import { Overlay } from '../viewer/overlay.svelte';
 import { Viewer } from '../viewer/viewer.svelte';
@@ -35,12 +38,11 @@ export class Session {
   readonly viewer: Viewer;
   readonly drawing: Drawing;
   readonly advisor = new Advisor(this);
+  readonly labelsJob = new Job();
   attachments: Attachments;
   inputsDigest: string;
   /** Whose curve is plotted. */
   focus = $state<'voxel' | 'region'>('voxel');
-  /** How many changes of regions are on their way to the library. */
-  saving = $state(0);
   private settings: Protocol;
 
   constructor({ series, regions, analyses, inputsDigest }: OpenedSeries) {
@@ -52,12 +54,14 @@ export class Session {
     this.attachments = $state.raw(series.attachments);
     this.inputsDigest = $state(inputsDigest);
     this.regions = new Regions(this.grid, regions, async (order, changed) => {
-      this.saving++;
-      this.inputsDigest = await call('regions.save', { seriesId, order, changed }).finally(
-        () => this.saving--,
-      );
+      this.inputsDigest = await call('regions.save', { seriesId, order, changed });
     });
-    this.markRoles(series.protocol);
+    try {
+      this.markRoles(series.protocol);
+    } catch (error) {
+      // A crash can come between saving a region's new name and saving the protocol. The study must still open.
+      reportError(error);
+    }
     // Before the image and the fit, which read the saved protocol.
     $effect(() => void call('series.saveProtocol', { seriesId, protocol: this.protocol }));
     this.results = new Results(this, analyses);
@@ -71,7 +75,10 @@ export class Session {
       const timer = setTimeout(() => call('series.saveView', { seriesId, view }), VIEW_SAVE_DELAY_MS);
       return () => clearTimeout(timer);
     });
-    $effect(() => () => this.saveView());
+    $effect(() => () => {
+      this.labelsJob.cancel();
+      this.saveView();
+    });
   }
 
   readonly protocol = $derived.by((): Protocol => {
@@ -136,6 +143,13 @@ export class Session {
     if (grants.length && !tokens.length)
       throw new InputError('Choose the table itself. Its .json is read with it.');
     Object.assign(this, await call('series.attach', { seriesId: this.id, kind, tokens }));
+  }
+
+  async importLabels({ token }: Grant): Promise<void> {
+    const read = await this.labelsJob.run('Reading the labels', (options) =>
+      call('regions.readFile', { seriesId: this.id, token }, options),
+    );
+    if (read) notify(`Added ${counted(this.regions.add(read).length, 'region')}`);
   }
 
   saveView(): void {

@@ -46,22 +46,24 @@ export function analysisHandlers(context: Context): Handlers<typeof analysisCall
     );
   }
 
+  const corrected = (seriesId: string) => ({
+    series: library.series.stored(seriesId),
+    corrections: library.series.protocol(seriesId).corrections,
+  });
+
   function storedMap({ analysisId, ...map }: MapKey) {
     const analysis = library.analyses.stored(analysisId);
     return { ...map, analysis, series: library.series.stored(analysis.seriesId) };
   }
 
   return {
-    'series.readFrames'({ seriesId, frameIndices }, request) {
-      const series = library.series.stored(seriesId);
-      return library.series.summary(seriesId).kind === 'anatomy'
-        ? seriesWorker.deliver('readAnatomy', series, request)
-        : seriesWorker.deliver(
-            'readFrames',
-            { series, frameIndices, protocol: library.series.protocol(seriesId) },
-            request,
-          );
-    },
+    'series.readFrames': ({ seriesId, frameIndices }, request) =>
+      library.series.summary(seriesId).kind === 'anatomy'
+        ? seriesWorker.deliver('readAnatomy', library.series.stored(seriesId), request)
+        : seriesWorker.deliver('readFrames', { ...corrected(seriesId), frameIndices }, request),
+
+    'series.readPlanes': ({ seriesId, ...place }, request) =>
+      seriesWorker.deliver('readPlanes', { ...corrected(seriesId), ...place }, request),
 
     async 'series.attach'({ seriesId, kind, tokens }, request) {
       const { header } = library.series.stored(seriesId);
@@ -107,9 +109,15 @@ export function analysisHandlers(context: Context): Handlers<typeof analysisCall
     'analysis.fit': ({ firstSlices, preview, ...order }, request) =>
       fit(seriesWorker, { ...order, preview: { ...preview, firstSlices } }, request),
 
-    'analysis.apply'({ seriesId, protocol }, request) {
+    async 'analysis.apply'({ seriesId, protocol }, request) {
       const applied = adoptProtocol(protocol, library.series.protocol(seriesId));
-      return fit(jobWorker, { seriesId, protocol: applied, live: false, preview: null }, request);
+      const record = await fit(
+        jobWorker,
+        { seriesId, protocol: applied, live: false, preview: null },
+        request,
+      );
+      library.series.saveProtocol(seriesId, applied);
+      return record;
     },
 
     'analysis.curve'({ seriesId, result, ...sets }, request) {

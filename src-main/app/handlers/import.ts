@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { readdir } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import type { Filing } from '#main/library/series';
-import { namesOtherPatient, type importCalls } from '#shared/contract/ipc/import';
+import { companionKind, namesOtherPatient, type importCalls } from '#shared/contract/ipc/import';
 import { regionColour, viewSchema } from '#shared/contract/ipc/records';
 import { InputError, refuseErrors } from '#shared/contract/problem';
 import { parseProtocol } from '#shared/contract/protocol';
@@ -12,6 +14,14 @@ import type { Inspected, Location } from '../tasks/import';
 
 const DEMO_PATIENT: Patient = { name: 'Phantom^Demo', id: 'VOXKIN-DEMO', birthDate: '', sex: '' };
 const DEMO_FINGERPRINT = 'demo';
+
+async function companionsOf(path: string, name: string): Promise<string[]> {
+  // Another run's or session's files start with this name too, and go on with an entity of their own.
+  const isOwn = (file: string) =>
+    file.startsWith(`${name}_`) && !/_(ses|task|trc|rec|run)-|_model-/.test(file.slice(name.length));
+  const beside = await readdir(dirname(path));
+  return beside.filter((file) => isOwn(file) && companionKind(file)).map((file) => join(dirname(path), file));
+}
 
 export function importHandlers({ library, files, jobWorker }: Context): Handlers<typeof importCalls> {
   /** What the latest scan found. */
@@ -84,9 +94,12 @@ export function importHandlers({ library, files, jobWorker }: Context): Handlers
     async 'import.inspect'({ candidateId }, request) {
       const found = candidate(candidateId);
       found.inspected ??= await inspect(found.location, request);
+      const { header, fingerprint } = found.inspected;
+      const companions = 'path' in found.location ? await companionsOf(found.location.path, header.name) : [];
       return {
-        header: found.inspected.header,
-        known: library.series.withFingerprint(found.inspected.fingerprint),
+        header,
+        known: library.series.withFingerprint(fingerprint),
+        companions: companions.map((path) => files.grant(path)),
       };
     },
 

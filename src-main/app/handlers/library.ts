@@ -29,9 +29,11 @@ export function libraryHandlers(context: Context): Handlers<typeof libraryCalls>
         return;
       seriesWorker.stop();
       jobWorker.stop();
-      await restore(library, backup, request);
-      app.relaunch();
-      app.quit();
+      await restore(library, backup, request).finally(() => {
+        if (library.db.open) return;
+        app.relaunch();
+        app.quit();
+      });
     },
 
     'series.open'({ seriesId }) {

@@ -1,4 +1,3 @@
-import { open } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { z } from 'zod';
 import { advise } from '#main/analysis/advise';
@@ -8,16 +7,14 @@ import { readBloodRecording } from '#main/formats/tables/blood';
 import { readCurveTable } from '#main/formats/tables/curve-table';
 import { writeResult } from '#main/library/map-files';
 import type { StoredSeries } from '#main/library/series';
-import type { attachmentKinds, FittedSlice } from '#shared/contract/ipc/analysis';
+import type { attachmentKinds } from '#shared/contract/ipc/analysis';
 import type { Attachments } from '#shared/contract/ipc/records';
 import type { Protocol } from '#shared/contract/protocol';
-import type { MethodMaps } from '#shared/contract/results';
 import type { Region, SeriesHeader } from '#shared/contract/study';
-import { planeLength, voxelCount, type Volume } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
-import { gather, sliceOfSet, type VoxelSet } from '#shared/imaging/voxel-set';
 import { runExperiment, type ExperimentId } from '#shared/simulation/experiments/index';
 import type { TaskJob } from '../worker';
+import { fitPacked, type Preview } from './fit';
 import { analyserOf } from './open-study';
 
 export interface FitInput {
@@ -27,12 +24,6 @@ export interface FitInput {
   protocol: Protocol;
 }
 
-interface Preview {
-  firstSlices: number[];
-  methodId: string;
-  measureId: string;
-}
-
 const inputsOf = ({ regions, attachments: { blood, referenceTable, mask } }: FitInput): AnalysisInputs => ({
   regions,
   blood,
@@ -40,41 +31,9 @@ const inputsOf = ({ regions, attachments: { blood, referenceTable, mask } }: Fit
   mask: mask ? Uint32Array.from(mask.voxels) : undefined,
 });
 
-function previewSlice(
-  results: MethodMaps[],
-  wanted: Preview,
-  wholeMask: VoxelSet,
-  slice: number,
-): FittedSlice {
-  const { methodId, maps } = results.find((method) => method.methodId === wanted.methodId) ?? results[0];
-  const { measure, volume } = maps.find((map) => map.measure.id === wanted.measureId) ?? maps[0];
-  const mask = sliceOfSet(wholeMask, volume.grid, slice);
-  return {
-    slice,
-    methodId,
-    measure,
-    mask,
-    values: gather(mask, volume.values.subarray(slice * planeLength(volume.grid))),
-  };
-}
-
 export const analysisTasks = {
-  readFrames: (
-    { series, frameIndices, protocol }: Pick<FitInput, 'series' | 'protocol'> & { frameIndices: number[] },
-    job: TaskJob,
-  ) => analyserOf(series).readFrames(frameIndices, protocol, job),
-
-  /** As it is stored: anatomy has no timing to correct by. */
-  async readAnatomy({ header, voxelFile }: StoredSeries): Promise<Volume> {
-    const grid = transaxialGrid(header.grid);
-    const values = new Float32Array(voxelCount(grid));
-    const file = await open(voxelFile);
-    await file.read(values, 0, values.byteLength, 0).finally(() => file.close());
-    return { grid, values };
-  },
-
   readRegions: ({ header, path }: { header: SeriesHeader; path: string }) =>
-    readRegions(path, transaxialGrid(header.grid)),
+    readRegions(path, transaxialGrid(header.grid), header),
 
   writeRegions: (input: { header: SeriesHeader; regions: Region[]; path: string; overwrite: boolean }) =>
     writeRegions(input.path, input.regions, transaxialGrid(input.header.grid), input),
@@ -96,12 +55,7 @@ export const analysisTasks = {
     const { series, regions, protocol, folder, preview } = input;
     const analyser = analyserOf(series);
     const prepared = await analyser.prepare(inputsOf(input), protocol, job);
-    const results = await analyser.fit(prepared, {
-      ...job,
-      firstSlices: preview?.firstSlices,
-      onSlice: (slice, maps) =>
-        preview && maps.length && job.sendPart(previewSlice(maps, preview, prepared.mask, slice)),
-    });
+    const results = await fitPacked(analyser, prepared, preview, job);
     return { plan: prepared.plan, methods: await writeResult(folder, prepared.mask, regions, results) };
   },
 

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import type { Volume } from '../../imaging/grid';
+import type { Plane } from '../../imaging/planes';
+import type { Slice } from '../../imaging/slices';
 import type { Frames } from '../../kinetics/frames';
 import type { RegionStatistics } from '../../kinetics/regional';
 import type { ExperimentResult } from '../../simulation/experiments/experiment';
@@ -15,6 +17,9 @@ import { mapKeySchema, regionSchema, type AnalysisRecord, type Attachments, type
 
 const index = z.number().int().nonnegative();
 const voxels = regionSchema.shape.voxels;
+
+/** One frame's three planes through a voxel: all that the cine needs, and a fiftieth of the frame. */
+export type FramePlanes = Record<Plane, Slice>;
 
 /** A part of a fit's answer: one slice of one map. Its mask is indexed from the start of the slice. */
 export interface FittedSlice extends PackedMap {
@@ -52,6 +57,10 @@ export const attachmentKinds = z.enum(['blood', 'referenceTable', 'mask']);
 
 export const analysisCalls = {
   'series.readFrames': call({ seriesId: id, frameIndices: z.array(index) }, returns<Parcel<Volume>>()),
+  'series.readPlanes': call(
+    { seriesId: id, frameIndex: index, voxel: z.tuple([index, index, index]) },
+    returns<Parcel<FramePlanes>>(),
+  ),
   /** No tokens remove what is attached. Blood tables are added to those that are there. */
   'series.attach': call(
     { seriesId: id, kind: attachmentKinds, tokens: z.array(id) },

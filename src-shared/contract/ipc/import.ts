@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { correctionsSchema } from '../acquisition';
 import type { SeriesListing } from '../dicom';
 import type { Patient, SeriesHeader } from '../study';
-import { call, id, returns, userText } from './call';
+import { call, id, returns, userText, type Grant } from './call';
 import type { SeriesSummary } from './records';
 
 /** A series that was found among the user's files. */
@@ -20,6 +20,14 @@ export interface Inspection {
   header: SeriesHeader;
   /** The copies of it that the library already holds. */
   known: SeriesSummary[];
+  /** Label images and blood tables that are named after it, and lie beside it. */
+  companions: Grant[];
+}
+
+/** What a file's name says that it is, by the habits of BIDS and FreeSurfer. */
+export function companionKind(name: string): 'labels' | 'blood' | null {
+  if (/(dseg|aseg|labels?)\.nii(\.gz)?$/i.test(name)) return 'labels';
+  return /blood\.(tsv|csv|txt)$/i.test(name) ? 'blood' : null;
 }
 
 /** True where both identities are known and differ. */

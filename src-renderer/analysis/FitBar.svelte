@@ -3,20 +3,12 @@
   import Progress from '../ui/Progress.svelte';
   import Switch from '../ui/Switch.svelte';
   import { useSession } from '../workspace/session.svelte';
-  import InputSection from './InputSection.svelte';
-  import MethodSection from './MethodSection.svelte';
   import ProtocolMenu from './ProtocolMenu.svelte';
-  import SettingsSection from './SettingsSection.svelte';
 
   const session = useSession();
   const { results, view } = session;
 </script>
 
-<div class="scrolled">
-  <InputSection />
-  <MethodSection />
-  <SettingsSection />
-</div>
 <footer class="stack">
   {#if !results.job.running}<Progress job={results.job} />{/if}
   {#if session.missing}
@@ -48,10 +40,6 @@
 </footer>
 
 <style>
-  .scrolled {
-    flex: 1;
-    overflow: auto;
-  }
   footer {
     flex: none;
     padding: 0.7rem 0.8rem;

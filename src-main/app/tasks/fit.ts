@@ -1,0 +1,65 @@
+import { mappedMethods, type Analyser } from '#main/analysis/analyser';
+import type { Prepared } from '#main/analysis/preparation';
+import type { PackedMethod } from '#main/library/map-files';
+import type { FittedSlice } from '#shared/contract/ipc/analysis';
+import { countVoxels, gather, sliceOfSet } from '#shared/imaging/voxel-set';
+import { measuresOf } from '#shared/kinetics/estimator';
+import type { TaskJob } from '../worker';
+
+/** What the page is looking at. */
+export interface Preview {
+  firstSlices: number[];
+  methodId: string;
+  measureId: string;
+}
+
+/** Fits the previewed slices first, hands the page each slice of that map as it comes, and keeps only the mask's voxels. */
+export async function fitPacked(
+  analyser: Analyser,
+  prepared: Prepared,
+  preview: Preview | null,
+  job: TaskJob,
+): Promise<PackedMethod[]> {
+  const { grid } = analyser.study;
+  const masks = Array.from({ length: grid.size[2] }, (_, slice) => sliceOfSet(prepared.mask, grid, slice));
+  let total = 0;
+  const offsets = masks.map((mask) => (total += countVoxels(mask)) - countVoxels(mask));
+  const methods = mappedMethods(prepared.plan).map((methodId): PackedMethod => {
+    const measures = measuresOf(prepared.plan.setup, methodId);
+    return {
+      methodId,
+      measures,
+      maps: measures.map(() => new Float32Array(total)),
+      status: new Uint8Array(total),
+    };
+  });
+  if (!methods.length) return methods;
+
+  const shown = methods.find(({ methodId }) => methodId === preview?.methodId) ?? methods[0];
+  const shownMap = Math.max(
+    0,
+    shown.measures.findIndex(({ id }) => id === preview?.measureId),
+  );
+  const order = [
+    ...new Set([...(preview?.firstSlices.filter((slice) => slice in masks) ?? []), ...masks.keys()]),
+  ];
+  let done = 0;
+  for await (const planes of analyser.fitSlices(prepared, job, order)) {
+    const slice = order[done++];
+    const [mask, offset] = [masks[slice], offsets[slice]];
+    planes.forEach(({ values, status }, at) => {
+      values.forEach((plane, map) => methods[at].maps[map].set(gather(mask, plane), offset));
+      methods[at].status.set(gather(mask, status), offset);
+    });
+    if (!preview) continue;
+    const values = shown.maps[shownMap].slice(offset, offset + countVoxels(mask));
+    job.sendPart({
+      slice,
+      methodId: shown.methodId,
+      measure: shown.measures[shownMap],
+      mask,
+      values,
+    } satisfies FittedSlice);
+  }
+  return methods;
+}

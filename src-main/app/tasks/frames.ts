@@ -1,0 +1,66 @@
+import { open } from 'node:fs/promises';
+import type { StoredSeries } from '#main/library/series';
+import type { Corrections } from '#shared/contract/acquisition';
+import type { FramePlanes } from '#shared/contract/ipc/analysis';
+import { InputError } from '#shared/contract/problem';
+import { voxelCount, type Vec3, type Volume } from '#shared/imaging/grid';
+import { transaxialGrid } from '#shared/imaging/orientation';
+import { PLANE_IDS, PLANES } from '#shared/imaging/planes';
+import { sliceOf } from '#shared/imaging/slices';
+import { applyCorrections, scaleToInjection } from '#shared/kinetics/timing';
+import type { TaskJob } from '../worker';
+import { analyserOf } from './open-study';
+
+interface Source {
+  series: StoredSeries;
+  corrections: Corrections;
+}
+
+/** A frame as it is stored, without decay correction. */
+async function readStoredFrame(
+  { header, voxelFile }: StoredSeries,
+  frame: number,
+  spare?: Volume,
+): Promise<Volume> {
+  const grid = transaxialGrid(header.grid);
+  const values =
+    spare?.values.length === voxelCount(grid) ? spare.values : new Float32Array(voxelCount(grid));
+  const file = await open(voxelFile);
+  const { bytesRead } = await file
+    .read(values, 0, values.byteLength, frame * values.byteLength)
+    .finally(() => file.close());
+  if (bytesRead < values.byteLength)
+    throw new InputError(`The library's copy of ${header.name} has no frame ${frame + 1}.`);
+  return { grid, values };
+}
+
+/** The frame last looked at, so that moving through it reads nothing. Whoever uses it takes it out. */
+let held: { key: string; volume: Volume } | undefined;
+
+export const frameTasks = {
+  readFrames: ({ series, frameIndices, corrections }: Source & { frameIndices: number[] }, job: TaskJob) =>
+    analyserOf(series).readFrames(frameIndices, { corrections }, job),
+
+  readAnatomy: (series: StoredSeries) => readStoredFrame(series, 0),
+
+  async readPlanes({
+    series,
+    corrections,
+    frameIndex,
+    voxel,
+  }: Source & { frameIndex: number; voxel: Vec3 }): Promise<FramePlanes> {
+    const [key, taken] = [`${series.voxelFile} ${frameIndex}`, held];
+    held = undefined;
+    const volume =
+      taken?.key === key ? taken.volume : await readStoredFrame(series, frameIndex, taken?.volume);
+    held = { key, volume };
+    const factor = scaleToInjection(applyCorrections(series.header.acquisition, corrections)).scale[
+      frameIndex
+    ];
+    const planes = PLANE_IDS.map((plane) => {
+      const slice = sliceOf(volume, volume.grid, plane, voxel[PLANES[plane].through]);
+      return [plane, { ...slice, values: slice.values.map((value) => value * factor) }];
+    });
+    return Object.fromEntries(planes);
+  },
+};
