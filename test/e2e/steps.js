@@ -1,12 +1,13 @@
 // What a user does in the window, with the mouse and the keys. `window` is what `launch` returns.
 
-/** From a file or folder to its open study. `review` runs while the import dialog shows it. */
-export async function importStudy(window, path, { review, folder = false } = {}) {
+/** From a file or folder to its open study, with or without the files beside it. `review` runs in the dialog. */
+export async function importStudy(window, path, { review, folder = false, companions = false } = {}) {
   const { page } = window;
   await window.chooses(path);
   await window.menu(folder ? 'import-folder' : 'import-files');
   const dialog = page.getByRole('dialog', { name: 'Import' });
   await dialog.getByLabel('Nuclide').waitFor();
+  for (const box of await dialog.getByRole('checkbox').all()) await box.setChecked(companions);
   await review?.(dialog);
   await dialog.getByRole('button', { name: 'Import', exact: true }).click();
   await dialog.waitFor({ state: 'detached' });

@@ -1,0 +1,223 @@
+import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { writeNifti } from '#main/formats/nifti/write';
+import { voxelIndex } from '#shared/imaging/grid';
+import { writeDicomSeries } from '#test/support/dicom-series';
+import { scratchFolders } from '#test/support/files';
+import * as user from './steps.js';
+import { readSavedMap, smallPhantom, windows, writeSmallPhantom } from './studies';
+
+const scratch = scratchFolders();
+const launch = windows();
+
+const FIRST = { name: 'Phantom^Müller', id: 'PHANTOM-1', birthDate: '19700101', sex: 'O' };
+const SECOND = { name: 'Phantom^Second', id: 'PHANTOM-2', birthDate: '19800202', sex: 'O' };
+
+const patientLine = ({ page }) => page.getByRole('group', { name: 'Patient' }).textContent();
+const resultTitles = ({ page }) =>
+  page
+    .getByRole('region', { name: 'Results' })
+    .getByRole('button', { name: /^[A-Z0-9-]+ #/ })
+    .count();
+
+/** Drops files on the window, as the system's file manager does. */
+async function drop({ page }, files) {
+  const devTools = await page.context().newCDPSession(page);
+  for (const type of ['dragEnter', 'dragOver', 'drop']) {
+    await devTools.send('Input.dispatchDragEvent', {
+      type,
+      x: 600,
+      y: 300,
+      data: { items: [], files, dragOperationsMask: 1 },
+    });
+  }
+}
+
+test('a DICOM folder of two patients is imported, drawn on and fitted, and nothing passes between them', async () => {
+  const [home, folder, saved] = [scratch(), scratch(), scratch()];
+  const phantom = smallPhantom({ size: [40, 40, 14], fieldOfViewMm: [200, 200, 140], noise: 0.05 });
+  const { grid, acquisition } = phantom;
+  function* halved() {
+    for (const plane of phantom.planes(2)) yield plane.map((value) => value / 2);
+  }
+  await writeDicomSeries(join(folder, 'a', 'pet'), {
+    grid,
+    acquisition,
+    planes: phantom.planes(),
+    patient: FIRST,
+  });
+  await writeDicomSeries(join(folder, 'b'), { grid, acquisition, planes: halved(), patient: SECOND });
+  writeFileSync(join(folder, 'notes.txt'), 'A stray file');
+  let window = await launch(home);
+  const { page } = window;
+  const dialog = page.getByRole('dialog');
+
+  await drop(window, [folder]);
+  await dialog.getByText('ID PHANTOM-2').waitFor();
+  await dialog.getByRole('radio').first().check();
+  expect(await dialog.getByLabel('Frame scheme').inputValue()).toBe('8×15, 16×30, 10×60, 10×240');
+  expect(await dialog.textContent()).toMatch(
+    /PHANTOM-1, born 1970-01-01[^]*C11 \(as read\)[^]*Bq\/mL \(as read\)/,
+  );
+  await window.button('Import').click();
+  await dialog.waitFor({ state: 'detached' });
+  await user.settled(window);
+  expect(await patientLine(window)).toMatch(/Phantom, Müller\s+ID PHANTOM-1/);
+
+  // A reference is drawn in the cerebellum, a slip into the forehead is undone, and the fit uses what is left.
+  await user.pick(window, 'Choose the reference', 'Draw a new region');
+  await window.button('3D').click();
+  await user.field(window, 'Brush radius').fill('12');
+  await user.drag(window, [
+    await user.pointIn(window, 'Sagittal', 0.63, 0.76),
+    await user.pointIn(window, 'Sagittal', 0.66, 0.74),
+  ]);
+  await user.settled(window);
+  const drawn = await window.button('Region 1').textContent();
+  await page.mouse.click(...(await user.pointIn(window, 'Axial', 0.42, 0.3)));
+  await user.settled(window);
+  expect(await window.button('Region 1').textContent()).not.toBe(drawn);
+  await window.menu('undo');
+  await user.fit(window);
+  expect(await window.button('Region 1').textContent()).toBe(drawn);
+  await page.getByRole('group', { name: 'Estimates' }).getByText('DVR 1.00').waitFor();
+  await user.saveMaps(window, saved);
+  const map = await readSavedMap(saved, 'DVR');
+  const point = await user.pointIn(window, 'Axial', 0.42, 0.44);
+  const first = await user.readAt(window, point);
+  expect(first.readout).toContain(`DVR ${map.values[voxelIndex(map.grid, first.voxel)].toPrecision(4)}`);
+  const activity = Number(await user.field(window, 'Image value').textContent());
+
+  // The second patient is opened straight from the first, with a drawing tool still in hand.
+  await drop(window, [folder]);
+  await dialog.getByRole('radio').first().check();
+  await dialog.getByText('already in the library').waitFor();
+  await dialog.getByRole('radio').last().check();
+  await window.button('Import').click();
+  await page.getByRole('group', { name: 'Patient' }).getByText('PHANTOM-2').waitFor();
+  await user.settled(window);
+  await page.keyboard.press('Control+z');
+  await page.keyboard.press('Control+Shift+z');
+  expect(await page.locator('main').textContent()).not.toMatch(/Müller|PHANTOM-1|Region 1|DVR/);
+  expect(await resultTitles(window)).toBe(0);
+  await user.readAt(window, point);
+  expect((await user.field(window, 'Image value').textContent()) / activity).toBeCloseTo(0.5, 1);
+  await page.keyboard.press('x');
+  const spots = await Promise.all(
+    ['Axial', 'Coronal', 'Sagittal'].flatMap((pane) =>
+      [0.4, 0.6].map((x) => user.pointIn(window, pane, x, 0.45)),
+    ),
+  );
+  for (const [red, green, blue] of await user.coloursAt(window, spots))
+    expect([green, blue, red > 0]).toEqual([red, red, true]);
+
+  await user.openTab(window, 'Display');
+  await window.chooses(join(folder, 'a'));
+  await user.pick(window, 'Add MR or CT', 'From a DICOM folder…');
+  await dialog.getByText('belongs to another patient').waitFor();
+  expect(await window.button('Import').isDisabled()).toBe(true);
+
+  // The library has its own copy: the study outlives its source files, and a restart.
+  await window.close();
+  rmSync(folder, { recursive: true });
+  window = await launch(home);
+  await user.field(window, 'Search the library').fill('muller');
+  expect(await window.page.getByRole('article').count()).toBe(1);
+  await window.page.getByRole('button', { name: /^Open / }).click();
+  await user.settled(window);
+  expect(await window.button('Region 1').textContent()).toBe(drawn);
+  await user.fit(window);
+  expect(await resultTitles(window)).toBe(2);
+  expect(await user.readAt(window, point)).toEqual(first);
+
+  // Deleting asks first, and then leaves neither voxels nor the name on the disk.
+  await window.button('Library').click();
+  const folders = () => readdirSync(join(window.libraryFolder, 'data')).length;
+  const remove = window.page
+    .getByRole('article')
+    .filter({ hasText: 'Müller' })
+    .getByRole('button', { name: /^Delete / });
+  await remove.click();
+  await window.button('Cancel').click();
+  expect(folders()).toBe(4);
+  await remove.click();
+  await window.button('Delete').click();
+  await remove.waitFor({ state: 'detached' });
+  expect(folders()).toBe(1);
+  const stored = readdirSync(window.libraryFolder)
+    .filter((name) => name !== 'data')
+    .map((name) => readFileSync(join(window.libraryFolder, name)));
+  expect([FIRST.id, SECOND.id].map((id) => Buffer.concat(stored).includes(id))).toEqual([false, true]);
+});
+
+test('faulty timing is repaired at import, and a site’s protocol is applied to several studies', async () => {
+  const [home, site, saved] = [scratch(), scratch(), scratch()];
+  const presets = join(site, 'presets.json');
+  const protocol = { methods: ['mrtm2'], reference: ['Left-Cerebellum-Cortex', 'Right-Cerebellum-Cortex'] };
+  writeFileSync(
+    presets,
+    JSON.stringify({ libraryFolder: join(site, 'library'), protocols: { 'Site standard': protocol } }),
+  );
+  const size = [36, 36, 20];
+  const [faulty, sound] = [
+    await writeSmallPhantom(scratch(), { size }),
+    await writeSmallPhantom(scratch(), { size, seed: 2 }),
+  ];
+  const sidecarFile = faulty.pet.replace('.nii', '.json');
+  const sidecar = JSON.parse(readFileSync(sidecarFile, 'utf8'));
+  const FrameDuration = sidecar.FrameDuration.map((length, at) => length + sidecar.FrameTimesStart[at]);
+  writeFileSync(sidecarFile, JSON.stringify({ ...sidecar, FrameDuration, InjectionStart: undefined }));
+  const window = await launch(home, { env: { VOXKIN_PRESETS: presets } });
+  const { page } = window;
+
+  const truncated = join(site, 'short.nii');
+  await writeNifti(truncated, smallPhantom({ size }).truth('dvr'), { gzip: false });
+  writeFileSync(truncated, readFileSync(truncated).subarray(0, 5000));
+  await window.chooses(truncated);
+  await window.button('Import a file').click();
+  expect(await page.getByRole('dialog').getByRole('alert').textContent()).toContain('short.nii');
+  expect(await window.button('Import').isDisabled()).toBe(true);
+  await window.button('Cancel').click();
+
+  await user.importStudy(window, faulty.pet, {
+    companions: true,
+    async review(dialog) {
+      expect((await dialog.getByRole('alert').allTextContents()).join()).toMatch(
+        /look like end times[^]*time of injection is not known/,
+      );
+      expect(await dialog.textContent()).not.toContain('--');
+      await window.button('Read the durations as end times').click();
+      expect(await window.button('Import').isDisabled()).toBe(true);
+      await user.type(user.field(window, 'Injection'), 0);
+      await user.field(window, 'Patient').fill('Repaired');
+    },
+  });
+  // The labels and the blood that lie beside the scan have come with it.
+  await window.button('Left-Putamen').waitFor();
+  await page.getByText('manual_blood.tsv').waitFor();
+  await user.importStudy(window, sound.pet, {
+    review: (dialog) => dialog.getByLabel('Patient', { exact: true }).fill('Unlabelled'),
+  });
+
+  await window.button('Library').click();
+  for (const name of ['Repaired', 'Unlabelled'])
+    await page.getByRole('article').filter({ hasText: name }).getByRole('checkbox').check();
+  await window.button('Apply a protocol…').click();
+  await window.button('Fit 2 studies').click();
+  await page.getByRole('row', { name: /Repaired.*Fitted MRTM2/ }).waitFor();
+  await page.getByRole('row', { name: /Unlabelled.*Failed.*Left-Cerebellum-Cortex/ }).waitFor();
+  await window.button('Done').click();
+
+  await page
+    .getByRole('article')
+    .filter({ hasText: 'Repaired' })
+    .getByRole('button', { name: /^Open / })
+    .click();
+  await user.settled(window);
+  await user.saveMaps(window, saved);
+  const recorded = JSON.parse(readFileSync(join(saved, 'sub-demo_model-MRTM2_meas-DVR_mimap.json'), 'utf8'));
+  expect(recorded.Protocol.corrections).toEqual({ durationsAreEndTimes: true, injectionSec: 0 });
+  expect(readdirSync(join(site, 'library', 'data'))).toHaveLength(3);
+  expect(readdirSync(home)).not.toContain('library');
+});
