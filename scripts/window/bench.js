@@ -1,0 +1,147 @@
+// Measures how fast the window answers on a full-size study: `npm run bench:window [FOLDER]`.
+// FOLDER keeps the generated study (1.5 GB) from one run to the next.
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { median } from 'simple-statistics';
+import { launch } from '../../test/e2e/app.js';
+import * as user from '../../test/e2e/steps.js';
+
+const REPEATS = 9;
+const OPENINGS = 10;
+
+const scratch = mkdtempSync(join(tmpdir(), 'voxkin-bench-'));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+const folder = process.argv[2] ?? join(scratch, 'study');
+const pet = join(folder, 'sub-demo_pet.nii');
+if (!existsSync(pet)) {
+  const size = ['--size', '256x256x127', '--fov', '358x358x254', '--no-gzip'];
+  execFileSync(process.execPath, ['out/cli/voxkin.js', 'phantom', '--out', folder, ...size], {
+    stdio: 'ignore',
+  });
+}
+
+const window = await launch(join(scratch, 'home'));
+const { app, page } = window;
+page.setDefaultTimeout(300_000);
+
+/** In the page: the time from an input event to each condition's first holding, and the painting within it. */
+function watch({ event, conditions }) {
+  const textOf = (selector) => document.querySelector(selector)?.textContent;
+  globalThis.timings = new Promise((resolve) => {
+    const listener = ({ timeStamp }) => {
+      const before = conditions.map(textOf);
+      const [found, paints] = [[], []];
+      const painting = new PerformanceObserver((list) => paints.push(...list.getEntries()));
+      painting.observe({ type: 'measure' });
+      const changes = new MutationObserver(() => {
+        paints.push(...painting.takeRecords());
+        const paintMs = paints.reduce((sum, { duration }) => sum + duration, 0);
+        const at = found.length;
+        const text = textOf(conditions[at]);
+        if (text !== undefined && (at || text !== before[at]))
+          found.push({ totalMs: performance.now() - timeStamp, paintMs });
+        if (found.length < conditions.length) return;
+        [painting, changes].forEach((observer) => observer.disconnect());
+        resolve(found);
+      });
+      changes.observe(document.body, {
+        subtree: true,
+        childList: true,
+        characterData: true,
+        attributes: true,
+      });
+    };
+    addEventListener(event, listener, { capture: true, once: true });
+  });
+}
+
+const rows = [];
+async function measure(aims, event, act) {
+  const runs = [];
+  for (let run = 0; run < REPEATS; run++) {
+    await user.settled(window);
+    await page.waitForTimeout(300);
+    await page.evaluate(watch, { event, conditions: aims.map(({ selector }) => selector) });
+    await act(run);
+    runs.push(await page.evaluate(() => globalThis.timings));
+  }
+  aims.forEach(({ title, aimMs }, at) => {
+    const typical = (pick) => Math.round(median(runs.map((run) => pick(run[at]))));
+    rows.push({
+      title,
+      'aim (ms)': aimMs,
+      'without painting (ms)': typical(({ totalMs, paintMs }) => totalMs - paintMs),
+      'painting (ms)': typical(({ paintMs }) => paintMs),
+    });
+  });
+}
+
+async function memoryMb() {
+  const devTools = await page.context().newCDPSession(page);
+  await page.waitForTimeout(1500);
+  await devTools.send('HeapProfiler.collectGarbage');
+  const { usedSize, backingStorageSize } = await devTools.send('Runtime.getHeapUsage');
+  await devTools.detach();
+  const residentKb = await app.evaluate(({ app }) =>
+    app.getAppMetrics().reduce((sum, { memory }) => sum + memory.workingSetSize, 0),
+  );
+  return `${Math.round(residentKb / 1024)} MB in all processes, ${((usedSize + backingStorageSize) / 2 ** 20).toFixed(1)} MB of page heap`;
+}
+
+await app.evaluate(() => {
+  globalThis.delays = process.getBuiltinModule('node:perf_hooks').monitorEventLoopDelay({ resolution: 5 });
+  globalThis.delays.enable();
+});
+await user.importStudy(window, pet);
+await user.importLabels(window, join(folder, 'sub-demo_dseg.nii'));
+await window.button('Use the cerebellar cortex').click();
+await user.fit(window);
+
+await measure(
+  [{ title: 'Voxel click to its curve', aimMs: 50, selector: '[aria-label=Estimates] b' }],
+  'mousedown',
+  async (run) => page.mouse.click(...(await user.pointIn(window, 'Axial', 0.35 + 0.03 * run, 0.45))),
+);
+await measure(
+  [{ title: 'Frame change', aimMs: 100, selector: '[aria-label="Shown image"]' }],
+  'keydown',
+  () => page.keyboard.press(','),
+);
+await measure(
+  [
+    {
+      title: 'Changed setting to the visible slice',
+      aimMs: 200,
+      selector: '[aria-label=Planes] [role=status]',
+    },
+    {
+      title: 'Changed setting to the whole map',
+      aimMs: 1000,
+      selector: '[aria-label=Planes][aria-busy=false]:not(:has([role=status]))',
+    },
+  ],
+  'change',
+  (run) => user.type(user.field(window, 'Mean filter'), 8 + (run % 2)),
+);
+
+const memory = [];
+for (let opened = 0; opened <= OPENINGS; opened++) {
+  await window.button('Library').click();
+  await window.button('Open sub-demo').waitFor();
+  if (opened % (OPENINGS / 2) === 0) memory.push(`  after ${opened} more: ${await memoryMb()}`);
+  await window.button('Open sub-demo').click();
+  await user.settled(window);
+}
+const blockedMs = await app.evaluate(() => globalThis.delays.max / 1e6);
+await window.close();
+
+console.log(
+  `256 × 256 × 127 × 44, mtls1-sc, ${availableParallelism()} cores, 1366 × 768; medians of ${REPEATS}`,
+);
+console.table(Object.fromEntries(rows.map(({ title, ...figures }) => [title, figures])));
+console.log(
+  `Longest block of the main process, from import to the end: ${blockedMs.toFixed(0)} ms (aim: 50)`,
+);
+console.log(`Memory in the library, after the first opening of the study and\n${memory.join('\n')}`);

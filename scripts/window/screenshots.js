@@ -1,0 +1,46 @@
+// Makes the manual's pictures from the demo study: `npm run screenshots [FOLDER]`.
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { launch } from '../../test/e2e/app.js';
+import * as user from '../../test/e2e/steps.js';
+
+const folder = process.argv[2] ?? 'docs/images';
+const scratch = mkdtempSync(join(tmpdir(), 'voxkin-screenshots-'));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+
+const window = await launch(join(scratch, 'home'), { size: [1500, 900] });
+const { page } = window;
+
+async function capture(name, subject = page) {
+  await page.mouse.move(0, 0);
+  await page.evaluate(() => document.activeElement.blur());
+  // The plots are fetched after the planes.
+  await page.waitForTimeout(1500);
+  await subject.screenshot({ path: join(folder, `${name}.png`) });
+}
+
+const study = join(scratch, 'study');
+execFileSync(process.execPath, ['out/cli/voxkin.js', 'phantom', '--out', study, '--no-gzip'], {
+  stdio: 'ignore',
+});
+await window.chooses(join(study, 'sub-demo_pet.nii'));
+await window.button('Import a file').click();
+await user.field(window, 'Nuclide').waitFor();
+await capture('import', page.getByRole('dialog'));
+await window.button('Cancel').click();
+
+await window.button('Open the demo study').click();
+await window.button('Use the cerebellar cortex').click();
+await user.fit(window);
+await page.mouse.click(...(await user.pointIn(window, 'Axial', 0.405, 0.42)));
+await capture('workstation');
+
+await user.chooseMethod(window, 'logan');
+await user.field(window, 'Comparison').selectOption('side');
+await user.openTab(window, 'Agreement');
+await capture('comparison');
+
+await window.close();
+if (window.faults.length) throw new Error(window.faults.join('\n'));
