@@ -9,7 +9,11 @@ export default defineConfig({
     plugins: voxkinPlugins(),
     build: {
       license,
-      rolldownOptions: { input: { index: 'src-main/app/index.ts', worker: 'src-main/app/worker.ts' } },
+      rolldownOptions: {
+        input: { index: 'src-main/app/index.ts', worker: 'src-main/app/worker.ts' },
+        // Readers load lazily for the command line's sake; the worker wants them at once.
+        checks: { ineffectiveDynamicImport: false },
+      },
     },
   },
   preload: {

@@ -1,4 +1,4 @@
-import type { Bridge, Delivery, Unpacked } from '#shared/contract/ipc/call';
+import type { Bridge, Delivery, Parcel, Unpacked } from '#shared/contract/ipc/call';
 import { CHANNELS } from '#shared/contract/ipc/channels';
 import type { CallInput, CallName, CallResult, Events } from '#shared/contract/ipc/table';
 
@@ -10,26 +10,13 @@ export interface CallOptions {
   onPart?: (part: never) => void;
 }
 
-interface Slot {
-  promise: Promise<unknown>;
-  resolve(content: unknown): void;
-  reject(error: Error): void;
+/** A parcel and the reply that announces it come by different ways, so either may be first. */
+interface Request extends CallOptions {
+  parcel: PromiseWithResolvers<unknown>;
 }
 
 const events = new EventTarget();
-const requests = new Map<string, CallOptions>();
-/** A parcel and the reply that names it come by different ways, so either may be first. */
-const parcels = new Map<string, Slot>();
-
-function slotFor(parcelId: string): Slot {
-  let slot = parcels.get(parcelId);
-  if (!slot) {
-    let settle!: Omit<Slot, 'promise'>;
-    const promise = new Promise((resolve, reject) => (settle = { resolve, reject }));
-    parcels.set(parcelId, (slot = { promise, ...settle }));
-  }
-  return slot;
-}
+const requests = new Map<string, Request>();
 
 /** Returns a function that stops listening, as `$effect` wants. */
 export function on<Name extends keyof Events>(name: Name, listener: (detail: Events[Name]) => void) {
@@ -49,15 +36,17 @@ export async function call<Name extends CallName>(
   options.signal?.throwIfAborted();
   const requestId = crypto.randomUUID();
   const cancel = () => voxkin.cancel(requestId);
-  requests.set(requestId, options);
+  const parcel = Promise.withResolvers();
+  // It is awaited only if the reply says so.
+  parcel.promise.catch(() => {});
+  requests.set(requestId, { ...options, parcel });
   options.signal?.addEventListener('abort', cancel);
   try {
     const reply = await voxkin.call(name, requestId, input);
     if ('error' in reply)
       throw new DOMException(reply.error, reply.cancelled ? 'AbortError' : 'OperationError');
-    const parcelId = (reply.value as { parcelId?: string } | null)?.parcelId;
-    const value = parcelId ? slotFor(parcelId).promise.finally(() => parcels.delete(parcelId)) : reply.value;
-    return (await value) as Unpacked<CallResult<Name>>;
+    const isParcel = (reply.value as Partial<Parcel<unknown>> | null)?.isParcel;
+    return (isParcel ? await parcel.promise : reply.value) as Unpacked<CallResult<Name>>;
   } finally {
     options.signal?.removeEventListener('abort', cancel);
     requests.delete(requestId);
@@ -68,12 +57,15 @@ export const grantDropped = (files: FileList) => voxkin.grantDropped([...files])
 
 voxkin.listen((name, detail) => events.dispatchEvent(new CustomEvent(name, { detail })));
 on('progress', ({ requestId, stage, fraction }) => requests.get(requestId)?.onProgress?.(stage, fraction));
-on('worker-lost', (message) => parcels.forEach((slot) => slot.reject(new Error(message))));
+on('worker-lost', (message) =>
+  requests.forEach(({ parcel }) => parcel.reject(new DOMException(message, 'OperationError'))),
+);
 
 addEventListener('message', ({ data, ports: [port], source }) => {
   if (source !== window || data !== CHANNELS.port) return;
   port.onmessage = ({ data: delivery }: MessageEvent<Delivery>) => {
-    if ('parcelId' in delivery) slotFor(delivery.parcelId).resolve(delivery.content);
-    else requests.get(delivery.requestId)?.onPart?.(delivery.part as never);
+    const request = requests.get(delivery.requestId);
+    if ('content' in delivery) request?.parcel.resolve(delivery.content);
+    else request?.onPart?.(delivery.part as never);
   };
 });

@@ -1,4 +1,4 @@
-import { app, BrowserWindow, protocol, session, type Session } from 'electron';
+import { app, BrowserWindow, protocol, screen, session, type Session } from 'electron';
 import { readFile } from 'node:fs/promises';
 import { extname, join, posix } from 'node:path';
 
@@ -67,10 +67,9 @@ export function createWindow(): BrowserWindow {
   protocol.handle(SCHEME, serveBundle);
   return new BrowserWindow({
     title: 'Voxkin',
-    width: 1600,
-    height: 1000,
-    minWidth: 1100,
-    minHeight: 640,
+    ...screen.getPrimaryDisplay().workArea,
+    minWidth: 1080,
+    minHeight: 580,
     backgroundColor: '#0d1014',
     webPreferences: {
       preload: join(import.meta.dirname, '../preload/index.cjs'),

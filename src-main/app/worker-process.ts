@@ -44,7 +44,8 @@ export class WorkerProcess {
     input: TaskInput<Name>,
     job: Job,
   ): Promise<Parcel<TaskResult<Name>>> {
-    return { parcelId: (await this.start(task, input, job, true)) as string };
+    await this.start(task, input, job, true);
+    return { isParcel: true };
   }
 
   /** Ending the process is the surest way to give back its memory. */

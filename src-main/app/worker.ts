@@ -55,8 +55,8 @@ async function perform({ id, requestId, task, input, toPage }: Order): Promise<v
   };
   try {
     const value = await (TASKS[task] as (input: unknown, job: TaskJob) => unknown)(input, job);
-    if (toPage) tellPage({ parcelId: id, content: value });
-    tellMain({ id, value: toPage ? id : value });
+    if (toPage) tellPage({ requestId, content: value });
+    tellMain({ id, value: toPage ? null : value });
   } catch (error) {
     tellMain({ id, error: errorMessage(error) });
   } finally {

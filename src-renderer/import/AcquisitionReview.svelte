@@ -16,6 +16,7 @@
   import { ACTIVITY_UNITS } from '../ui/format';
   import Message from '../ui/Message.svelte';
   import NumberInput from '../ui/NumberInput.svelte';
+  import { clockAt, secondsAt } from './clock';
   import FrameTable from './FrameTable.svelte';
 
   let { header, corrections = $bindable() }: { header: SeriesHeader; corrections: Corrections } = $props();
@@ -35,21 +36,20 @@
       : `Corrected to ${rounded(correctedToSec, 6)} s`;
   });
 
-  const injection = $derived.by(() => {
-    const { injectionSec, startSec, timeZero } = acquisition;
+  const lead = $derived.by(() => {
+    const { injectionSec, startSec } = acquisition;
     if (injectionSec === null) return 'In seconds, on the clock of the frame starts.';
-    const moment = timeZero && new Date(Date.parse(`1970-01-02T${timeZero.time}Z`) + 1000 * injectionSec);
-    const clock = moment?.toJSON() ? `At ${moment.toJSON().slice(11, 19)}, ` : 'That is ';
     const leadSec = (startSec[0] ?? 0) - injectionSec;
     const span =
       Math.abs(leadSec) < 120 ? `${rounded(Math.abs(leadSec))} s` : `${rounded(Math.abs(leadSec) / 60)} min`;
-    return (
-      clock +
-      (leadSec
-        ? `${span} ${leadSec > 0 ? 'before' : 'after'} the first frame starts.`
-        : 'as the first frame starts.')
-    );
+    return leadSec
+      ? `${span} ${leadSec > 0 ? 'before' : 'after'} the first frame starts.`
+      : 'As the first frame starts.';
   });
+
+  function setInjection(seconds: number | null) {
+    correct('injectionSec', seconds === read.injectionSec ? null : seconds);
+  }
 
   /** A blank leaves the file's own value in force. */
   function correct<Key extends keyof Corrections>(key: Key, value: Corrections[Key] | null | '') {
@@ -71,14 +71,27 @@
   <div class="stack">
     <div class="field">
       <span>Injection</span>
-      <NumberInput
-        label="Injection"
-        unit="s"
-        blank="Not stated"
-        value={acquisition.injectionSec}
-        onchange={(seconds) => correct('injectionSec', seconds === read.injectionSec ? null : seconds)}
-      />
-      <span></span><span class="hint">{injection}</span>
+      <span class="row">
+        {#if read.timeZero}
+          {const zero = $derived(read.timeZero.time)}
+          <input
+            class="grow"
+            type="time"
+            step="1"
+            aria-label="Time of injection"
+            value={acquisition.injectionSec === null ? '' : clockAt(zero, acquisition.injectionSec)}
+            onchange={({ currentTarget: { value } }) => value && setInjection(secondsAt(zero, value))}
+          />
+        {/if}
+        <NumberInput
+          label="Injection"
+          unit="s"
+          blank="Not stated"
+          value={acquisition.injectionSec}
+          onchange={setInjection}
+        />
+      </span>
+      <span></span><span class="hint">{lead}</span>
     </div>
     <label class="field">
       <span>Nuclide</span>
@@ -131,5 +144,11 @@
     display: grid;
     grid-template-columns: 1fr 1fr;
     gap: 1.5rem;
+  }
+  [type='time'] {
+    flex-grow: 1.5;
+  }
+  [type='time']::-webkit-calendar-picker-indicator {
+    display: none;
   }
 </style>

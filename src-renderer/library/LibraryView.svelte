@@ -48,7 +48,7 @@
   }
 
   const found = $derived(all.filter(matches));
-  const patientKeys = $derived([...new Set(found.map(({ patientKey }) => patientKey))]);
+  const patients = $derived(Map.groupBy(found, ({ patientKey }) => patientKey));
   // What the search hides is never acted on.
   const ticked = $derived(found.filter(({ id }) => tickedIds.includes(id)));
   const fittable = $derived(ticked.filter(({ kind }) => kind === 'dynamic'));
@@ -95,12 +95,8 @@
     <button class="primary" onclick={importFolder}><FolderInput />Import a folder</button>
   </header>
   <div class="patients">
-    {#each patientKeys as key (key)}
-      <PatientCard
-        series={found.filter(({ patientKey }) => patientKey === key)}
-        bind:tickedIds
-        ondelete={(series) => remove([series])}
-      />
+    {#each patients as [key, series] (key)}
+      <PatientCard {series} bind:tickedIds ondelete={(one) => remove([one])} />
     {:else}
       <p class="empty">Nothing in the library matches “{search}”.</p>
     {/each}

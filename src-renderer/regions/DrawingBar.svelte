@@ -94,7 +94,7 @@
 
 <style>
   .bar {
-    flex: 1;
+    flex: 1 1 38rem;
     padding-left: 0.5rem;
     white-space: nowrap;
   }
@@ -108,7 +108,8 @@
   .bar select,
   .narrow {
     display: flex;
-    width: 6rem;
+    flex: none;
+    width: 5.6rem;
   }
   .bar input[type='range'] {
     width: 10rem;

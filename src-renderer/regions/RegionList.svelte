@@ -44,7 +44,7 @@
       <IconButton
         icon={anyShown ? Eye : EyeOff}
         label={anyShown ? 'Hide every region' : 'Show every region'}
-        onclick={() => regions.hideAll(anyShown)}
+        onclick={() => regions.hide(regions.list, anyShown)}
       />
     {/if}
     <IconButton icon={Plus} label="New region" keys="N" onclick={() => drawing.startRegion()} />
@@ -94,7 +94,7 @@
           <IconButton
             icon={region.hidden ? EyeOff : Eye}
             label="{region.hidden ? 'Show' : 'Hide'} {region.name}"
-            onclick={() => regions.update(region.id, { hidden: !region.hidden })}
+            onclick={() => regions.hide([region], !region.hidden)}
           />
         </li>
       {/each}

@@ -91,8 +91,14 @@ export class Regions {
     this.commit(this.list.map((region) => (region.id === id ? { ...region, ...changes } : region)));
   }
 
-  hideAll(hidden: boolean): void {
-    this.commit(this.list.map((region) => (region.hidden === hidden ? region : { ...region, hidden })));
+  /** The active region is always outlined, so hiding it also lets go of it. */
+  hide(which: readonly RegionRecord[], hidden: boolean): void {
+    if (hidden && which.some(({ id }) => id === this.activeId)) this.activeId = null;
+    this.commit(
+      this.list.map((region) =>
+        which.includes(region) && region.hidden !== hidden ? { ...region, hidden } : region,
+      ),
+    );
   }
 
   remove(id: string): void {

@@ -46,8 +46,9 @@
   const otherOutlines = $derived(viewer.showsRegions ? regions.others.map((region) => outline(region)) : []);
   const outlines = $derived.by(() => {
     const { active } = regions;
-    const shown = active && viewer.showsRegions && (viewer.isDrawing || !active.hidden);
-    return shown ? [...otherOutlines, outline(active, viewer.isDrawing)] : otherOutlines;
+    return active && viewer.showsRegions
+      ? [...otherOutlines, outline(active, viewer.isDrawing)]
+      : otherOutlines;
   });
   const crosshair = $derived(
     framing && viewer.showsCrosshairs ? toPane(framing, plane, viewer.cursor) : null,

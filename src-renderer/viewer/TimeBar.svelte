@@ -13,6 +13,7 @@
 </script>
 
 <div class="bar row">
+  <span class="muted">Base</span>
   <select
     aria-label="Base image"
     bind:value={() => base.anatomy?.id ?? (base.showsFrame ? 'frame' : 'mean'), (source) => base.show(source)}
@@ -61,12 +62,13 @@
 <style>
   .bar {
     flex: none;
-    padding: 0.3rem 0.7rem 0.3rem 0.4rem;
+    flex-wrap: wrap;
+    padding: 0.3rem 0.7rem;
     border-top: 1px solid var(--line);
     background: var(--panel);
   }
   .bar select {
-    width: 11rem;
+    width: 10.5rem;
   }
   output {
     width: 12rem;

@@ -71,9 +71,9 @@
   div {
     flex: none;
     gap: 0.1rem;
-    height: calc(2.65rem + 1px);
-    padding: 0 0.4rem;
-    overflow: auto hidden;
+    flex-wrap: wrap;
+    min-height: calc(2.65rem + 1px);
+    padding: 0.2rem 0.4rem;
     border-bottom: 1px solid var(--line);
     background: var(--panel);
   }
@@ -85,7 +85,6 @@
   }
   div select {
     width: 8.5rem;
-    min-width: 6rem;
     margin-left: 0.3rem;
   }
 </style>

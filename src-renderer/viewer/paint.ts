@@ -74,11 +74,18 @@ export function paintPane(
     scaled.addPath(path, toPixels);
     return scaled;
   };
-  for (const { colour, edge, area } of outlines) {
-    context.lineWidth = (area ? 1.6 : 1) * Math.max(devicePixelRatio, screen.width / 2200);
-    context.strokeStyle = colour;
-    context.fillStyle = `${colour}30`;
+  const thickness = Math.max(devicePixelRatio, screen.width / 2200);
+  const edges = outlines.map(({ edge }) => inPixels(edge));
+  // A dark line beneath keeps an outline visible over any colour of the map.
+  Object.assign(context, { lineCap: 'square', lineWidth: 2.6 * thickness, strokeStyle: '#0007' });
+  for (const edge of edges) context.stroke(edge);
+  outlines.forEach(({ colour, area }, at) => {
+    Object.assign(context, {
+      lineWidth: (area ? 1.6 : 1.2) * thickness,
+      strokeStyle: colour,
+      fillStyle: `${colour}30`,
+    });
     if (area) context.fill(inPixels(area));
-    context.stroke(inPixels(edge));
-  }
+    context.stroke(edges[at]);
+  });
 }

@@ -132,7 +132,7 @@
   .columns {
     display: grid;
     flex: 1;
-    grid-template: minmax(0, 1fr) / clamp(19.5rem, 17vw, 24rem) minmax(0, 1fr) 22.5rem;
+    grid-template: minmax(0, 1fr) / clamp(19rem, 20.5vw, 24rem) minmax(0, 1fr) 22.5rem;
     gap: 1px;
     min-height: 0;
     background: var(--line);

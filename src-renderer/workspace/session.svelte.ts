@@ -9,7 +9,7 @@ import type { InputKind } from '#shared/contract/results';
 import { counted } from '#shared/format';
 import type { Grid } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
-import { defaultMethod, methodById } from '#shared/kinetics/methods/registry';
+import { defaultMethod, methodById, resolveSettings } from '#shared/kinetics/methods/registry';
 import { selectRegions } from '#shared/kinetics/region-names';
 import { resolveTiming } from '#shared/kinetics/timing';
 import { Results } from '../analysis/results.svelte';
@@ -130,9 +130,9 @@ export class Session {
     this.change({ excludeFrames: excluded ? [...others, ...frames].sort((a, b) => a - b) : others });
   }
 
-  /** Changes nothing if the protocol names a method or a region that is not here. */
+  /** Changes nothing if the protocol names a method, a setting or a region that is not here. */
   load(protocol: Protocol): void {
-    protocol.methods.forEach(methodById);
+    resolveSettings(protocol.methods.map(methodById), protocol.settings);
     const adopted = adoptProtocol(protocol, this.protocol);
     this.markRoles(adopted);
     this.settings = adopted;

@@ -193,7 +193,7 @@ test('a plasma study gives a VT map near the truth, and a cancelled fit leaves t
   // The worker is held still, so that the fit is certain to be under way when Cancel is pressed.
   const point = await user.pointIn(window, 'Axial', 0.42, 0.44);
   const before = await user.mapValuesAt(window, point);
-  const pid = await user.seriesWorkerPid(window);
+  const pid = await user.workerPid(window, 'series');
   process.kill(pid, 'SIGSTOP');
   try {
     await user.field(window, 'Method').selectOption('logan');

@@ -181,7 +181,7 @@ test('hostile names stay text, faults give a message and the app goes on, and th
   expect(readdirSync(locked)).toEqual([]);
 
   // The worker is held still until the fit is under way, and then killed.
-  const pid = await user.seriesWorkerPid(window);
+  const pid = await user.workerPid(window, 'series');
   process.kill(pid, 'SIGSTOP');
   await window.button('Fit').click();
   await window.button('Cancel').waitFor();

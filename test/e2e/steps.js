@@ -104,9 +104,12 @@ export async function chooseMethod(window, id) {
   await settled(window);
 }
 
-/** The process id of the worker that holds the open study. */
-export const seriesWorkerPid = ({ app }) =>
-  app.evaluate(({ app }) => app.getAppMetrics().find(({ name }) => name === 'Voxkin series').pid);
+/** The process id of the app's worker for the open `series`, or for `jobs`. */
+export const workerPid = ({ app }, role) =>
+  app.evaluate(
+    ({ app }, role) => app.getAppMetrics().find(({ name }) => name === `Voxkin ${role}`).pid,
+    role,
+  );
 
 export async function addAnatomy(window, path) {
   await openTab(window, 'Display');

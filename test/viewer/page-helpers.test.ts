@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { affineFromColumns, transform } from '#shared/imaging/grid';
 import { ROOT } from '#test/support/files';
+import { clockAt, secondsAt } from '../../src-renderer/import/clock';
 import { parseScheme, schemeOf } from '../../src-renderer/import/frame-scheme';
 import { parseNumber, patientName } from '../../src-renderer/ui/format';
 import { inWindowWords } from '../../src-renderer/ui/window-words';
@@ -18,6 +19,11 @@ test('a frame scheme is read as protocol sheets write it', () => {
 test('typed numbers take a point or a comma, and nothing that could be misread', () => {
   expect(['1.5', '1,5', ' −2 ', '1e-3', '0,125'].map(parseNumber)).toEqual([1.5, 1.5, -2, 0.001, 0.125]);
   for (const text of ['', '1,000.5', '12 min', '0x10', '1,500']) expect(parseNumber(text), text).toBeNaN();
+});
+
+test('an injection time is placed on the nearest day', () => {
+  expect([secondsAt('00:10:00', '23:50'), secondsAt('10:00:00.5', '10:00:30')]).toEqual([-1200, 29.5]);
+  expect(clockAt('00:10:00', -1200)).toBe('23:50:00');
 });
 
 test('no part of a name is dropped', () => {

@@ -25,7 +25,7 @@ export interface Grant {
 
 /** An answer that travels from the worker straight to the page, because it is too large for the main process. */
 export interface Parcel<Content> {
-  parcelId: string;
+  isParcel: true;
   /** Never set: it only carries the type. */
   content?: Content;
 }
@@ -35,7 +35,7 @@ export type Unpacked<Result> = Result extends Parcel<infer Content> ? Content : 
 export type Reply = { value: unknown } | { error: string; cancelled: boolean };
 
 /** What the worker posts to the page: a parcel, or a part of an answer that is still being worked out. */
-export type Delivery = { parcelId: string; content: unknown } | { requestId: string; part: unknown };
+export type Delivery = { requestId: string } & ({ content: unknown } | { part: unknown });
 
 /** All that the preload script gives the page. */
 export interface Bridge<DroppedFile> {
