@@ -5,6 +5,7 @@
   import LibraryView from './library/LibraryView.svelte';
   import { onMenu, type Commands } from './menu-commands';
   import { navigation } from './navigation.svelte';
+  import { PACS_COMMANDS } from './pacs/commands.svelte';
   import { dialogs } from './ui/dialogs.svelte';
   import { dropZone } from './ui/drop';
   import Message from './ui/Message.svelte';
@@ -34,6 +35,7 @@
     'show-library': () => navigation.showLibrary(),
     'back-up': backUp,
     restore,
+    ...PACS_COMMANDS,
     simulations: () => dialogs.open(SimulationDialog, {}),
     keys: () => dialogs.open(KeysDialog, {}),
   };

@@ -18,6 +18,10 @@ const CHOOSERS: Record<FileKind, OpenDialogOptions> = {
   folder: { properties: ['openDirectory', 'createDirectory'] },
   tables: { properties: ['openFile', 'multiSelections'], filters: TABLES },
   table: { properties: ['openFile'], filters: TABLES },
+  certificate: {
+    properties: ['openFile'],
+    filters: [{ name: 'Certificates', extensions: ['pem', 'crt', 'cer'] }, ANY],
+  },
   protocol: { properties: ['openFile'], filters: [{ name: 'Protocols', extensions: ['json'] }, ANY] },
 };
 

@@ -10,6 +10,7 @@ import { analysisHandlers } from './handlers/analysis';
 import { importHandlers } from './handlers/import';
 import { libraryHandlers } from './handlers/library';
 import { outputHandlers } from './handlers/outputs';
+import { pacsHandlers } from './handlers/pacs';
 import { logFault } from './log';
 import { PAGE_URL } from './window';
 
@@ -20,6 +21,7 @@ const allHandlers = (context: Context): Handlers<typeof CALLS> => ({
   ...importHandlers(context),
   ...analysisHandlers(context),
   ...outputHandlers(context),
+  ...pacsHandlers(context),
 });
 
 function progressReporter({ emit }: Context, requestId: string): Request['onProgress'] {

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { z } from 'zod';
+import { destinationSchema } from '#shared/contract/pacs';
 import { InputError } from '#shared/contract/problem';
 import { protocolSchema } from '#shared/contract/protocol';
 
@@ -15,6 +16,7 @@ const presetsSchema = z.strictObject({
   /** `~` is the user's home folder, and `{user}` their login name. */
   libraryFolder: folder.optional(),
   protocols: z.record(z.string(), protocolSchema).default({}),
+  destinations: z.array(destinationSchema).default([]),
 });
 
 export type Presets = z.infer<typeof presetsSchema>;

@@ -4,6 +4,7 @@ import type { JobOptions } from '#main/formats/source';
 import type { Delivery } from '#shared/contract/ipc/call';
 import { analysisTasks } from './tasks/analysis';
 import { frameTasks } from './tasks/frames';
+import { dicomTasks } from './tasks/dicom';
 import { importTasks } from './tasks/import';
 import { outputTasks } from './tasks/outputs';
 import { resultTasks } from './tasks/results';
@@ -20,6 +21,7 @@ const TASKS = {
   ...analysisTasks,
   ...resultTasks,
   ...outputTasks,
+  ...dicomTasks,
 };
 
 type Tasks = typeof TASKS;

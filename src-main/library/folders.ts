@@ -10,7 +10,13 @@ const FOLDER_NAME = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 /** The folders that a database needs. */
 export const ownedFolders = (db: Database) =>
-  db.prepare<[], string>('SELECT id FROM series UNION ALL SELECT id FROM analyses').pluck().all();
+  db
+    .prepare<[], string>(
+      `SELECT id FROM series UNION ALL SELECT id FROM analyses
+       UNION SELECT sendId FROM sendInstances WHERE NOT spare AND state NOT IN ('stored', 'warning')`,
+    )
+    .pluck()
+    .all();
 
 async function sealFiles(folder: string): Promise<void> {
   for (const name of await readdir(folder)) {

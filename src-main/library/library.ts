@@ -3,10 +3,12 @@ import { join } from 'node:path';
 import { InputError } from '#shared/contract/problem';
 import { AnalysisStore } from './analyses';
 import { DATABASE_NAME, openDatabase, type Database } from './database';
+import { DestinationStore } from './destinations';
 import { DATA_FOLDER, DataFolders, ownedFolders } from './folders';
 import { MIGRATIONS } from './migrations';
 import { ProtocolStore } from './protocols';
 import { RegionStore } from './regions';
+import { SendStore } from './sends';
 import { SeriesStore } from './series';
 
 /** The studies of one user: a SQLite database, and the folders of voxels that its rows own. */
@@ -17,6 +19,8 @@ export class Library {
   readonly regions: RegionStore;
   readonly analyses: AnalysisStore;
   readonly protocols: ProtocolStore;
+  readonly destinations: DestinationStore;
+  readonly sends: SendStore;
   /** Settles once what an earlier crash left behind has been removed. */
   readonly swept: Promise<void>;
 
@@ -41,6 +45,8 @@ export class Library {
     this.regions = new RegionStore(this.db);
     this.analyses = new AnalysisStore(this.db, this.folders);
     this.protocols = new ProtocolStore(this.db);
+    this.destinations = new DestinationStore(this.db);
+    this.sends = new SendStore(this.db, this.folders);
 
     const owned = new Set(ownedFolders(this.db));
     this.swept = this.folders.remove(this.folders.ids().filter((id) => !owned.has(id)));

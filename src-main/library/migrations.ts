@@ -63,6 +63,42 @@ const FIRST_VERSION = `
   CREATE INDEX analysesBySeries ON analyses (seriesId);
 
   CREATE TABLE protocols (name TEXT PRIMARY KEY, protocol TEXT NOT NULL) STRICT;
+
+  CREATE TABLE destinations (id TEXT PRIMARY KEY, settings TEXT NOT NULL) STRICT;
+
+  -- Sealed by the system's secret store. A site's destinations, which have no row, may have some too.
+  CREATE TABLE credentials (destinationId TEXT PRIMARY KEY, address TEXT NOT NULL, sealed BLOB NOT NULL) STRICT;
+
+  CREATE TABLE identities (
+    seriesId TEXT PRIMARY KEY REFERENCES series ON DELETE CASCADE,
+    identity TEXT NOT NULL
+  ) STRICT;
+
+  CREATE TABLE sends (
+    id TEXT PRIMARY KEY,
+    seriesId TEXT NOT NULL REFERENCES series ON DELETE CASCADE,
+    createdAt TEXT NOT NULL,
+    patient TEXT NOT NULL,
+    title TEXT NOT NULL,
+    spareTitle TEXT,
+    destinationId TEXT NOT NULL,
+    destinationName TEXT NOT NULL,
+    address TEXT NOT NULL,
+    retryAtMs INTEGER
+  ) STRICT;
+
+  CREATE TABLE sendInstances (
+    sendId TEXT NOT NULL REFERENCES sends ON DELETE CASCADE,
+    sopInstanceUid TEXT NOT NULL,
+    sopClassUid TEXT NOT NULL,
+    syntax TEXT NOT NULL,
+    file TEXT NOT NULL,
+    spare INTEGER NOT NULL,
+    state TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    classRejected INTEGER NOT NULL,
+    PRIMARY KEY (sendId, sopInstanceUid)
+  ) STRICT;
 `;
 
 /** Entry n takes a library from format version n to n + 1. A released entry never changes. */

@@ -160,7 +160,11 @@ export class SeriesStore {
 
   /** Deletes series with their regions and results, and any study or patient that is left empty. */
   async remove(ids: readonly string[]): Promise<void> {
-    const results = this.db.prepare<[string], string>('SELECT id FROM analyses WHERE seriesId = ?').pluck();
+    const results = this.db
+      .prepare<[string], string>(
+        'SELECT id FROM (SELECT id, seriesId FROM analyses UNION SELECT id, seriesId FROM sends) WHERE seriesId = ?',
+      )
+      .pluck();
     const folders = ids.flatMap((id) => [id, ...results.all(id)]);
     this.db.transaction(() => {
       for (const id of ids) {

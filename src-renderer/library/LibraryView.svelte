@@ -1,6 +1,7 @@
 <script lang="ts">
   import FileInput from '@lucide/svelte/icons/file-input';
   import FolderInput from '@lucide/svelte/icons/folder-input';
+  import Server from '@lucide/svelte/icons/server';
   import Trash from '@lucide/svelte/icons/trash-2';
   import type { SeriesSummary } from '#shared/contract/ipc/records';
   import { listed } from '#shared/format';
@@ -8,6 +9,8 @@
   import { importFiles, importFolder } from '../import/commands';
   import { call } from '../ipc';
   import { navigation } from '../navigation.svelte';
+  import { PACS_COMMANDS } from '../pacs/commands.svelte';
+  import QueueButton from '../pacs/QueueButton.svelte';
   import { dialogs } from '../ui/dialogs.svelte';
   import { formatDate, methodName, patientName } from '../ui/format';
   import { confirm } from '../ui/notices.svelte';
@@ -91,6 +94,8 @@
       </button>
       <button onclick={() => remove(ticked)}><Trash />Delete…</button>
     {/if}
+    <QueueButton />
+    <button onclick={PACS_COMMANDS.retrieve}><Server />From PACS</button>
     <button onclick={importFiles}><FileInput />Import a file</button>
     <button class="primary" onclick={importFolder}><FolderInput />Import a folder</button>
   </header>

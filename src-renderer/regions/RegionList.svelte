@@ -6,6 +6,7 @@
   import type { Grant } from '#shared/contract/ipc/call';
   import { voxelVolumeMl } from '#shared/imaging/grid';
   import { countVoxels } from '#shared/imaging/voxel-set';
+  import { exportRegions } from '../export/commands';
   import { call } from '../ipc';
   import { chooseThen, dropZone } from '../ui/drop';
   import IconButton from '../ui/IconButton.svelte';
@@ -60,6 +61,7 @@
           disabled: !regions.list.length,
           run: async () => notifySaved(await call('regions.saveFile', { seriesId })),
         },
+        { label: 'Export as DICOM SEG…', disabled: !regions.list.length, run: () => exportRegions(session) },
       ]}
     />
   </header>

@@ -1,5 +1,6 @@
 <script lang="ts">
   import Download from '@lucide/svelte/icons/download';
+  import { exportMap } from '../export/commands';
   import { call, type CallOptions } from '../ipc';
   import { onMenu, type Commands } from '../menu-commands';
   import Menu from '../ui/Menu.svelte';
@@ -9,7 +10,8 @@
 
   let { savePicture }: { savePicture: () => Promise<void> } = $props();
 
-  const { results } = useSession();
+  const session = useSession();
+  const { results } = session;
 
   /** While a fit runs, the selected result is not the one on screen. */
   const analysisId = $derived(results.job.running ? undefined : results.selected?.id);
@@ -41,6 +43,7 @@
   label="Export"
   icon={Download}
   items={[
+    { label: 'Map as DICOM, or to PACS…', disabled: !analysisId, run: () => exportMap(session) },
     { label: 'Maps as NIfTI…', disabled: !analysisId, run: saveMaps },
     { label: 'View as PNG…', run: savePicture },
     'separator',

@@ -25,6 +25,7 @@
   import TimeBar from '../viewer/TimeBar.svelte';
   import Toolbar from '../viewer/Toolbar.svelte';
   import { addCompanions, areCompanions } from './companion-files';
+  import QueueButton from '../pacs/QueueButton.svelte';
   import ExportMenu from './ExportMenu.svelte';
   import { provideSession, Session } from './session.svelte';
 
@@ -90,6 +91,7 @@
   <span class="study grow clip muted">
     {[formatDate(series.studyDate), series.description, series.tracer].filter(Boolean).join('  ·  ')}
   </span>
+  <QueueButton />
   <ExportMenu savePicture={() => planes.savePicture()} />
 </header>
 

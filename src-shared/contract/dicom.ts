@@ -53,6 +53,12 @@ export type Identity = z.infer<typeof identitySchema>;
 
 export const EXPORT_FORMS = ['pet', 'pmap', 'rgb'] as const;
 export type ExportForm = (typeof EXPORT_FORMS)[number];
+export const FORM_NAMES = {
+  pet: 'PET images',
+  pmap: 'Parametric Map',
+  rgb: 'Colour pictures',
+  seg: 'Segmentation',
+};
 
 const range = z.tuple([z.number(), z.number()]).refine(([low, high]) => low < high, 'it must run upwards');
 

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { InputError, type Problem } from '#shared/contract/problem';
+import { listed } from '#shared/format';
 import type { Grid } from '#shared/imaging/grid';
 import { checkExtent } from '../limits';
 import { onNearestDay } from './clock';
@@ -69,11 +70,6 @@ async function withoutCopies(title: string, images: Slice[]): Promise<Slice[]> {
   return kept;
 }
 
-function listOf(names: string[]): string {
-  const SHOWN = 5;
-  return names.slice(0, SHOWN).join(', ') + (names.length > SHOWN ? ` and ${names.length - SHOWN} more` : '');
-}
-
 /** Names what is missing between the images that are there. `fullest` has an image of most frames. */
 function nameGaps(positions: Slice[][], fullest: Slice[]): string[] {
   const isSameFrame = (a: Slice, b: Slice) =>
@@ -102,7 +98,7 @@ export function missingImages(
   const extent = frames > 1 ? `${frames} frames × ${slices} slices` : `${slices} slices`;
   const message =
     `${titleOf({ attributes })} is incomplete: it has ${present} of ${frames * slices} images (${extent}).` +
-    `${gaps.length ? ` Missing: ${listOf(gaps)}.` : ''} Copy or retrieve the whole series.`;
+    `${gaps.length ? ` Missing: ${listed(gaps, 5)}.` : ''} Copy or retrieve the whole series.`;
   return [{ severity: 'error', code: 'dicom-incomplete', message }];
 }
 

@@ -3,6 +3,7 @@ import { analysisCalls } from './analysis';
 import { importCalls } from './import';
 import { libraryCalls } from './library';
 import { outputCalls } from './outputs';
+import { pacsCalls, type Send } from './pacs';
 
 /** Everything that the page can ask for. The main process checks each request against its row. */
 export const CALLS = {
@@ -10,6 +11,7 @@ export const CALLS = {
   ...importCalls,
   ...analysisCalls,
   ...outputCalls,
+  ...pacsCalls,
 };
 
 export type CallName = keyof typeof CALLS;
@@ -39,6 +41,7 @@ export type MenuCommand =
 /** What the main process tells the page unasked. */
 export interface Events {
   menu: MenuCommand;
+  sends: Send[];
   progress: { requestId: string; stage: string; fraction: number };
   /** The worker has stopped, so parcels that have not come never will. */
   'worker-lost': string;

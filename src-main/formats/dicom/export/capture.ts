@@ -61,7 +61,11 @@ function legend({ record, display }: MapExport): Picture {
   const toRow = scaleLinear(display.range, [bottom, bar.top]);
   colours.forEach((colour, entry) => {
     const isHidden = display.threshold !== null && toRow.invert(bottom - entry - 1) <= display.threshold;
-    picture.fill(bar.left, bottom - entry - 1, isHidden ? 3 : bar.width, 1, colour);
+    // As on screen, the bar lies over every grey, so that it holds each colour that the slices can.
+    for (let x = 0; x < (isHidden ? 2 : bar.width); x++) {
+      picture.blend(bar.left + x, bottom - entry - 1, [255, 255, 255], x / (bar.width - 1));
+      picture.blend(bar.left + x, bottom - entry - 1, colour, display.opacity);
+    }
   });
   for (const tick of toRow.ticks(5)) {
     const row = Math.min(bottom - 1, Math.round(toRow(tick)));

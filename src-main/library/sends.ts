@@ -1,0 +1,156 @@
+import { join, relative } from 'node:path';
+import type { Identity } from '#shared/contract/dicom';
+import type { InstanceStatus, Send } from '#shared/contract/ipc/pacs';
+import type { Outcome, Outgoing } from '#shared/contract/pacs';
+import type { Patient } from '#shared/contract/study';
+import type { Database } from './database';
+import type { DataFolders } from './folders';
+
+export type Target = Pick<Send, 'destinationId' | 'destinationName' | 'address'>;
+
+export interface Parcelled {
+  title: string;
+  patient: Patient;
+  instances: Outgoing[];
+  /** A Parametric Map's PET form, made at once because the result may be gone when the archive refuses. */
+  spare: { title: string; instances: Outgoing[] } | null;
+}
+
+type SendRow = Omit<Send, 'patient' | 'counts' | 'detail' | 'progress' | 'offersPetForm'> & {
+  patient: string;
+  spareTitle: string | null;
+};
+
+const UNSENT = "NOT spare AND state NOT IN ('stored', 'warning')";
+
+/** The send queue. A send owns a folder of files until the archive has them all. */
+export class SendStore {
+  constructor(
+    private readonly db: Database,
+    private readonly folders: DataFolders,
+  ) {}
+
+  /** Newest first. */
+  list(): Omit<Send, 'progress'>[] {
+    const rows = this.db.prepare<[], SendRow>('SELECT * FROM sends ORDER BY rowid DESC').all();
+    const groups = this.db.prepare<[string], InstanceStatus & { count: number }>(`
+      SELECT state, detail, classRejected, count(*) AS count FROM sendInstances
+      WHERE sendId = ? AND NOT spare GROUP BY state ORDER BY state`);
+    return rows.map(({ spareTitle, patient, ...row }) => {
+      const byState = groups.all(row.id);
+      const counts = { waiting: 0, stored: 0, warning: 0, refused: 0, failed: 0 };
+      for (const { state, count } of byState) counts[state] = count;
+      return {
+        ...row,
+        patient: JSON.parse(patient),
+        counts,
+        detail: byState.find(({ detail }) => detail)?.detail ?? '',
+        offersPetForm:
+          spareTitle !== null && counts.refused > 0 && byState.some((group) => group.classRejected),
+      };
+    });
+  }
+
+  instances(id: string): InstanceStatus[] {
+    const query =
+      'SELECT sopInstanceUid, state, detail FROM sendInstances WHERE sendId = ? AND NOT spare ORDER BY rowid';
+    return this.db.prepare<[string], InstanceStatus>(query).all(id);
+  }
+
+  /** `write` fills the folder that it is given. Returns the new send's id. */
+  add(seriesId: string, target: Target, write: (folder: string) => Promise<Parcelled>): Promise<string> {
+    const commit = this.db.transaction((id: string, { title, patient, instances, spare }: Parcelled) => {
+      const { destinationId, destinationName, address } = target;
+      const row = [
+        id,
+        seriesId,
+        new Date().toISOString(),
+        JSON.stringify(patient),
+        title,
+        spare?.title ?? null,
+      ];
+      this.db
+        .prepare('INSERT INTO sends VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)')
+        .run(...row, destinationId, destinationName, address, Date.now());
+      const insert = this.db.prepare("INSERT INTO sendInstances VALUES (?, ?, ?, ?, ?, ?, 'waiting', '', 0)");
+      [instances, spare?.instances ?? []].forEach((group, isSpare) => {
+        for (const { path, sopInstanceUid, sopClassUid, syntax } of group) {
+          insert.run(
+            id,
+            sopInstanceUid,
+            sopClassUid,
+            syntax,
+            relative(this.folders.pathOf(id), path),
+            isSpare,
+          );
+        }
+      });
+      return id;
+    });
+    return this.folders.create(write, commit);
+  }
+
+  /** What is to be tried now. A refusal stands until the user asks again. */
+  pending(id: string): Outgoing[] {
+    return this.db
+      .prepare<[string], Outgoing>(
+        `SELECT file AS path, sopClassUid, sopInstanceUid, syntax FROM sendInstances
+         WHERE sendId = ? AND ${UNSENT} AND state <> 'refused' ORDER BY rowid`,
+      )
+      .all(id)
+      .map((instance) => ({ ...instance, path: join(this.folders.pathOf(id), instance.path) }));
+  }
+
+  async record(id: string, instances: readonly Outgoing[], outcomes: readonly Outcome[]): Promise<void> {
+    const update = this.db.prepare(
+      'UPDATE sendInstances SET state = ?, detail = ?, classRejected = ? WHERE sendId = ? AND sopInstanceUid = ?',
+    );
+    this.db.transaction(() =>
+      outcomes.forEach(({ state, detail, classRejected = false }, at) =>
+        update.run(state, detail, Number(classRejected), id, instances[at].sopInstanceUid),
+      ),
+    )();
+    const isUnsent = this.db.prepare(`SELECT 1 FROM sendInstances WHERE sendId = ? AND ${UNSENT}`).get(id);
+    if (!isUnsent) await this.folders.remove([id]);
+  }
+
+  /** Null to try no more by itself. */
+  schedule(id: string, retryAtMs: number | null): void {
+    this.db.prepare('UPDATE sends SET retryAtMs = ? WHERE id = ?').run(retryAtMs, id);
+  }
+
+  /** Makes all that was not stored wait again; at a new address, which has none of it, everything. */
+  requeue(id: string, target: Target, asPet: boolean): void {
+    const run = (sql: string) => this.db.prepare(sql).run({ ...target, id, now: Date.now() });
+    this.db.transaction(() => {
+      if (
+        asPet &&
+        run('UPDATE sends SET title = spareTitle, spareTitle = NULL WHERE id = @id AND spareTitle NOT NULL')
+          .changes
+      ) {
+        run('DELETE FROM sendInstances WHERE sendId = @id AND NOT spare');
+        run('UPDATE sendInstances SET spare = 0 WHERE sendId = @id');
+      }
+      const isMoved = '(SELECT address FROM sends WHERE id = @id) <> @address';
+      run(`UPDATE sendInstances SET state = 'waiting', detail = '', classRejected = 0
+           WHERE sendId = @id AND (${UNSENT} OR ${isMoved})`);
+      run(
+        'UPDATE sends SET destinationName = @destinationName, address = @address, retryAtMs = @now WHERE id = @id',
+      );
+    })();
+  }
+
+  async remove(id: string): Promise<void> {
+    if (this.db.prepare('DELETE FROM sends WHERE id = ?').run(id).changes) await this.folders.remove([id]);
+  }
+
+  /** Who the user said that a series without DICOM's identifiers belongs to, so that later exports agree. */
+  identity(seriesId: string): Identity | null {
+    const query = this.db.prepare<[string], string>('SELECT identity FROM identities WHERE seriesId = ?');
+    return JSON.parse(query.pluck().get(seriesId) ?? 'null');
+  }
+
+  saveIdentity(seriesId: string, identity: Identity): void {
+    this.db.prepare('REPLACE INTO identities VALUES (?, ?)').run(seriesId, JSON.stringify(identity));
+  }
+}

@@ -1,0 +1,158 @@
+<script lang="ts">
+  import { untrack } from 'svelte';
+  import { EXPORT_FORMS, FORM_NAMES, type ExportForm } from '#shared/contract/dicom';
+  import type { ExportOrder } from '#shared/contract/ipc/pacs';
+  import { STATUS_MAP, type SeriesRecord } from '#shared/contract/ipc/records';
+  import { call } from '../ipc';
+  import PatientLine from '../library/PatientLine.svelte';
+  import { archives } from '../pacs/archives.svelte';
+  import ConfirmSend from '../pacs/ConfirmSend.svelte';
+  import DestinationPicker from '../pacs/DestinationPicker.svelte';
+  import Dialog from '../ui/Dialog.svelte';
+  import { dialogs } from '../ui/dialogs.svelte';
+  import { formatDate } from '../ui/format';
+  import { Job } from '../ui/job.svelte';
+  import Message from '../ui/Message.svelte';
+  import { messageOf, notify } from '../ui/notices.svelte';
+  import Progress from '../ui/Progress.svelte';
+  import IdentityFields, { parseIdentity, typedIdentity } from './IdentityFields.svelte';
+
+  interface Props {
+    series: SeriesRecord;
+    /** As it is on screen. Null to export the regions. */
+    map: Omit<NonNullable<ExportOrder['map']>, 'form'> | null;
+    /** What is exported, in words. */
+    subject: string;
+    warning?: string;
+    onclose: () => void;
+  }
+  let { series, map, subject, warning, onclose }: Props = $props();
+
+  const USES: Record<ExportForm, string> = {
+    pet: 'Values that any PET viewer reads, and that any archive of PET stores. 16 bits.',
+    pmap: 'The exact values, with their unit. Some archives and viewers do not take it.',
+    rgb: 'Every slice as it is shown now, with its colour bar. For any viewer, but without values.',
+  };
+
+  const job = new Job();
+  let form = $state<ExportForm>('pet');
+  const { id: seriesId, header, patient, studyDate } = untrack(() => series);
+  const origin = header.dicom?.studyInstanceUid ? header.dicom : null;
+  let typed = $state(typedIdentity({ ...patient, studyDate }));
+  if (!origin)
+    void call('dicom.identity', { seriesId }).then((known) => known && (typed = typedIdentity(known)));
+  $effect(() => () => job.cancel());
+
+  const orderNow = (): ExportOrder => ({
+    seriesId,
+    identity: origin ? null : parseIdentity(typed),
+    map: map && { ...map, form },
+  });
+
+  function finish(text: string, remark: string) {
+    notify([text, remark].filter(Boolean).join('. '));
+    onclose();
+  }
+
+  async function save() {
+    const saved = await job.run('Writing DICOM', (options) =>
+      call('dicom.save', { order: orderNow() }, options),
+    );
+    if (saved) finish(`Saved in ${saved.folder}`, saved.remark);
+  }
+
+  function askToSend() {
+    if (!archives.picked) return;
+    const { id: destinationId, destination } = archives.picked;
+    try {
+      const order = orderNow();
+      const onconfirm = async () => {
+        const queued = await job.run('Writing DICOM', (options) =>
+          call('dicom.send', { order, destinationId }, options),
+        );
+        if (queued) finish(`Queued for ${destination.name}`, queued.remark);
+      };
+      const what = `${subject}, as ${FORM_NAMES[map ? form : 'seg']}`;
+      dialogs.open(ConfirmSend, {
+        patient: order.identity ?? header.patient ?? patient,
+        what,
+        destination,
+        onconfirm,
+      });
+      job.error = '';
+    } catch (error) {
+      job.error = messageOf(error);
+    }
+  }
+</script>
+
+<Dialog title="Export as DICOM" widthRem={50} {onclose}>
+  <h3>Patient</h3>
+  {#if origin}
+    <PatientLine patient={header.patient ?? patient} />
+    <p class="hint">
+      A new series in the scan’s own study:
+      {[formatDate(origin.studyDate), origin.studyDescription, origin.accessionNumber]
+        .filter(Boolean)
+        .join(' · ')}
+    </p>
+  {:else}
+    <IdentityFields bind:typed />
+  {/if}
+
+  <h3 class="next">Series</h3>
+  <p>{subject}</p>
+  {#if warning}<Message severity="warning" text={warning} />{/if}
+  {#if map}
+    <div class="forms" role="radiogroup" aria-label="Form">
+      <!-- A status map's codes have no colour bar. -->
+      {#each EXPORT_FORMS.filter((id) => id !== 'rgb' || map.key.measureId !== STATUS_MAP) as id (id)}
+        <label class={{ chosen: form === id }}>
+          <span class="row">
+            <input type="radio" value={id} aria-label={FORM_NAMES[id]} bind:group={form} />{FORM_NAMES[id]}
+          </span>
+          <span class="hint">{USES[id]}</span>
+        </label>
+      {/each}
+    </div>
+  {:else}
+    <p class="hint">One Segmentation object, with each region’s name and colour. Regions may overlap.</p>
+  {/if}
+  <Progress {job} />
+
+  {#snippet footer()}
+    <button disabled={job.running} onclick={save}>Save to a folder…</button>
+    <span class="grow"></span>
+    <DestinationPicker disabled={job.running} />
+    <button class="primary" disabled={job.running || !archives.picked} onclick={askToSend}>Send…</button>
+  {/snippet}
+</Dialog>
+
+<style>
+  .next {
+    margin-top: 0.6rem;
+  }
+  .forms {
+    display: flex;
+    gap: 0.6rem;
+  }
+  label {
+    display: grid;
+    flex: 1;
+    align-content: start;
+    gap: 0.4rem;
+    padding: 0.7rem 0.8rem;
+    border: 1px solid var(--line-strong);
+    border-radius: var(--radius);
+  }
+  label .row {
+    font-weight: 600;
+  }
+  label:hover {
+    background: var(--raised);
+  }
+  label.chosen {
+    border-color: var(--accent);
+    background: var(--accent-wash);
+  }
+</style>

@@ -1,0 +1,69 @@
+<script lang="ts">
+  import Lock from '@lucide/svelte/icons/lock';
+  import LockOpen from '@lucide/svelte/icons/lock-open';
+  import { addressOf, isEncrypted, type Destination } from '#shared/contract/pacs';
+  import type { Patient } from '#shared/contract/study';
+  import Dialog from '../ui/Dialog.svelte';
+  import { formatDate, patientName } from '../ui/format';
+
+  interface Props {
+    patient: Patient;
+    what: string;
+    destination: Destination;
+    onconfirm: () => unknown;
+    onclose: () => void;
+  }
+  let { patient, what, destination, onconfirm, onclose }: Props = $props();
+
+  function confirm() {
+    void onconfirm();
+    onclose();
+  }
+</script>
+
+<Dialog title="Send to the archive?" {onclose}>
+  <dl>
+    <dt>Patient</dt>
+    <dd>
+      <b><bdi>{patientName(patient)}</bdi></b>
+      <span class="muted">
+        ID <bdi>{patient.id}</bdi>{patient.birthDate && `, born ${formatDate(patient.birthDate)}`}
+      </span>
+    </dd>
+    <dt>Series</dt>
+    <dd>{what}</dd>
+    <dt>Archive</dt>
+    <dd>
+      <b><bdi>{destination.name}</bdi></b>
+      <span class="muted">{addressOf(destination)}</span>
+      <span class="row muted">
+        {#if isEncrypted(destination)}<Lock />Encrypted{:else}<LockOpen />Not encrypted{/if}
+      </span>
+    </dd>
+  </dl>
+  <p class="hint">What the archive has stored cannot be taken back from Voxkin.</p>
+  {#snippet footer()}
+    <button onclick={onclose}>Cancel</button>
+    <button class="primary" onclick={confirm}>Send</button>
+  {/snippet}
+</Dialog>
+
+<style>
+  dl {
+    display: grid;
+    grid-template-columns: 5rem minmax(0, 1fr);
+    align-items: baseline;
+    gap: 0.9rem;
+  }
+  dt {
+    color: var(--muted);
+  }
+  dd {
+    display: grid;
+    gap: 0.1rem;
+  }
+  b {
+    font-size: 1.15rem;
+    font-weight: 600;
+  }
+</style>

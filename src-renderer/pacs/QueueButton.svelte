@@ -1,0 +1,20 @@
+<script lang="ts">
+  import Send from '@lucide/svelte/icons/send';
+  import { dialogs } from '../ui/dialogs.svelte';
+  import { archives, verdictOf } from './archives.svelte';
+  import SendQueueDialog from './SendQueueDialog.svelte';
+
+  const verdicts = $derived(archives.sends.map(verdictOf));
+  const worst = $derived(
+    ['danger', 'warning', 'accent']
+      .flatMap((tone) => verdicts.filter((verdict) => verdict.tone === tone))
+      .at(0),
+  );
+</script>
+
+<!-- In view only while something has not plainly arrived. -->
+{#if worst}
+  <button class="quiet" aria-label="Send queue" onclick={() => dialogs.open(SendQueueDialog, {})}>
+    <Send />Send queue <span class={['badge', worst.tone]}>{worst.word}</span>
+  </button>
+{/if}

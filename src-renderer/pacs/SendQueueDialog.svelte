@@ -1,0 +1,38 @@
+<script lang="ts">
+  import Send from '@lucide/svelte/icons/send';
+  import { call } from '../ipc';
+  import Dialog from '../ui/Dialog.svelte';
+  import { archives, verdictOf } from './archives.svelte';
+  import SendRow from './SendRow.svelte';
+
+  let { onclose }: { onclose: () => void } = $props();
+
+  const stored = $derived(archives.sends.filter((send) => verdictOf(send).tone === 'good'));
+  void archives.refresh();
+
+  async function clearStored() {
+    for (const { id } of stored) await call('sends.remove', { sendId: id });
+  }
+</script>
+
+<Dialog title="Send queue" widthRem={62} {onclose}>
+  <ul class="stack">
+    {#each archives.sends as send (send.id)}
+      <SendRow {send} />
+    {:else}
+      <li class="empty"><Send />Nothing has been sent. To send a map, choose Export, then Map as DICOM.</li>
+    {/each}
+  </ul>
+  {#snippet footer()}
+    <p class="grow hint">Sending goes on while you work, and after a restart.</p>
+    <button disabled={!stored.length} onclick={clearStored}>Clear the stored</button>
+    <button class="primary" onclick={onclose}>Done</button>
+  {/snippet}
+</Dialog>
+
+<style>
+  ul {
+    flex: none;
+    min-height: 14rem;
+  }
+</style>

@@ -1,0 +1,55 @@
+import type { SavedDestination, Send } from '#shared/contract/ipc/pacs';
+import { counted } from '#shared/format';
+import { call, on } from '../ipc';
+import { notify, reportError } from '../ui/notices.svelte';
+
+export const totalOf = ({ counts }: Send) => Object.values(counts).reduce((sum, count) => sum + count);
+export const unsentOf = ({ counts }: Send) => counts.waiting + counts.failed + counts.refused;
+
+/** A send in one word, with its badge's class. Only a series whose every image was plainly stored is `good`. */
+export function verdictOf(send: Send): { word: string; tone: 'accent' | 'good' | 'warning' | 'danger' } {
+  if (send.progress !== null) return { word: 'Sending', tone: 'accent' };
+  if (send.counts.refused) return { word: 'Refused', tone: 'danger' };
+  if (send.retryAtMs !== null) return { word: 'Will retry', tone: 'warning' };
+  if (unsentOf(send)) return { word: 'Stopped', tone: 'danger' };
+  return send.counts.warning ? { word: 'Warning', tone: 'warning' } : { word: 'Stored', tone: 'good' };
+}
+
+/** The saved destinations and the send queue, as the main process last told them. */
+class Archives {
+  destinations = $state.raw<SavedDestination[]>([]);
+  sends = $state.raw<Send[]>([]);
+  /** The destination that was last picked for a send or a search. */
+  pickedId = $state('');
+  readonly picked = $derived(
+    this.destinations.find(({ id }) => id === this.pickedId) ?? this.destinations.at(0),
+  );
+
+  constructor() {
+    on('sends', (sends) => {
+      for (const send of sends) this.tellOfEnd(send);
+      this.sends = sends;
+    });
+    void this.refresh();
+  }
+
+  async refresh(): Promise<void> {
+    [this.destinations, this.sends] = await Promise.all([
+      call('destinations.list', {}),
+      call('sends.list', {}),
+    ]);
+  }
+
+  // No patient is named: another one's study may be open by now.
+  private tellOfEnd(send: Send): void {
+    const wasRunning = this.sends.some(({ id, progress }) => id === send.id && progress !== null);
+    const isQueueOpen = document.querySelector('dialog[open][aria-label="Send queue"]');
+    if (!wasRunning || send.progress !== null || send.retryAtMs !== null || isQueueOpen) return;
+    if (verdictOf(send).tone === 'good')
+      notify(`${send.destinationName} stored ${counted(totalOf(send), 'image')}.`);
+    else
+      reportError(`The send to ${send.destinationName} needs attention. ${send.detail}. See the send queue.`);
+  }
+}
+
+export const archives = new Archives();

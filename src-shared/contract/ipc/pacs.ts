@@ -1,0 +1,111 @@
+import { z } from 'zod';
+import { displaySchema, EXPORT_FORMS, identitySchema, uidSchema, type Identity } from '../dicom';
+import {
+  destinationSchema,
+  studyQuerySchema,
+  type Destination,
+  type Outcome,
+  type RemoteSeries,
+  type RemoteStudy,
+} from '../pacs';
+import type { Patient } from '../study';
+import { call, id, returns, userText, type Grant } from './call';
+import { mapKeySchema } from './records';
+
+const row = z.tuple([z.number(), z.number(), z.number(), z.number()]);
+
+/** The grey image of the view: frames of the scan, or anatomy where the user has aligned it. */
+const baseSchema = z.union([
+  z.strictObject({ frameIndices: z.array(z.int().nonnegative()).min(1) }),
+  z.strictObject({ anatomyId: id, voxelToRas: z.tuple([row, row, row]) }),
+]);
+
+const orderSchema = z.strictObject({
+  seriesId: id,
+  /** Null for a DICOM source. */
+  identity: identitySchema.nullable(),
+  /** Null to export the series' regions. */
+  map: z
+    .strictObject({ key: mapKeySchema, form: z.enum(EXPORT_FORMS), display: displaySchema, base: baseSchema })
+    .nullable(),
+});
+export type ExportOrder = z.infer<typeof orderSchema>;
+
+export interface SavedDestination {
+  id: string;
+  destination: Destination;
+  /** From the site's file: only its credentials can be changed. */
+  preset: boolean;
+  /** `session` where the system has no secret store, so that they last until Voxkin closes. */
+  credentials: 'none' | 'stored' | 'session';
+}
+
+export interface InstanceStatus extends Omit<Outcome, 'state'> {
+  sopInstanceUid: string;
+  state: Outcome['state'] | 'waiting';
+}
+
+/** One exported series on its way to one archive. */
+export interface Send {
+  id: string;
+  createdAt: string;
+  patient: Patient;
+  title: string;
+  destinationId: string;
+  destinationName: string;
+  /** The address that the user confirmed. */
+  address: string;
+  counts: Record<InstanceStatus['state'], number>;
+  /** Of the first instance that was not plainly stored. */
+  detail: string;
+  /** When it is tried again by itself, in ms since 1970. */
+  retryAtMs: number | null;
+  /** The share that is done, while it is being sent. */
+  progress: number | null;
+  /** The archive takes no Parametric Map, and the same map is at hand as PET images. */
+  offersPetForm: boolean;
+}
+
+const destinationId = userText;
+const draft = {
+  /** Null for a new one. */
+  destinationId: destinationId.nullable(),
+  destination: destinationSchema,
+  /** What is left out stays as it is saved, for as long as the address does. */
+  secret: z.string().max(8192).optional(),
+  clientCertificateToken: z.string().optional(),
+};
+
+export const pacsCalls = {
+  'dicom.identity': call({ seriesId: id }, returns<Identity | null>()),
+  'dicom.save': call({ order: orderSchema }, returns<{ folder: string; remark: string } | null>()),
+  'dicom.send': call({ order: orderSchema, destinationId }, returns<{ remark: string }>()),
+
+  'destinations.list': call({}, returns<SavedDestination[]>()),
+  'destinations.save': call(draft, returns<string>()),
+  'destinations.test': call(draft),
+  'destinations.delete': call({ destinationId }),
+  'destinations.forgetCredentials': call({ destinationId }),
+  'destinations.readAuthority': call({ token: z.string() }, returns<string>()),
+
+  'sends.list': call({}, returns<Send[]>()),
+  'sends.instances': call({ sendId: id }, returns<InstanceStatus[]>()),
+  'sends.retry': call({ sendId: id, asPet: z.boolean() }),
+  'sends.stop': call({ sendId: id }),
+  'sends.remove': call({ sendId: id }),
+
+  'pacs.findStudies': call(
+    { destinationId, query: studyQuerySchema },
+    returns<{ studies: RemoteStudy[]; truncated: boolean }>(),
+  ),
+  'pacs.findSeries': call({ destinationId, studyUid: uidSchema }, returns<RemoteSeries[]>()),
+  'pacs.retrieve': call(
+    {
+      destinationId,
+      studyUid: uidSchema,
+      series: z.array(z.strictObject({ uid: uidSchema, instanceCount: z.number().nullable() })).min(1),
+    },
+    returns<Grant>(),
+  ),
+  'pacs.discardRetrieved': call({}),
+};

@@ -1,0 +1,221 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
+import { CAPTURE } from '#main/formats/dicom/export/capture';
+import { parseElements } from '#main/formats/dicom/part10';
+import { STORAGE } from '#main/formats/dicom/uids';
+import { openSeries } from '#main/formats/registry';
+import { COLOUR_MAPS } from '#shared/imaging/colour-maps';
+import { resampleNearest } from '#shared/imaging/resample';
+import { LOOPBACK, startArchive } from '#test/support/archive';
+import { TEST_PATIENT, writeDicomSeries } from '#test/support/dicom-series';
+import { scratchFolders } from '#test/support/files';
+import { writePhantom } from '#main/formats/phantom-files';
+import { launch } from './app.js';
+import { field, fit, importLabels, importStudy, openTab, pick, saveMaps, settled } from './steps.js';
+import { readImage, readSavedMap, smallPhantom, windows } from './studies';
+
+const scratch = scratchFolders();
+const open = windows();
+const SLICES = 16;
+let archive, nifti, dicomFiles;
+
+beforeAll(async () => {
+  const phantom = smallPhantom({ size: [40, 40, SLICES] });
+  nifti = await writePhantom(scratch(), phantom, { gzip: false });
+  const { grid, acquisition } = phantom;
+  dicomFiles = await writeDicomSeries(scratch(), { grid, acquisition, planes: phantom.planes() });
+});
+beforeEach(async () => (archive = await startArchive()));
+afterEach(() => archive.stop());
+
+const dialog = ({ page }, name) => page.getByRole('dialog', { name, exact: true });
+const press = (scope, name) => scope.getByRole('button', { name, exact: true }).click();
+const held = (sopClassUid) => archive.matching({ SOPClassUID: sopClassUid });
+
+async function fill(scope, values) {
+  for (const [label, value] of Object.entries(values))
+    await scope.getByLabel(label, { exact: true }).fill(String(value));
+}
+
+async function fitWithLabels(window) {
+  await importLabels(window, nifti.labels);
+  await window.button('Use the cerebellar cortex').click();
+  await fit(window);
+}
+
+async function openExport(window, form) {
+  await pick(window, 'Export', 'Map as DICOM, or to PACS…');
+  await dialog(window, 'Export as DICOM').getByLabel(form).check();
+}
+
+async function send(window, form) {
+  await openExport(window, form);
+  await window.button('Send…').click();
+  const confirmation = dialog(window, 'Send to the archive?');
+  expect(await confirmation.textContent()).toMatch(
+    new RegExp(`Phantom, Müller.*PHANTOM-1.*${archive.address}`, 's'),
+  );
+  await press(confirmation, 'Send');
+  await dialog(window, 'Export as DICOM').waitFor({ state: 'detached' });
+}
+
+async function queued(window, title, verdict) {
+  if (!(await dialog(window, 'Send queue').isVisible())) await window.menu('send-queue');
+  const row = window.page.getByRole('listitem', { name: title }).first();
+  await row.getByRole('status').getByText(verdict).waitFor();
+  return row;
+}
+
+test('a study is retrieved, fitted and sent back, through refusals, an outage and a restart', async () => {
+  archive.load(dicomFiles);
+  const home = scratch();
+  let window = await launch(home);
+  try {
+    await window.menu('retrieve');
+    await window.button('Add an archive…').click();
+    const form = dialog(window, 'Destinations');
+    await fill(form, { Name: 'Main PACS', 'AE title': 'WRONG', Host: LOOPBACK, Port: archive.port });
+    await press(form, 'Test the connection');
+    await form.getByText('that is not its AE title').waitFor();
+    await fill(form, { 'AE title': archive.aeTitle });
+    await press(form, 'Test the connection');
+    await form.getByText('The archive answers.').waitFor();
+    await press(form, 'Save');
+    await press(form, 'Done');
+
+    await field(window, 'Patient ID').fill(TEST_PATIENT.id);
+    await window.button('Search').click();
+    await window.page.getByText(`Series 4, ${dicomFiles.length} images`).waitFor();
+    await window.button('Retrieve').click();
+    await dialog(window, 'Import').getByLabel('Nuclide').waitFor();
+    await press(dialog(window, 'Import'), 'Import');
+    await settled(window);
+    // The retrieved copy goes once it is imported.
+    await expect.poll(() => readdirSync(join(window.libraryFolder, 'data'))).toHaveLength(1);
+    await fitWithLabels(window);
+
+    archive.rejectedClasses = [STORAGE.parametricMap];
+    await send(window, 'Parametric Map');
+    const refused = await queued(window, 'Parametric Map', 'Refused');
+    const statuses = [0, 0xb000];
+    archive.statusOf = () => statuses.shift() ?? 0;
+    await press(refused, 'Send as PET images…');
+    await press(dialog(window, 'Send to the archive?'), 'Send');
+    const warned = await queued(window, 'PET images', 'Warning');
+    await warned.getByText('15 stored, 1 with a warning').click();
+    await warned.getByRole('row', { name: /^2 with a warning Status B000/ }).waitFor();
+    expect(archive.matching({ SeriesDescription: 'DVR MTLS1-SC' })).toHaveLength(SLICES);
+    await window.button('Done').click();
+
+    await openTab(window, 'Display');
+    await field(window, 'Colours').selectOption('viridis');
+    await field(window, 'Opacity').fill('1');
+    archive.statusOf = () => (held(STORAGE.secondaryCapture).length < 5 ? 0 : 'hang-up');
+    await send(window, 'Colour pictures');
+    await (
+      await queued(window, 'Colour pictures', 'Will retry')
+    )
+      .getByText('5 stored, 11 not sent')
+      .waitFor();
+    await window.page.getByText('15 stored, 1 with a warning').click();
+    expect(window.faults).toEqual([]);
+  } finally {
+    await window.close();
+  }
+
+  let arrivals = 0;
+  archive.statusOf = () => 0 * arrivals++;
+  window = await open(home);
+  await queued(window, 'Colour pictures', 'Stored');
+  expect([arrivals, held(STORAGE.secondaryCapture).length]).toEqual([11, SLICES]);
+
+  const { data, syntax } = held(STORAGE.secondaryCapture)[SLICES / 2];
+  const { width, image } = CAPTURE;
+  const start = parseElements(data, 0, syntax).set.elements.x7fe00010.dataOffset;
+  const centre = start + 3 * (image.left + image.side / 2 + width * (image.top + image.side / 2));
+  expect(COLOUR_MAPS.viridis.colours).toContainEqual([...data.subarray(centre, centre + 3)]);
+});
+
+test("a NIfTI study needs the patient's identity, and its map and regions come back as they were", async () => {
+  const window = await open(scratch());
+  await importStudy(window, nifti.pet);
+  await fitWithLabels(window);
+  const [maps, out] = [scratch(), scratch()];
+  await saveMaps(window, maps);
+
+  await window.chooses(out);
+  await openExport(window, 'Parametric Map');
+  await window.button('Save to a folder…').click();
+  await window.page.getByText('The patient ID: it is needed.').waitFor();
+  expect(readdirSync(out)).toEqual([]);
+  await fill(dialog(window, 'Export as DICOM'), {
+    'Family name': '山田',
+    'Given name': '<b>',
+    'Patient ID': '7',
+  });
+  await window.button('Save to a folder…').click();
+  await window.page.getByText(`Saved in ${out}`).waitFor();
+  const { header } = await openSeries(out);
+  expect(header.patient).toMatchObject({ name: '山田^<b>', id: '7' });
+  const saved = await readSavedMap(maps, 'DVR');
+  expect(resampleNearest(await readImage(out), saved.grid).values).toEqual(saved.values);
+
+  const regions = window.page.getByRole('region', { name: 'Regions' }).getByRole('listitem');
+  const volumes = async () => (await regions.allTextContents()).map((text) => text.match(/[\d.]+ mL/)[0]);
+  const before = await volumes();
+  await pick(window, 'More for regions', 'Export as DICOM SEG…');
+  await expect.poll(() => field(window, 'Patient ID').inputValue()).toBe('7');
+  await window.button('Save to a folder…').click();
+  await window.page.getByText('Regions_Segmentation').waitFor();
+  const segmentation = join(out, 'Regions_Segmentation/regions_seg.dcm');
+  expect(readFileSync(segmentation).includes(header.dicom.studyInstanceUid)).toBe(true);
+  await window.chooses(segmentation);
+  await pick(window, 'More for regions', 'Import labels…');
+  await expect.poll(volumes).toEqual([...before, ...before]);
+});
+
+test('a password is sealed by the secret store or not written at all, and goes to no other address', async () => {
+  const home = scratch();
+  const presets = join(home, 'presets.json');
+  const destination = { ...archive.destination('dicomweb'), user: 'ann' };
+  writeFileSync(presets, JSON.stringify({ destinations: [destination] }));
+  archive.authorization = `Basic ${btoa('ann:hunter2')}`;
+  const window = await open(home, { args: ['--password-store=basic'], env: { VOXKIN_PRESETS: presets } });
+  const libraryHolds = (text) =>
+    readdirSync(window.libraryFolder, { withFileTypes: true }).some(
+      (entry) => entry.isFile() && readFileSync(join(window.libraryFolder, entry.name)).includes(text),
+    );
+  const form = dialog(window, 'Destinations');
+  const saveAndTest = async (note) => {
+    await fill(form, { Password: 'hunter2' });
+    await press(form, 'Save');
+    await form.getByText(note).waitFor();
+    await press(form, 'Test the connection');
+    await form.getByText('The archive answers.').waitFor();
+    expect(libraryHolds('hunter2')).toBe(false);
+  };
+
+  await window.menu('destinations');
+  await press(form, 'Test the connection');
+  await form.getByText('HTTP 401').waitFor();
+  await saveAndTest('kept only until Voxkin closes');
+
+  // A virtual display has no keyring, so this one stands in for it.
+  await window.app.evaluate(({ safeStorage }) =>
+    Object.assign(safeStorage, {
+      isEncryptionAvailable: () => true,
+      getSelectedStorageBackend: () => 'gnome_libsecret',
+      encryptString: (text) => Buffer.from([...text].reverse().join('')),
+      decryptString: (bytes) => [...String(bytes)].reverse().join(''),
+    }),
+  );
+  await saveAndTest('kept in the system’s secret store');
+  expect(libraryHolds('2retnuh')).toBe(true);
+
+  const elsewhere = {
+    destinationId: 'site:Test archive',
+    destination: { ...destination, url: `${archive.url}/` },
+  };
+  expect((await window.call('destinations.test', elsewhere)).error).toContain('HTTP 401');
+});
