@@ -1,9 +1,8 @@
 import { InputError, refuseErrors } from '#shared/contract/problem';
 import type { Protocol } from '#shared/contract/protocol';
-import type { MethodMaps, Plan } from '#shared/contract/results';
-import { planeLength, voxelCount, type Volume } from '#shared/imaging/grid';
+import type { Plan } from '#shared/contract/results';
+import { voxelCount, type Volume } from '#shared/imaging/grid';
 import { sliceOfSet, type VoxelSet } from '#shared/imaging/voxel-set';
-import { measuresOf } from '#shared/kinetics/estimator';
 import { methodById } from '#shared/kinetics/methods/registry';
 import { applyCorrections, resolveTiming, scaleToInjection, type Timing } from '#shared/kinetics/timing';
 import { shares } from '#shared/kinetics/vectors';
@@ -16,13 +15,6 @@ import type { SlicePlanes } from './threads/fit-task';
 
 /** The plot of all frames and the fit of some, with one to spare. */
 const MOST_SURVEYS = 3;
-
-export interface FitOptions extends JobOptions {
-  /** Fitted before the rest, so that they can be shown at once. */
-  firstSlices?: readonly number[];
-  /** Called after each slice with the maps so far; slices still to come are NaN. */
-  onSlice?(slice: number, maps: MethodMaps[]): void;
-}
 
 type TimingSettings = Pick<Protocol, 'excludeFrames' | 'endMin' | 'corrections'>;
 
@@ -104,34 +96,5 @@ export class Analyser {
     const items = (order ?? slices).map((slice) => ({ slice, mask: sliceOfSet(mask, stack.grid, slice) }));
     const context = { stack, setup: plan.setup, methodIds: mappedMethods(plan) };
     return this.pool.map('fit', context, items, { ...job, stage: 'Fitting' });
-  }
-
-  async fit(
-    prepared: Prepared,
-    { firstSlices = [], onSlice, ...job }: FitOptions = {},
-  ): Promise<MethodMaps[]> {
-    const { grid } = this.study;
-    const { slices } = this.survey(prepared.plan.protocol);
-    const order = [...new Set([...firstSlices.filter((slice) => slices.includes(slice)), ...slices])];
-    const results = mappedMethods(prepared.plan).map((methodId) => ({
-      methodId,
-      maps: measuresOf(prepared.plan.setup, methodId).map((measure) => ({
-        measure,
-        volume: { grid, values: new Float32Array(voxelCount(grid)).fill(NaN) },
-      })),
-      status: { grid, values: new Uint8Array(voxelCount(grid)) },
-    }));
-    let done = 0;
-    for await (const methods of this.fitSlices(prepared, job, order)) {
-      const slice = order[done++];
-      methods.forEach(({ values, status }, at) => {
-        values.forEach((plane, map) =>
-          results[at].maps[map].volume.values.set(plane, slice * planeLength(grid)),
-        );
-        results[at].status.values.set(status, slice * planeLength(grid));
-      });
-      onSlice?.(slice, results);
-    }
-    return results;
   }
 }

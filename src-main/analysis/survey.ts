@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { CoarseSeries } from '#shared/imaging/coarse-series';
 import { planeLength } from '#shared/imaging/grid';
-import { MASK, quantileOfPlanes } from '#shared/imaging/mask';
+import { MASK, quantileOfPlanes, thresholdAndFill } from '#shared/imaging/mask';
 import { scatter, setFromMask, sliceOfSet, stackSlices, type VoxelSet } from '#shared/imaging/voxel-set';
 import { lateWeights } from '#shared/kinetics/methods/uptake';
 import type { Timing } from '#shared/kinetics/timing';
@@ -27,7 +27,7 @@ interface Overview {
   head: VoxelSet;
   /** For each frame; null where it cannot be measured. */
   displacementMm: number[] | null;
-  /** The shape of the curve where late uptake is highest, on no particular scale. */
+  /** The shape of the curve where uptake is highest, on no particular scale. */
   hottestShape: number[];
 }
 
@@ -109,21 +109,11 @@ export class Survey {
     }
     this.remember(sets, items, bySlice);
     const { frames } = this.timing;
-    const findHead = () => {
-      const level = Math.max(0, MASK.fraction * quantileOfPlanes(means, MASK.percentile));
-      return this.pool.collect('threshold', { width: stack.grid.size[0], level }, means, {
-        signal: job.signal,
-      });
-    };
-    const [[displacementMm], parts] = await Promise.all([
-      this.pool.collect('motion', { grid: coarse.grid, frames }, [coarse.frames]),
-      findHead(),
-    ]);
-    const hottestShape = product(
-      coarse.hottestCurve(product(lateWeights(frames), stack.decayScale)),
-      stack.decayScale,
-    );
-    return (this.wholeStudy = { head: stackSlices(parts, stack.grid), displacementMm, hottestShape });
+    const motion = this.pool.collect('motion', { grid: coarse.grid, frames }, [coarse.frames]);
+    const level = Math.max(0, MASK.fraction * quantileOfPlanes(means, MASK.percentile));
+    const head = stackSlices(means.map((mean) => thresholdAndFill(mean, stack.grid.size[0], level)), stack.grid);
+    const hottestShape = product(coarse.hottestCurve(product(frames.durationMin, stack.decayScale)), stack.decayScale);
+    return (this.wholeStudy = { head, hottestShape, displacementMm: (await motion)[0] });
   }
 
   /** A weighted sum of frames, smoothed within a mask. Each slice's values are in the order of its runs. */

@@ -1,10 +1,14 @@
 import { affineFromColumns, compose, eachAxis, spacingMm, voxelCount, type Grid } from './grid';
 import { MASK, quantileOfPlanes } from './mask';
 
-const BLOCK_MM = 6;
+const BLOCK_MM = 8;
 const MOST_BLOCKS_ACROSS = 96;
 
-/** Every frame summed over blocks of about 6 mm: small enough to keep, and quiet enough to register. */
+export function addTo(total: Float32Array, factor: number, values: Float32Array): void {
+  for (let at = 0; at < values.length; at++) total[at] += factor * values[at];
+}
+
+/** Every frame summed over blocks of about 8 mm: small enough to keep, and quiet enough to register. */
 export class CoarseSeries {
   /** In-plane blocks are squares of this many pixels. */
   readonly blockSide: number;
@@ -40,22 +44,16 @@ export class CoarseSeries {
     const layer = Math.floor(slice / this.blockDepth);
     if (layer >= this.grid.size[2]) return;
     const length = blocks.length / this.frames.length;
-    this.frames.forEach((frame, index) => {
-      for (let at = 0, to = layer * length, from = index * length; at < length; at++)
-        frame[to + at] += blocks[from + at];
-    });
+    this.frames.forEach((frame, index) => addTo(frame.subarray(layer * length), 1, blocks.subarray(index * length, (index + 1) * length)));
   }
 
   /** The summed curve of the blocks where a weighted sum of frames is highest. */
   hottestCurve(weights: readonly number[]): number[] {
     const uptake = new Float32Array(voxelCount(this.grid));
-    this.frames.forEach((frame, index) => {
-      if (weights[index]) for (let at = 0; at < uptake.length; at++) uptake[at] += weights[index] * frame[at];
-    });
+    this.frames.forEach((frame, index) => addTo(uptake, weights[index], frame));
     const level = quantileOfPlanes([uptake], MASK.percentile);
-    const hottest = Int32Array.from(uptake.keys()).filter(
-      (at) => uptake[at] >= level && this.frames.every((frame) => Number.isFinite(frame[at])),
-    );
+    const hottest: number[] = [];
+    for (let at = 0; at < uptake.length; at++) if (uptake[at] >= level && uptake[at] < Infinity) hottest.push(at);
     return this.frames.map((frame) => hottest.reduce((total, at) => total + frame[at], 0));
   }
 }

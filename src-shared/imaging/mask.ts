@@ -1,10 +1,26 @@
-import { setFromMask, type VoxelSet } from './voxel-set';
+import type { VoxelSet } from './voxel-set';
 
 /** Low enough to keep white matter and a reference region beside the hottest tissue. */
 export const MASK = { smoothingMm: 8, percentile: 0.98, fraction: 0.2 };
 
 /** Maps a float32's bits to an integer of the same order. */
-const orderedBits = (bits: number) => (bits ^ ((bits >> 31) | 0x80000000)) >>> 0;
+const orderedBits = (bits: number) => bits ^ ((bits >> 31) | 0x80000000);
+
+function countHighBits(bits: Int32Array, counts: Uint32Array): void {
+  // A stretch of one bin, as air is, is counted at once: adding to one counter again and again is slow.
+  for (let at = 0; at < bits.length; ) {
+    const start = at;
+    for (const high = bits[at++] >> 16; at < bits.length && bits[at] >> 16 === high; ) at++;
+    counts[orderedBits(bits[start]) >>> 16] += at - start;
+  }
+}
+
+function countLowBits(bits: Int32Array, high: number, counts: Uint32Array): void {
+  for (let at = 0; at < bits.length; at++) {
+    const key = orderedBits(bits[at]);
+    if (key >>> 16 === high) counts[key & 0xffff]++;
+  }
+}
 
 /**
  * The exact quantile of the finite values of many arrays, found 16 bits at a time without copying or
@@ -17,51 +33,55 @@ export function quantileOfPlanes(planes: readonly Float32Array[], share: number)
     for (; rank >= counts[bin]; bin++) rank -= counts[bin];
     return { bin, rank };
   };
-  const coarse = new Uint32Array(65536);
-  for (const bits of asBits) for (let at = 0; at < bits.length; at++) coarse[orderedBits(bits[at]) >>> 16]++;
+  const [coarse, fine] = [new Uint32Array(65536), new Uint32Array(65536)];
+  for (const bits of asBits) countHighBits(bits, coarse);
   // Infinities and NaN lie in the bins at either end.
-  const total = coarse
-    .fill(0, 0, 0x80)
-    .fill(0, 0xff80)
-    .reduce((sum, count) => sum + count, 0);
+  const total = coarse.fill(0, 0, 0x80).fill(0, 0xff80).reduce((sum, count) => sum + count, 0);
   if (!total) return NaN;
   const high = binAt(coarse, Math.floor(share * (total - 1)));
-
-  const fine = new Uint32Array(65536);
-  for (const bits of asBits) {
-    for (let at = 0; at < bits.length; at++) {
-      const key = orderedBits(bits[at]);
-      if (key >>> 16 === high.bin) fine[key & 0xffff]++;
-    }
-  }
+  for (const bits of asBits) countLowBits(bits, high.bin, fine);
   const key = (high.bin << 16) | binAt(fine, high.rank).bin;
   return new Float32Array(Int32Array.of(key < 0 ? key ^ 0x80000000 : ~key).buffer)[0];
 }
 
-/** The pixels of one slice above a threshold, with all that they enclose. */
-export function thresholdAndFill(plane: Float32Array, width: number, threshold: number): VoxelSet {
-  const inside = new Uint8Array(plane.length).fill(1);
-  const open = (at: number) => inside[at] === 1 && !(plane[at] > threshold);
-  const seeds: number[] = [];
-  for (let x = 0; x < width; x++) seeds.push(x, plane.length - 1 - x);
-  for (let start = 0; start < plane.length; start += width) seeds.push(start, start + width - 1);
-
-  // The background is flooded from the border, a stretch of a row at a time.
-  for (let seed = seeds.pop(); seed !== undefined; seed = seeds.pop()) {
-    if (!open(seed)) continue;
-    const rowStart = seed - (seed % width);
-    let [left, right] = [seed, seed + 1];
-    while (left > rowStart && open(left - 1)) left--;
-    while (right < rowStart + width && open(right)) right++;
-    inside.fill(0, left, right);
-    for (const step of [-width, width]) {
-      if (left + step < 0 || left + step >= plane.length) continue;
-      for (let at = left + step, wasOpen = false; at < right + step; at++) {
-        const isOpen = open(at);
-        if (isOpen && !wasOpen) seeds.push(at);
-        wasOpen = isOpen;
-      }
+/** The stretches of each row that are not above a threshold, as pairs of start and end. */
+function gapsOf(plane: Float32Array, width: number, threshold: number): number[] {
+  const gaps: number[] = [];
+  for (let rowEnd = width, at = 0; rowEnd <= plane.length; rowEnd += width) {
+    while (at < rowEnd) {
+      const start = at;
+      while (at < rowEnd && !(plane[at] > threshold)) at++;
+      if (at > start) gaps.push(start, at);
+      while (at < rowEnd && plane[at] > threshold) at++;
     }
   }
-  return setFromMask(inside, width);
+  return gaps;
+}
+
+/** The pixels of one slice above a threshold, with all that they enclose. */
+export function thresholdAndFill(plane: Float32Array, width: number, threshold: number): VoxelSet {
+  const gaps = gapsOf(plane, width, threshold);
+  // Gaps that touch are joined into one group. The last group is the world outside the image.
+  const outside = gaps.length / 2;
+  const parent = Array.from({ length: outside + 1 }, (_, gap) => gap);
+  const groupOf = (gap: number) => {
+    while (parent[gap] !== gap) gap = parent[gap] = parent[parent[gap]];
+    return gap;
+  };
+  for (let gap = 0, above = 0; gap < outside; gap++) {
+    const start = gaps[2 * gap];
+    const end = gaps[2 * gap + 1];
+    if (start < width || end > plane.length - width || !(start % width) || !(end % width)) parent[groupOf(gap)] = groupOf(outside);
+    while (gaps[2 * above + 1] <= start - width) above++;
+    for (let other = above; gaps[2 * other] < end - width; other++) parent[groupOf(gap)] = groupOf(other);
+  }
+  // The mask is what lies between the gaps that reach the outside, cut at the end of each row.
+  const runs: number[] = [];
+  let from = 0;
+  for (let gap = 0; gap <= outside; gap++) {
+    if (groupOf(gap) !== groupOf(outside)) continue;
+    for (const to = gaps[2 * gap] ?? plane.length; from < to; from += runs.at(-1)!) runs.push(from, Math.min(to - from, width - (from % width)));
+    from = gaps[2 * gap + 1];
+  }
+  return Uint32Array.from(runs);
 }

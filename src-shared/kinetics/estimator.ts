@@ -1,6 +1,6 @@
 import type { FitSetup, Measure } from '../contract/results';
 import { bootstrap } from './bootstrap';
-import { allocate } from './kernels/workspace';
+import { allocate, kernels } from './kernels/workspace';
 import { BPND, IMPLAUSIBLE_ABOVE, standardErrorOf } from './methods/measures';
 import type { Batch, RawEstimates } from './methods/method';
 import { methodById } from './methods/registry';
@@ -24,18 +24,13 @@ function finish(raw: RawEstimates, measures: Measure[]): Estimates {
   const status = raw.status ?? allocate(Uint8Array, main.length).fill(Status.fitted);
   // A volume must be positive. A ratio or an influx may be negative, but is exactly 0 only without data.
   const [least, most] = id in IMPLAUSIBLE_ABOVE ? [0, IMPLAUSIBLE_ABOVE[id]] : [-Infinity, Infinity];
-  for (let v = 0; v < main.length; v++) {
-    const value = Math.fround(main[v]);
-    if (!(value > least && value < Infinity && value !== 0)) status[v] = Status.noEstimate;
-    else if (value > most && status[v] === Status.fitted) status[v] = Status.implausible;
-  }
+  const blanks = allocate(Float32Array, main.length).byteOffset;
+  const codes = [Status.fitted, Status.noEstimate, Status.implausible];
+  kernels().judge(main.byteOffset, main.length, least, most, ...codes, status.byteOffset, blanks);
   const values = measures.map((measure) => {
     const [source, offset] = measure === BPND ? [main, -1] : [raw.values[measure.id], 0];
     const row = allocate(Float32Array, main.length);
-    for (let v = 0; v < row.length; v++) {
-      const value = Math.fround(source[v] + offset);
-      row[v] = status[v] !== Status.noEstimate && Math.abs(value) < Infinity ? value : NaN;
-    }
+    kernels().narrow(source.byteOffset, row.length, offset, blanks, row.byteOffset);
     return row;
   });
   return { values, status };

@@ -1,6 +1,14 @@
 /** The finite values in ascending order. */
 export const sortedFinite = (values: ArrayLike<number>) =>
-  Float64Array.from(values).filter(Number.isFinite).sort();
+  between(new Float64Array(values).sort(), -Number.MAX_VALUE, Number.MAX_VALUE);
+
+/** NaN, which sorting puts last, is never between. */
+function between(sorted: Float64Array, low: number, high: number): Float64Array {
+  let [start, end] = [0, sorted.length];
+  while (end && !(sorted[end - 1] <= high)) end--;
+  while (start < end && sorted[start] < low) start++;
+  return sorted.subarray(start, end);
+}
 
 /** Interpolated between the two nearest of the sorted values; NaN for none. */
 export function quantile(sorted: ArrayLike<number>, share: number): number {
@@ -17,7 +25,7 @@ export const robustSd = (sorted: ArrayLike<number>) => (quantile(sorted, 0.84) -
 /** Without the values beyond 1.5 interquartile ranges of the quartiles, as in Seo 2015. */
 export function inliers(sorted: Float64Array): Float64Array {
   const [low, high] = [quantile(sorted, 0.25), quantile(sorted, 0.75)];
-  return sorted.filter((value) => value >= low - 1.5 * (high - low) && value <= high + 1.5 * (high - low));
+  return between(sorted, low - 1.5 * (high - low), high + 1.5 * (high - low));
 }
 
 export function meanAndSd(values: ArrayLike<number>): { mean: number; sd: number } {

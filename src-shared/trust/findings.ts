@@ -20,7 +20,7 @@ const warning = (code: string, message: string): Problem => ({ severity: 'warnin
 export function motionFindings({ frameIndices }: Plan, displacementMm: readonly number[] | null): Problem[] {
   if (!displacementMm) {
     const message =
-      'Head motion was not checked: that needs at least 3 cm of slices and two frames after the first 2 min.';
+      'Head motion was not checked: that needs at least 4 cm of slices and two frames after the first 2 min.';
     return [{ severity: 'note', code: 'motion-unchecked', message }];
   }
   const largest = `${Math.max(...displacementMm).toFixed(1)} mm`;

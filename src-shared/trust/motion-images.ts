@@ -1,12 +1,15 @@
-import { AXES, eachAxis, type Vec3 } from '../imaging/grid';
+import { AXES, eachAxis, spacingMm, type Grid, type Vec3 } from '../imaging/grid';
 import { MASK, quantileOfPlanes } from '../imaging/mask';
 
 /** Images cropped to the head that show its edges and little of its changing contrast. */
 export interface EdgeImages {
   size: Vec3;
+  spacing: Vec3;
   images: Float32Array[];
   /** The voxels worth comparing. None is on the border. */
   points: Int32Array;
+  /** Three for each point, along the axes from the centre. */
+  positionsMm: Float32Array;
 }
 
 const HEAD_FRACTION = 0.1;
@@ -30,11 +33,13 @@ function smooth(image: Float32Array, size: Vec3): Float32Array {
   return image;
 }
 
+const positionOf = (at: number, size: Vec3): Vec3 => [at % size[0], Math.floor(at / size[0]) % size[1], Math.floor(at / (size[0] * size[1]))];
+
 function boxAbove(image: Float32Array, size: Vec3, level: number) {
   const [low, high]: Vec3[] = [[...size], [0, 0, 0]];
   for (let at = 0; at < image.length; at++) {
     if (!(image[at] > level)) continue;
-    const position = [at % size[0], Math.floor(at / size[0]) % size[1], Math.floor(at / (size[0] * size[1]))];
+    const position = positionOf(at, size);
     for (const axis of AXES) {
       low[axis] = Math.min(low[axis], Math.max(0, position[axis] - MARGIN));
       high[axis] = Math.max(high[axis], Math.min(size[axis], position[axis] + MARGIN + 1));
@@ -58,7 +63,8 @@ function croppedSum(frames: readonly Float32Array[], size: Vec3, low: Vec3, exte
 }
 
 /** One image per pool of frames. Null where no head stands out. */
-export function edgeImages(size: Vec3, pools: readonly Float32Array[][]): EdgeImages | null {
+export function edgeImages(grid: Grid, pools: readonly Float32Array[][]): EdgeImages | null {
+  const [size, spacing] = [grid.size, spacingMm(grid)];
   const typical = pools[pools.length >> 1];
   const whole = croppedSum(typical, size, [0, 0, 0], size);
   const level = HEAD_FRACTION * quantileOfPlanes([whole], MASK.percentile);
@@ -66,11 +72,10 @@ export function edgeImages(size: Vec3, pools: readonly Float32Array[][]): EdgeIm
   if (AXES.some((axis) => extent[axis] < 5)) return null;
 
   const head = smooth(croppedSum(typical, size, low, extent), extent);
-  const interior = (at: number) =>
-    [at % extent[0], Math.floor(at / extent[0]) % extent[1], Math.floor(at / (extent[0] * extent[1]))].every(
-      (position, axis) => position > 0 && position < extent[axis] - 1,
-    );
+  const interior = (at: number) => positionOf(at, extent).every((index, axis) => index > 0 && index < extent[axis] - 1);
   const points = Int32Array.from(head.keys()).filter((at) => head[at] > level && interior(at));
+  const positionsMm = new Float32Array(3 * points.length);
+  points.forEach((at, point) => positionsMm.set(positionOf(at, extent).map((index, axis) => (index - (extent[axis] - 1) / 2) * spacing[axis]), 3 * point));
 
   const images = pools.map((pool) => {
     const image = smooth(croppedSum(pool, size, low, extent), extent);
@@ -83,5 +88,5 @@ export function edgeImages(size: Vec3, pools: readonly Float32Array[][]): EdgeIm
     for (let at = 0; at < image.length; at++) image[at] -= blurred[at];
     return image;
   });
-  return points.length < 200 ? null : { size: extent, images, points };
+  return points.length < 200 ? null : { size: extent, spacing, images, points, positionsMm };
 }

@@ -1,5 +1,6 @@
 import { Matrix, solve } from 'ml-matrix';
-import { AXES, eachAxis, spacingMm, type Grid, type Vec3 } from '../imaging/grid';
+import { addTo } from '../imaging/coarse-series';
+import { AXES, type Grid, type Vec3 } from '../imaging/grid';
 import type { Frames } from '../kinetics/frames';
 import { plusScaled, sum } from '../kinetics/vectors';
 import { edgeImages, type EdgeImages } from './motion-images';
@@ -8,8 +9,9 @@ import { edgeImages, type EdgeImages } from './motion-images';
 const FROM_MIN = 2;
 /** Shorter frames are pooled, for their noise. */
 const SHORTEST_POOL_MIN = 2;
+const UNKNOWNS = 7;
 const GUIDE_REACH = 4;
-const SETTLED_MM = 0.05;
+const SETTLED_MM = 0.1;
 const MOST_STEPS = 12;
 /** The distance at which a turn is compared with a shift, about the cortex's from the centre. */
 const RADIUS_MM = 65;
@@ -33,10 +35,14 @@ function poolFrames({ startMin, durationMin }: Frames): number[][] {
   return pools;
 }
 
-function sampleAt(image: Float32Array, [nx, ny, nz]: Vec3, x: number, y: number, z: number): number {
-  if (!(x >= 0 && y >= 0 && z >= 0 && x < nx - 1 && y < ny - 1 && z < nz - 1)) return NaN;
+function sampleAt(image: Float32Array, size: Vec3, x: number, y: number, z: number): number {
+  const nx = size[0];
+  const ny = size[1];
+  if (!(x >= 0 && y >= 0 && z >= 0 && x < nx - 1 && y < ny - 1 && z < size[2] - 1)) return NaN;
   const at = (x | 0) + nx * ((y | 0) + ny * (z | 0));
-  const [u, v, w] = [x - (x | 0), y - (y | 0), z - (z | 0)];
+  const u = x - (x | 0);
+  const v = y - (y | 0);
+  const w = z - (z | 0);
   const above = at + nx * ny;
   const near = image[at] + u * (image[at + 1] - image[at]);
   const far = image[at + nx] + u * (image[at + nx + 1] - image[at + nx]);
@@ -45,68 +51,76 @@ function sampleAt(image: Float32Array, [nx, ny, nz]: Vec3, x: number, y: number,
   return (1 - w) * (near + v * (far - near)) + w * (nearAbove + v * (farAbove - nearAbove));
 }
 
-/**
- * The pose that carries one image to the next, by Gauss-Newton steps. Contrast changes between them, so
- * a gain is fitted too, and points that disagree much more than most are given little weight. Gradients come
- * from `guide`, whose noise is not theirs: each image's error then cancels in the next pair and does not add up.
- */
-function register(
-  { size, points }: EdgeImages,
-  spacing: Vec3,
-  [fixed, moving]: Float32Array[],
-  guide: Float32Array,
-): Pose {
-  const [nx, ny] = size;
-  const [sx, sy, sz] = spacing;
-  const [cx, cy, cz] = eachAxis((axis) => (size[axis] - 1) / 2);
-  const row = new Float64Array(8);
-  let [unknowns, scale] = [[0, 0, 0, 0, 0, 0, 1], Infinity];
-
-  for (let step = 0; step < MOST_STEPS; step++) {
-    const [tx, ty, tz, ax, ay, az, gain] = unknowns;
-    const normal = new Float64Array(7 * 8);
-    let [departures, used] = [0, 0];
-    for (const at of points) {
-      const i = at % nx;
-      const j = ((at / nx) | 0) % ny;
-      const k = (at / (nx * ny)) | 0;
-      const x = ((i - cx) * sx) / RADIUS_MM;
-      const y = ((j - cy) * sy) / RADIUS_MM;
-      const z = ((k - cz) * sz) / RADIUS_MM;
-      const there = sampleAt(
-        moving,
-        size,
-        i + (tx + ay * z - az * y) / sx,
-        j + (ty + az * x - ax * z) / sy,
-        k + (tz + ax * y - ay * x) / sz,
-      );
-      if (Number.isNaN(there)) continue;
-      row[0] = (guide[at + 1] - guide[at - 1]) / (2 * sx);
-      row[1] = (guide[at + nx] - guide[at - nx]) / (2 * sy);
-      row[2] = (guide[at + nx * ny] - guide[at - nx * ny]) / (2 * sz);
-      row[3] = y * row[2] - z * row[1];
-      row[4] = z * row[0] - x * row[2];
-      row[5] = x * row[1] - y * row[0];
-      row[6] = -guide[at];
-      row[7] = gain * fixed[at] - there;
-      const weight = 1 / (1 + (row[7] / scale) ** 2);
-      for (let a = 0; a < 7; a++)
-        for (let b = a, weighted = weight * row[a]; b < 8; b++) normal[8 * a + b] += weighted * row[b];
-      departures += Math.abs(row[7]);
-      used++;
-    }
-    const entry = (a: number, b: number) => normal[8 * Math.min(a, b) + Math.max(a, b)];
-    const system = unknowns.map((_, a) => unknowns.map((_, b) => entry(a, b)));
-    const change = solve(
-      new Matrix(system),
-      Matrix.columnVector(unknowns.map((_, a) => entry(a, 7))),
-      true,
-    ).to1DArray();
-    unknowns = plusScaled(unknowns, 1, change);
-    scale = (2 * departures) / used || Infinity;
-    if (step && Math.hypot(...change.slice(0, 6)) < SETTLED_MM) break;
+/** For each point, how the image changes with each of the pose's six numbers, and with the gain. */
+function sensitivities({ size, spacing, points, positionsMm }: EdgeImages, guide: Float32Array): Float32Array {
+  const rows = new Float32Array(UNKNOWNS * points.length);
+  const plane = size[0] * size[1];
+  for (let point = 0, to = 0; point < points.length; point++, to += UNKNOWNS) {
+    const at = points[point];
+    const x = positionsMm[3 * point] / RADIUS_MM;
+    const y = positionsMm[3 * point + 1] / RADIUS_MM;
+    const z = positionsMm[3 * point + 2] / RADIUS_MM;
+    const gx = (rows[to] = (guide[at + 1] - guide[at - 1]) / (2 * spacing[0]));
+    const gy = (rows[to + 1] = (guide[at + size[0]] - guide[at - size[0]]) / (2 * spacing[1]));
+    const gz = (rows[to + 2] = (guide[at + plane] - guide[at - plane]) / (2 * spacing[2]));
+    rows[to + 3] = y * gz - z * gy;
+    rows[to + 4] = z * gx - x * gz;
+    rows[to + 5] = x * gy - y * gx;
+    rows[to + 6] = -guide[at];
   }
-  return unknowns.slice(0, 6);
+  return rows;
+}
+
+/** What image `next`, moved back by a pose, lacks of the one before times a gain. NaN outside it. */
+function mismatches({ size, spacing, points, positionsMm, images }: EdgeImages, next: number, unknowns: Float64Array): Float32Array {
+  const differences = new Float32Array(points.length);
+  for (let point = 0; point < points.length; point++) {
+    const x = positionsMm[3 * point];
+    const y = positionsMm[3 * point + 1];
+    const z = positionsMm[3 * point + 2];
+    const i = (x + unknowns[0] + (unknowns[4] * z - unknowns[5] * y) / RADIUS_MM) / spacing[0];
+    const j = (y + unknowns[1] + (unknowns[5] * x - unknowns[3] * z) / RADIUS_MM) / spacing[1];
+    const k = (z + unknowns[2] + (unknowns[3] * y - unknowns[4] * x) / RADIUS_MM) / spacing[2];
+    const moved = sampleAt(images[next], size, i + (size[0] - 1) / 2, j + (size[1] - 1) / 2, k + (size[2] - 1) / 2);
+    differences[point] = unknowns[6] * images[next - 1][points[point]] - moved;
+  }
+  return differences;
+}
+
+/** Least squares in which a point that is off by much more than most has little weight. */
+function robustStep(rows: Float32Array, differences: Float32Array): number[] {
+  let departure = 0;
+  for (let point = 0; point < differences.length; point++) departure += Math.abs(differences[point]) || 0;
+  const perScale = differences.length / (2 * departure || 1);
+  const [normal, right] = [new Float64Array(UNKNOWNS ** 2), new Float64Array(UNKNOWNS)];
+  for (let point = 0, from = 0; point < differences.length; point++, from += UNKNOWNS) {
+    const difference = differences[point];
+    if (Number.isNaN(difference)) continue;
+    const weight = 1 / (1 + difference * perScale * difference * perScale);
+    for (let a = 0; a < UNKNOWNS; a++) {
+      const weighted = weight * rows[from + a];
+      right[a] += weighted * difference;
+      for (let b = 0; b <= a; b++) normal[UNKNOWNS * a + b] += weighted * rows[from + b];
+    }
+  }
+  const system = Array.from(right, (_, a) => Array.from(right, (_, b) => normal[UNKNOWNS * Math.max(a, b) + Math.min(a, b)]));
+  return solve(new Matrix(system), Matrix.columnVector([...right]), true).to1DArray();
+}
+
+/**
+ * The pose that carries one image to the next, by Gauss-Newton steps. Contrast changes between them, so a
+ * gain is fitted too. Gradients come from a guide whose noise is not theirs: each image's error then
+ * cancels in the next pair, and does not add up.
+ */
+function register(edges: EdgeImages, next: number): Pose {
+  const rows = sensitivities(edges, guideFor(edges.images, next));
+  const unknowns = Float64Array.of(0, 0, 0, 0, 0, 0, 1);
+  for (let step = 0; step < MOST_STEPS; step++) {
+    const change = robustStep(rows, mismatches(edges, next, unknowns));
+    change.forEach((value, at) => (unknowns[at] += value));
+    if (Math.hypot(...change.slice(0, 6)) < SETTLED_MM) break;
+  }
+  return [...unknowns.subarray(0, 6)];
 }
 
 /** The mean of the images around the pair that ends at `next`, or of the pair where there are no others. */
@@ -116,8 +130,7 @@ function guideFor(images: readonly Float32Array[], next: number): Float32Array {
   );
   const sources = around.length ? around : images;
   const guide = new Float32Array(images[0].length);
-  for (const image of sources)
-    for (let at = 0; at < guide.length; at++) guide[at] += image[at] / sources.length;
+  for (const image of sources) addTo(guide, 1 / sources.length, image);
   return guide;
 }
 
@@ -128,36 +141,17 @@ function guideFor(images: readonly Float32Array[], next: number): Float32Array {
 export function estimateMotion(grid: Grid, images: readonly Float32Array[], frames: Frames): number[] | null {
   const pools = poolFrames(frames);
   if (pools.length < 2 || AXES.some((axis) => grid.size[axis] < 5)) return null;
-  const edges = edgeImages(
-    grid.size,
+  const edges = edgeImages(grid,
     pools.map((pool) => pool.map((frame) => images[frame])),
   );
   if (!edges) return null;
 
   const poses: Pose[] = [[0, 0, 0, 0, 0, 0]];
   for (let next = 1; next < pools.length; next++) {
-    poses.push(
-      plusScaled(
-        poses[next - 1],
-        1,
-        register(
-          edges,
-          spacingMm(grid),
-          edges.images.slice(next - 1, next + 1),
-          guideFor(edges.images, next),
-        ),
-      ),
-    );
+    poses.push(plusScaled(poses[next - 1], 1, register(edges, next)));
   }
-  const byFrame = frames.midMin.map(
-    (_, frame) =>
-      poses[
-        Math.max(
-          0,
-          pools.findIndex((pool) => pool.includes(frame)),
-        )
-      ],
-  );
+  const poolOf = (frame: number) => pools.findIndex((pool) => frame <= pool.at(-1)!);
+  const byFrame = frames.midMin.map((_, frame) => poses[poolOf(frame)]);
   const spread = (pose: Pose) => sum(byFrame.map((other) => distanceMm(pose, other)));
   const usual = poses.reduce((best, pose) => (spread(pose) < spread(best) ? pose : best));
   const displacementMm = byFrame.map((pose) => distanceMm(pose, usual));

@@ -9,22 +9,22 @@ const open = analysers();
 const phantom = new Phantom({ size: [24, 28, 40] });
 const [inputs, protocol] = [inputsOf(phantom), protocolFor('reference')];
 
-test('a fit reports its progress, takes the wanted slices first, and gives the same map', async () => {
+test('a fit reports its progress, and takes slices in the order asked for', async () => {
   const analyser = await open(phantom, phantom.planes());
   const prepared = await analyser.prepare(inputs, protocol);
-  const [fractions, slices] = [[], []];
-  const maps = await analyser.fit(prepared, { firstSlices: [20, 7, 99], onProgress: (_, fraction) => fractions.push(fraction), onSlice: (slice) => slices.push(slice) });
-  expect(slices.slice(0, 4)).toEqual([20, 7, 0, 1]);
-  expect(fractions).toEqual(slices.map((_, at) => (at + 1) / 40));
-  expect(maps).toEqual(await analyser.fit(prepared));
+  const [fractions, planes] = [[], []];
+  const [{ maps }] = await analyser.fit(prepared, { onProgress: (_, fraction) => fractions.push(fraction) });
+  expect(fractions).toEqual(Array.from({ length: 40 }, (_, at) => (at + 1) / 40));
+  for await (const [{ values }] of analyser.fitSlices(prepared, {}, [20, 7])) planes.push(values[0]);
+  expect(planes).toEqual([20, 7].map((slice) => maps[0].volume.values.slice(24 * 28 * slice, 24 * 28 * (slice + 1))));
 });
 
 test('a cancelled fit stops within a slice, and the pool goes on', async () => {
   const analyser = await open(phantom, phantom.planes());
   const [prepared, controller] = [await analyser.prepare(inputs, protocol), new AbortController()];
   let done = 0;
-  const onSlice = () => ++done === 3 && controller.abort();
-  expect(await analyser.fit(prepared, { signal: controller.signal, onSlice }).catch(errorMessage)).toBe('Cancelled.');
+  const onProgress = () => ++done === 3 && controller.abort();
+  expect(await analyser.fit(prepared, { signal: controller.signal, onProgress }).catch(errorMessage)).toBe('Cancelled.');
   expect(done).toBe(3);
   expect((await analyser.fit(prepared))[0].maps[0].volume.values.filter(Number.isFinite).length).toBeGreaterThan(1000);
 });
@@ -34,8 +34,8 @@ test('a thread that dies fails its job with a message, and is replaced', () =>
     const analyser = await open(phantom, phantom.planes(), pool);
     const prepared = await analyser.prepare(inputs, protocol);
     const slow = { ...prepared, plan: { ...prepared.plan, setup: { ...prepared.plan.setup, uncertainty: true } } };
-    const onSlice = (slice) => slice === 5 && pool.threads[0].worker.terminate();
-    expect(await analyser.fit(slow, { onSlice }).catch(errorMessage)).toMatch(/a worker thread stopped/);
+    const onProgress = (_, fraction) => fraction === 5 / 40 && pool.threads[0].worker.terminate();
+    expect(await analyser.fit(slow, { onProgress }).catch(errorMessage)).toMatch(/a worker thread stopped/);
     expect(await analyser.fit(prepared)).toHaveLength(1);
   }));
 

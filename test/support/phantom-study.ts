@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
-import { Analyser } from '#main/analysis/analyser';
+import { Analyser, mappedMethods } from '#main/analysis/analyser';
 import { SlicePool } from '#main/analysis/pool';
 import { storedStudy, storeVoxels } from '#main/analysis/study';
 import { parseProtocol } from '#shared/contract/protocol';
 import { setsFromLabels } from '#shared/imaging/voxel-set';
+import { measuresOf } from '#shared/kinetics/estimator';
 import { REFERENCE_REGIONS } from '#shared/simulation/phantom/tissues';
 import { scratchFolders } from './files';
 
@@ -29,6 +30,21 @@ export const referenceTableOf = (phantom) => ({
   ],
 });
 
+/** Gathers the slices that the product streams. */
+class MapAnalyser extends Analyser {
+  async fit(prepared, job) {
+    const { grid } = this.study;
+    const slices = [];
+    for await (const slice of this.fitSlices(prepared, job)) slices.push(slice);
+    const stack = (planes) => ({ grid, values: new planes[0].constructor(new Uint8Array(Buffer.concat(planes.map(({ buffer }) => Buffer.from(buffer)))).buffer) });
+    return mappedMethods(prepared.plan).map((methodId, at) => ({
+      methodId,
+      maps: measuresOf(prepared.plan.setup, methodId).map((measure, map) => ({ measure, volume: stack(slices.map((slice) => slice[at].values[map])) })),
+      status: stack(slices.map((slice) => slice[at].status)),
+    }));
+  }
+}
+
 /** Call at the top of a test file. Gives a function that stores planes as a study and opens it. */
 export function analysers(threads = 2) {
   const [folder, pool] = [scratchFolders()(), new SlicePool(threads)];
@@ -48,6 +64,6 @@ export function analysers(threads = 2) {
     };
     const file = join(folder, randomUUID());
     await storeVoxels({ header, files: [], planes: () => planes }, file);
-    return new Analyser(onPool, storedStudy(header, file));
+    return new MapAnalyser(onPool, storedStudy(header, file));
   };
 }

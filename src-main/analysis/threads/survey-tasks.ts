@@ -1,5 +1,5 @@
 import { planeLength, type Grid } from '#shared/imaging/grid';
-import { MASK, thresholdAndFill } from '#shared/imaging/mask';
+import { MASK } from '#shared/imaging/mask';
 import { countVoxels, gather, sliceOfSet, wholeGrid, type VoxelSet } from '#shared/imaging/voxel-set';
 import { allocate, kernels, place } from '#shared/kinetics/kernels/workspace';
 import type { Frames } from '#shared/kinetics/frames';
@@ -95,11 +95,6 @@ export const survey =
       blocks: blocks.slice(),
     };
   };
-
-export const threshold =
-  ({ width, level }: { width: number; level: number }) =>
-  (plane: Float32Array) =>
-    thresholdAndFill(plane, width, level);
 
 export const motion =
   ({ grid, frames }: { grid: Grid; frames: Frames }) =>

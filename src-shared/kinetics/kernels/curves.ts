@@ -1,4 +1,4 @@
-import { allocate, kernels, place } from './workspace';
+import { allocate, kernels } from './workspace';
 
 /** Many curves in the kernels' memory: a row of voxels per frame. */
 export class Curves {
@@ -60,17 +60,28 @@ export class Curves {
 
   /** A row per vector: its dot product with each curve. */
   project(vectors: readonly number[][]): Float64Array[] {
-    const rows = this.rows(vectors.length);
+    const pairs = placeInPairs(vectors);
+    const rows = this.rows(pairs.length / this.frameCount);
+    const { values, count, stride, frameCount } = this;
     kernels().project(
-      this.values.byteOffset,
-      this.count,
-      this.stride,
-      this.frameCount,
-      place(Float64Array, vectors.flat()).byteOffset,
-      vectors.length,
-      allocate(Float64Array, 8 * this.frameCount).byteOffset,
+      values.byteOffset,
+      count,
+      stride,
+      frameCount,
+      pairs.byteOffset,
+      rows.length / 2,
       rows[0].byteOffset,
     );
-    return rows;
+    return rows.slice(0, vectors.length);
   }
+}
+
+/** Vectors as the projection kernels take them: two by two, interleaved, with zeros for a missing last. */
+export function placeInPairs(vectors: readonly number[][]): Float64Array {
+  const { length } = vectors[0];
+  const pairs = allocate(Float64Array, 2 * Math.ceil(vectors.length / 2) * length).fill(0);
+  vectors.forEach((vector, at) => {
+    for (let i = 0; i < length; i++) pairs[(at & ~1) * length + 2 * i + (at & 1)] = vector[i];
+  });
+  return pairs;
 }

@@ -115,3 +115,19 @@ export function medianAtRuns(
     packed = stop;
   }
 }
+
+/** Replaces what is not finite by 0, and writes 0 there and 1 elsewhere to `present`. */
+export function zeroMissing(values: usize, count: usize, present: usize): void {
+  for (let at: usize = 0; at < count << 2; at += 16) {
+    const four = v128.load(values + at);
+    const finite = f32x4.eq(f32x4.sub(four, four), f32x4.splat(0));
+    v128.store(values + at, v128.and(four, finite));
+    v128.store(present + at, v128.and(f32x4.splat(1), finite));
+  }
+}
+
+export function invert(values: usize, count: usize): void {
+  for (const end = values + (count << 2); values < end; values += 16) {
+    v128.store(values, f32x4.div(f32x4.splat(1), v128.load(values)));
+  }
+}

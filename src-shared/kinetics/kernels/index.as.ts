@@ -2,5 +2,6 @@
 // Curves are float32, one row of `stride` voxels per frame. Rows have room for a whole last block.
 export { multilinearSums, ratioSums } from './sums.as';
 export { bestMatch, project } from './projection.as';
-export { blurRows, blurColumnsAtRuns, medianAtRuns } from './filters.as';
+export { blurRows, blurColumnsAtRuns, invert, medianAtRuns, zeroMissing } from './filters.as';
 export { addScaled, packRuns, sumBlocks, sumRuns, unpackRuns } from './runs.as';
+export { judge, narrow } from './estimates.as';

@@ -77,7 +77,7 @@ export class Neighbourhood {
   private normaliser(sum: ReturnType<Neighbourhood['boxSummer']>, weights: Float32Array): Float32Array {
     const factors = allocate(Float32Array, this.count);
     sum(weights, allocate(Float32Array, this.count).fill(1), factors);
-    for (let voxel = 0; voxel < factors.length; voxel++) factors[voxel] = 1 / factors[voxel];
+    kernels().invert(factors.byteOffset, this.count);
     return factors;
   }
 
@@ -85,11 +85,9 @@ export class Neighbourhood {
   mean(values: Float32Array, widths: Pixels): Float32Array {
     const out = allocate(Float32Array, this.count);
     scoped(() => {
-      const present = allocate(Float32Array, this.count).fill(1);
+      const present = allocate(Float32Array, this.count);
       out.set(values);
-      for (let voxel = 0; voxel < out.length; voxel++) {
-        if (!Number.isFinite(out[voxel])) out[voxel] = present[voxel] = 0;
-      }
+      kernels().zeroMissing(out.byteOffset, this.count, present.byteOffset);
       const sum = this.boxSummer(widths);
       sum(out, this.normaliser(sum, present), out);
     });

@@ -2,6 +2,7 @@ import { addProduct, twoAsDoubles } from './lanes.as';
 
 // `table` has a row of float64 per frame, each value twice so that it loads as a vector:
 // the integral's two coefficients, the weight, and three values that belong to the kernel.
+// No loop here may keep more than about 13 vectors alive: one that spills to memory runs half as fast.
 const ROW: usize = 96;
 const WHOLE: usize = 0;
 const OWN: usize = 16;
@@ -10,17 +11,30 @@ const FIRST: usize = 48;
 const SECOND: usize = 64;
 const THIRD: usize = 80;
 
-function areaOver(curves: usize, rowBytes: usize, table: usize, tableEnd: usize): v128 {
-  let area = f64x2.splat(0);
+/** Writes the area of the frames before `tableEnd` for a block of eight voxels. */
+function areasOver(curves: usize, rowBytes: usize, table: usize, tableEnd: usize, out: usize): void {
+  const zero = f64x2.splat(0);
+  let s0 = zero,
+    s1 = zero,
+    s2 = zero,
+    s3 = zero;
   for (; table < tableEnd; table += ROW, curves += rowBytes) {
-    area = addProduct(area, twoAsDoubles(curves), v128.load(table, WHOLE));
+    const whole = v128.load(table, WHOLE);
+    s0 = addProduct(s0, whole, twoAsDoubles(curves));
+    s1 = addProduct(s1, whole, twoAsDoubles(curves + 8));
+    s2 = addProduct(s2, whole, twoAsDoubles(curves + 16));
+    s3 = addProduct(s3, whole, twoAsDoubles(curves + 24));
   }
-  return area;
+  v128.store(out, s0);
+  v128.store(out, s1, 16);
+  v128.store(out, s2, 32);
+  v128.store(out, s3, 48);
 }
 
 /**
- * With C from `regressors`, I the running integral of `curves`, and the weighted columns a and b as FIRST
- * and SECOND, writes seven rows: ΣaC, ΣbC, ΣaI, ΣbI, ΣwCC, ΣwCI, ΣwII over the frames from `first`.
+ * With C from `regressors`, I the running integral of `curves`, and the weighted column a as FIRST,
+ * writes five rows: ΣaC, ΣaI, ΣwCC, ΣwCI, ΣwII over the frames from `first`. With `twoColumns`, two more
+ * follow: the sums of SECOND times the regressors, and of THIRD times the curves, over all frames.
  */
 export function multilinearSums(
   curves: usize,
@@ -30,22 +44,23 @@ export function multilinearSums(
   table: usize,
   first: usize,
   frames: usize,
+  twoColumns: bool,
   out: usize,
 ): void {
   const rowBytes = stride << 2;
+  const fitted = table + first * ROW;
   const tableEnd = table + frames * ROW;
   for (let voxel: usize = 0; voxel < count; voxel += 2) {
-    let area = areaOver(curves + (voxel << 2), rowBytes, table, table + first * ROW);
+    const to = out + (voxel << 3);
+    if (!(voxel & 7)) areasOver(curves + (voxel << 2), rowBytes, table, fitted, to);
     const zero = f64x2.splat(0);
-    let aC = zero,
-      bC = zero,
+    let area = v128.load(to),
+      aC = zero,
       aI = zero,
-      bI = zero,
       cc = zero,
       ci = zero,
       ii = zero;
-    let at = (voxel << 2) + first * rowBytes;
-    for (let row = table + first * ROW; row < tableEnd; row += ROW, at += rowBytes) {
+    for (let row = fitted, at = (voxel << 2) + first * rowBytes; row < tableEnd; row += ROW, at += rowBytes) {
       const measured = twoAsDoubles(curves + at);
       const integral = addProduct(area, measured, v128.load(row, OWN));
       area = addProduct(area, measured, v128.load(row, WHOLE));
@@ -53,30 +68,33 @@ export function multilinearSums(
       const a = v128.load(row, FIRST);
       aC = addProduct(aC, a, c);
       aI = addProduct(aI, a, integral);
-      const b = v128.load(row, SECOND);
-      bC = addProduct(bC, b, c);
-      bI = addProduct(bI, b, integral);
       const weight = v128.load(row, WEIGHT);
       const weighted = f64x2.mul(weight, c);
       cc = addProduct(cc, weighted, c);
       ci = addProduct(ci, weighted, integral);
       ii = addProduct(ii, f64x2.mul(weight, integral), integral);
     }
-    const to = out + (voxel << 3);
     const next = stride << 3;
     v128.store(to, aC);
-    v128.store(to + next, bC);
-    v128.store(to + 2 * next, aI);
-    v128.store(to + 3 * next, bI);
-    v128.store(to + 4 * next, cc);
-    v128.store(to + 5 * next, ci);
-    v128.store(to + 6 * next, ii);
+    v128.store(to + next, aI);
+    v128.store(to + 2 * next, cc);
+    v128.store(to + 3 * next, ci);
+    v128.store(to + 4 * next, ii);
+    if (!twoColumns) continue;
+
+    let bC = zero, bI = zero;
+    for (let row = table, at = voxel << 2; row < tableEnd; row += ROW, at += rowBytes) {
+      bC = addProduct(bC, v128.load(row, SECOND), twoAsDoubles(regressors + at));
+      bI = addProduct(bI, v128.load(row, THIRD), twoAsDoubles(curves + at));
+    }
+    v128.store(to + 5 * next, bC);
+    v128.store(to + 6 * next, bI);
   }
 }
 
 /**
- * With x = FIRST/C, y = ∫C/C and z = SECOND + THIRD/C, writes nine rows of weighted sums:
- * x, y, z, xx, xy, yy, zx, zy, zz over the frames from `first`.
+ * With x = FIRST/C, y = ∫C/C and the weighted instrument z as SECOND, writes seven rows of weighted sums:
+ * x, y, xx, xy, yy, zx, zy over the frames from `first`. `points` holds four doubles per frame.
  */
 export function ratioSums(
   curves: usize,
@@ -85,53 +103,57 @@ export function ratioSums(
   table: usize,
   first: usize,
   frames: usize,
+  points: usize,
   out: usize,
 ): void {
   const rowBytes = stride << 2;
+  const fitted = table + first * ROW;
   const tableEnd = table + frames * ROW;
   for (let voxel: usize = 0; voxel < count; voxel += 2) {
-    let area = areaOver(curves + (voxel << 2), rowBytes, table, table + first * ROW);
+    const to = out + (voxel << 3);
+    if (!(voxel & 7)) areasOver(curves + (voxel << 2), rowBytes, table, fitted, to);
     const zero = f64x2.splat(0);
-    let sx = zero,
-      sy = zero,
-      sz = zero,
-      xx = zero,
-      xy = zero,
-      yy = zero,
+    const one = f64x2.splat(1);
+    let area = v128.load(to),
       zx = zero,
-      zy = zero,
-      zz = zero;
+      zy = zero;
     let at = curves + (voxel << 2) + first * rowBytes;
-    for (let row = table + first * ROW; row < tableEnd; row += ROW, at += rowBytes) {
+    for (let row = fitted, point = points; row < tableEnd; row += ROW, at += rowBytes, point += 32) {
       const c = twoAsDoubles(at);
-      const inverse = f64x2.div(f64x2.splat(1), c);
+      const inverse = f64x2.div(one, c);
+      const x = f64x2.mul(v128.load(row, FIRST), inverse);
       const y = addProduct(v128.load(row, OWN), area, inverse);
       area = addProduct(area, c, v128.load(row, WHOLE));
-      const x = f64x2.mul(v128.load(row, FIRST), inverse);
-      const z = addProduct(v128.load(row, SECOND), v128.load(row, THIRD), inverse);
-      const wx = f64x2.mul(v128.load(row, WEIGHT), x);
+      const z = v128.load(row, SECOND);
+      zx = addProduct(zx, z, x);
+      zy = addProduct(zy, z, y);
+      v128.store(point, x);
+      v128.store(point, y, 16);
+    }
+    let sx = zero,
+      sy = zero,
+      xx = zero,
+      xy = zero,
+      yy = zero;
+    for (let row = fitted, point = points; row < tableEnd; row += ROW, point += 32) {
+      const weight = v128.load(row, WEIGHT);
+      const x = v128.load(point);
+      const y = v128.load(point, 16);
+      const wx = f64x2.mul(weight, x);
+      const wy = f64x2.mul(weight, y);
       sx = f64x2.add(sx, wx);
+      sy = f64x2.add(sy, wy);
       xx = addProduct(xx, wx, x);
       xy = addProduct(xy, wx, y);
-      zx = addProduct(zx, wx, z);
-      const wy = f64x2.mul(v128.load(row, WEIGHT), y);
-      sy = f64x2.add(sy, wy);
       yy = addProduct(yy, wy, y);
-      zy = addProduct(zy, wy, z);
-      const wz = f64x2.mul(v128.load(row, WEIGHT), z);
-      sz = f64x2.add(sz, wz);
-      zz = addProduct(zz, wz, z);
     }
-    const to = out + (voxel << 3);
     const next = stride << 3;
     v128.store(to, sx);
     v128.store(to + next, sy);
-    v128.store(to + 2 * next, sz);
-    v128.store(to + 3 * next, xx);
-    v128.store(to + 4 * next, xy);
-    v128.store(to + 5 * next, yy);
-    v128.store(to + 6 * next, zx);
-    v128.store(to + 7 * next, zy);
-    v128.store(to + 8 * next, zz);
+    v128.store(to + 2 * next, xx);
+    v128.store(to + 3 * next, xy);
+    v128.store(to + 4 * next, yy);
+    v128.store(to + 5 * next, zx);
+    v128.store(to + 6 * next, zy);
   }
 }

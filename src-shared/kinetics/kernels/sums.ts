@@ -1,6 +1,7 @@
 import { integralCoefficients, type Frames } from '../frames';
+import { product, sum, type Vector } from '../vectors';
 import type { Curves } from './curves';
-import { kernels, place } from './workspace';
+import { allocate, kernels, place } from './workspace';
 
 /** The frames of a regression: those from `first` are fitted, and earlier ones only add to the integral. */
 export interface FitWindow {
@@ -10,22 +11,28 @@ export interface FitWindow {
   weights: number[];
 }
 
-function frameTable({ frames, weights }: FitWindow, ...columns: (readonly number[] | undefined)[]): number[] {
+function frameTable({ frames, weights }: FitWindow, ...columns: Vector[]): Float64Array {
   const { whole, own } = integralCoefficients(frames);
-  return weights
-    .flatMap((weight, i) => [whole[i], own[i], weight, ...[0, 1, 2].map((at) => columns[at]?.[i] ?? 0)])
-    .flatMap((value) => [value, value]);
+  const rows = weights.flatMap((weight, i) => [whole[i], own[i], weight, ...[0, 1, 2].map((at) => columns[at]?.[i] ?? 0)]);
+  return Float64Array.from(rows.flatMap((value) => [value, value]));
+}
+
+/** The vector whose dot product with a curve is that of `column` with the curve's integral. */
+function throughIntegral(frames: Frames, column: Vector): number[] {
+  const { whole, own } = integralCoefficients(frames);
+  return column.map((value, i) => own[i] * value + whole[i] * sum(column.slice(i + 1)));
 }
 
 /**
- * Weighted sums of products of a curve C, its integral I and the fixed columns a and b. `regressors`
- * stands in for C, though not inside the integral.
+ * Weighted sums of products of a curve C, its integral I, a fixed column a and, where it is given, a
+ * second column b. `regressors` stands in for C, though not inside the integral.
  */
-export function multilinearSummer(window: FitWindow, a: readonly number[], b?: readonly number[]) {
-  const weighted = (column?: readonly number[]) => column?.map((value, i) => value * window.weights[i]);
-  const table = frameTable(window, weighted(a), weighted(b));
+export function multilinearSummer(window: FitWindow, a: Vector, b?: Vector) {
+  const weightedB = b && product(b, window.weights);
+  const second = weightedB ? [weightedB, throughIntegral(window.frames, weightedB)] : [];
+  const table = frameTable(window, product(a, window.weights), ...second);
   return (curves: Curves, regressors = curves) => {
-    const [aC, bC, aI, bI, CC, CI, II] = curves.rows(7);
+    const [aC, aI, CC, CI, II, bC, bI] = curves.rows(7);
     kernels().multilinearSums(
       curves.values.byteOffset,
       regressors.values.byteOffset,
@@ -34,22 +41,25 @@ export function multilinearSummer(window: FitWindow, a: readonly number[], b?: r
       place(Float64Array, table).byteOffset,
       window.first,
       curves.frameCount,
+      Number(!!b),
       aC.byteOffset,
     );
     return { aC, bC, aI, bI, CC, CI, II };
   };
 }
 
-/** Weighted sums for a graphical plot: `x = drive/C`, `y = ∫C/C` and `z = fixed + overCurve/C`. */
-export function ratioSummer(
-  window: FitWindow,
-  drive: readonly number[],
-  z: { fixed?: readonly number[]; overCurve?: readonly number[] } = {},
-) {
-  const table = frameTable(window, drive, z.fixed, z.overCurve);
-  const total = window.weights.reduce((sum, weight) => sum + weight, 0);
+/** Weighted sums for a graphical plot of `x = drive/C` and `y = ∫C/C`, with the instrument z about its mean. */
+export function ratioSummer(window: FitWindow, drive: Vector, instrument: Vector = drive.map(() => 0)) {
+  const { weights } = window;
+  const total = sum(weights);
+  const mean = sum(product(instrument, weights).slice(window.first)) / total;
+  const table = frameTable(
+    window,
+    drive,
+    instrument.map((value, i) => weights[i] * (value - mean)),
+  );
   return (curves: Curves) => {
-    const [x, y, z, xx, xy, yy, zx, zy, zz] = curves.rows(9);
+    const [x, y, xx, xy, yy, zx, zy] = curves.rows(7);
     kernels().ratioSums(
       curves.values.byteOffset,
       curves.count,
@@ -57,9 +67,10 @@ export function ratioSummer(
       place(Float64Array, table).byteOffset,
       window.first,
       curves.frameCount,
+      allocate(Float64Array, 4 * curves.frameCount).byteOffset,
       x.byteOffset,
     );
-    return { total, x, y, z, xx, xy, yy, zx, zy, zz };
+    return { total, x, y, xx, xy, yy, zx, zy };
   };
 }
 

@@ -12,18 +12,21 @@ export function plotSummer(setup: FitSetup, instrumented: boolean) {
   return ratioSummer(
     graphicalWindow(setup),
     u,
-    instrumented ? { fixed: u.map((value, i) => value / quiet![i]) } : {},
+    instrumented ? u.map((value, i) => value / quiet![i]) : undefined,
   );
 }
 
-/** Each gives V at voxel `v`. */
+/** Each writes V for every voxel. */
 export const FROM_PLOT = {
-  logan: ({ total, x, y, xx, xy }: RatioSums, v: number) =>
-    (total * xy[v] - x[v] * y[v]) / (total * xx[v] - x[v] * x[v]),
-  ga1: ({ total, x, y, xy, yy }: RatioSums, v: number) =>
-    (total * yy[v] - y[v] * y[v]) / (total * xy[v] - x[v] * y[v]),
-  iv: ({ total, x, y, z, zx, zy }: RatioSums, v: number) =>
-    (total * zy[v] - z[v] * y[v]) / (total * zx[v] - z[v] * x[v]),
+  logan({ total, x, y, xx, xy }: RatioSums, V: Float64Array) {
+    for (let v = 0; v < V.length; v++) V[v] = (total * xy[v] - x[v] * y[v]) / (total * xx[v] - x[v] * x[v]);
+  },
+  ga1({ total, x, y, xy, yy }: RatioSums, V: Float64Array) {
+    for (let v = 0; v < V.length; v++) V[v] = (total * yy[v] - y[v] * y[v]) / (total * xy[v] - x[v] * y[v]);
+  },
+  iv({ zx, zy }: RatioSums, V: Float64Array) {
+    for (let v = 0; v < V.length; v++) V[v] = zy[v] / zx[v];
+  },
 };
 
 /** Sums of C and ∫C against U, which is scaled to unit length; `length` is what it was. */
@@ -33,15 +36,23 @@ export function bilinearSummer(setup: FitSetup) {
   return { sumsOf: multilinearSummer(window, unit), length };
 }
 
-/** Each gives V at voxel `v`, times the length of U. */
+/** Each writes V for every voxel. `scale` is one over the length of U. */
 export const FROM_BILINEAR = {
-  gabi: ({ aC, aI, CC, CI }: MultilinearSums, v: number) =>
-    aI[v] - (aC[v] * (CI[v] - aC[v] * aI[v])) / (CC[v] - aC[v] * aC[v]),
-  ga1bi: ({ aC, aI, CC, CI, II }: MultilinearSums, v: number) =>
-    (II[v] * CC[v] - CI[v] * CI[v]) / (aI[v] * CC[v] - aC[v] * CI[v]),
-  ma1({ aC, aI, CI, II }: MultilinearSums, v: number) {
-    const yy = II[v] - aI[v] * aI[v];
-    // Without k2', a curve proportional to the reference has ∫C along U, and V is the ratio.
-    return yy <= NEGLIGIBLE * II[v] ? aI[v] : aI[v] - (aC[v] * yy) / (CI[v] - aC[v] * aI[v]);
+  gabi({ aC, aI, CC, CI }: MultilinearSums, scale: number, V: Float64Array) {
+    for (let v = 0; v < V.length; v++) {
+      V[v] = scale * (aI[v] - (aC[v] * (CI[v] - aC[v] * aI[v])) / (CC[v] - aC[v] * aC[v]));
+    }
+  },
+  ga1bi({ aC, aI, CC, CI, II }: MultilinearSums, scale: number, V: Float64Array) {
+    for (let v = 0; v < V.length; v++) {
+      V[v] = (scale * (II[v] * CC[v] - CI[v] * CI[v])) / (aI[v] * CC[v] - aC[v] * CI[v]);
+    }
+  },
+  ma1({ aC, aI, CI, II }: MultilinearSums, scale: number, V: Float64Array) {
+    for (let v = 0; v < V.length; v++) {
+      const yy = II[v] - aI[v] * aI[v];
+      // Without k2', a curve proportional to the reference has ∫C along U, and V is the ratio.
+      V[v] = scale * (yy <= NEGLIGIBLE * II[v] ? aI[v] : aI[v] - (aC[v] * yy) / (CI[v] - aC[v] * aI[v]));
+    }
   },
 };

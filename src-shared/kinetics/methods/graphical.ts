@@ -1,6 +1,7 @@
 import type { FitSetup } from '../../contract/results';
 import { integrate } from '../frames';
 import { ratioSummer } from '../kernels/sums';
+import { plusScaled } from '../vectors';
 import { CITATIONS } from './citations';
 import { bilinearSummer, FROM_BILINEAR, FROM_PLOT, plotSummer } from './graphical-estimators';
 import { GRAPHICAL_FAMILY, graphicalWindow, linePrediction } from './graphical-family';
@@ -14,7 +15,7 @@ const onPlot = (id: keyof typeof FROM_PLOT) => ({
     const [sumsOf, estimate] = [plotSummer(setup, id === 'iv'), FROM_PLOT[id]];
     return ({ curves }) => {
       const [sums, [volume]] = [sumsOf(curves), curves.rows(1)];
-      for (let v = 0; v < volume.length; v++) volume[v] = estimate(sums, v);
+      estimate(sums, volume);
       return { values: { [volumeOf(setup.input).id]: volume } };
     };
   },
@@ -27,7 +28,7 @@ const bilinear = (id: keyof typeof FROM_BILINEAR) => ({
     const [{ sumsOf, length }, estimate] = [bilinearSummer(setup), FROM_BILINEAR[id]];
     return ({ curves }) => {
       const [sums, [volume]] = [sumsOf(curves), curves.rows(1)];
-      for (let v = 0; v < volume.length; v++) volume[v] = estimate(sums, v) / length;
+      estimate(sums, 1 / length, volume);
       return { values: { [volumeOf(setup.input).id]: volume } };
     };
   },
@@ -82,16 +83,21 @@ export const mrtm0: Method = {
   model: (setup, curve, { DVR: dvr, k2ref }) => linePrediction({ ...setup, k2refPerMin: k2ref }, curve, dvr),
   prepare(setup) {
     const reference = setup.reference!;
-    const sumsOf = ratioSummer(graphicalWindow(setup, 3), integrate(setup.frames, reference), {
-      overCurve: reference,
-    });
+    const area = integrate(setup.frames, reference);
+    const window = graphicalWindow(setup, 3);
+    const summers = [area, reference, plusScaled(area, 1, reference)].map((drive) =>
+      ratioSummer(window, drive),
+    );
     return ({ curves }) => {
-      const { total, x, y, z, xx, xy, zx, zy, zz } = sumsOf(curves);
+      // x is ∫R/C and z is R/C. Their cross product follows from the squares of x + z.
+      const [{ total, x, y, xx, xy }, { x: z, xx: zz, xy: zy }, both] = summers.map((sumsOf) =>
+        sumsOf(curves),
+      );
       const [dvr, k2ref] = curves.rows(2);
       for (let v = 0; v < dvr.length; v++) {
         const sxx = xx[v] - (x[v] * x[v]) / total;
         const sxy = xy[v] - (x[v] * y[v]) / total;
-        const szx = zx[v] - (z[v] * x[v]) / total;
+        const szx = (both.xx[v] - xx[v] - zz[v]) / 2 - (z[v] * x[v]) / total;
         const szy = zy[v] - (z[v] * y[v]) / total;
         const szz = zz[v] - (z[v] * z[v]) / total;
         // R/C is constant for a curve proportional to the reference, and then drops out.

@@ -25,6 +25,7 @@ export const ivIterative: Method = {
     return ({ curves }) => {
       const sums = sumsOf(curves);
       const [volume] = curves.rows(1);
+      FROM_PLOT.logan(sums, volume);
       const status = allocate(Uint8Array, curves.count).fill(Status.unreliable);
       for (let v = 0; v < curves.count; v++) {
         let measuredArea = 0;
@@ -35,7 +36,7 @@ export const ivIterative: Method = {
           y[i] = area / c + own[i] - sums.y[v] / total;
           area += whole[i] * c;
         }
-        let slope = FROM_PLOT.logan(sums, v);
+        let slope = volume[v];
         for (let round = 0; round < MOST_ROUNDS && Number.isFinite(slope); round++) {
           const intercept = (sums.y[v] - slope * sums.x[v]) / total;
           let zx = 0;

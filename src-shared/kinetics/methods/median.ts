@@ -39,50 +39,69 @@ const REPAIR: Parameter = {
 export const CEILING_FACTOR = 2;
 const MOST_RELATIVE_SD = 0.3;
 
+/** A limit has a fixed part, and a part that is a factor times a value of the voxel's own. */
+interface Limit {
+  fixed: number;
+  factor: number;
+}
+
+function limitsOf(setup: FitSetup): { ceiling: Limit; spread: Limit } {
+  const [max, maxVariance] = [settingOf(setup, CEILING), settingOf(setup, MAX_VARIANCE)];
+  const automatic = { fixed: CEILING_FACTOR * (setup.highBindingEstimate ?? 0), factor: CEILING_FACTOR };
+  return {
+    ceiling:
+      max === 'auto' ? automatic : { fixed: max === 'none' ? Number.MAX_VALUE : Number(max), factor: 0 },
+    spread:
+      maxVariance === 'auto'
+        ? { fixed: 0, factor: MOST_RELATIVE_SD ** 2 }
+        : { fixed: Number(maxVariance), factor: 0 },
+  };
+}
+
+function combine(curves: Curves, four: Float64Array[], ceiling: Limit, spread: Limit) {
+  const [logan] = four;
+  const [median, variance, count] = curves.rows(3);
+  const status = allocate(Uint8Array, curves.count);
+  const all = new Float64Array(logan.buffer, logan.byteOffset, 4 * curves.stride);
+  for (let v = 0; v < median.length; v++) {
+    const own = ceiling.factor * logan[v];
+    const limit = own > ceiling.fixed ? own : ceiling.fixed;
+    let kept = 0;
+    let total = 0;
+    let squares = 0;
+    let lowest = Infinity;
+    let highest = 0;
+    for (let at = v; at < all.length; at += curves.stride) {
+      const estimate = all[at];
+      if (!(estimate > 0 && estimate <= limit)) continue;
+      kept++;
+      total += estimate;
+      squares += estimate * estimate;
+      // Written without a branch, since which is larger is a matter of chance.
+      lowest = kept > 1 ? (lowest + estimate - Math.abs(lowest - estimate)) / 2 : estimate;
+      highest = (highest + estimate + Math.abs(highest - estimate)) / 2;
+    }
+    // Of three or four values, the median is the mean of all but the extremes.
+    median[v] = kept > 2 ? (total - lowest - highest) / (kept - 2) : total / kept;
+    variance[v] = Math.abs(kept * squares - total * total) / (kept * (kept - 1));
+    count[v] = kept;
+    const steady = variance[v] <= spread.fixed + spread.factor * median[v] * median[v];
+    status[v] = steady ? Status.fitted : Status.unreliable;
+  }
+  return { median, variance, count, logan, status };
+}
+
 function medianOfFour(setup: FitSetup) {
   const plotSumsOf = plotSummer(setup, true);
   const { sumsOf, length } = bilinearSummer(setup);
-  const [max, maxVariance] = [settingOf(setup, CEILING), settingOf(setup, MAX_VARIANCE)];
-  const ownFactor = max === 'auto' ? CEILING_FACTOR : 0;
-  const leastCeiling =
-    max === 'auto'
-      ? CEILING_FACTOR * (setup.highBindingEstimate ?? 0)
-      : max === 'none'
-        ? Number.MAX_VALUE
-        : Number(max);
-  const [absoluteLimit, relativeLimit] =
-    maxVariance === 'auto' ? [0, MOST_RELATIVE_SD ** 2] : [Number(maxVariance), 0];
-  const four = new Float64Array(4);
-
+  const { ceiling, spread } = limitsOf(setup);
   return (curves: Curves) => {
-    const [plot, sums] = [plotSumsOf(curves), sumsOf(curves)];
-    const [median, variance, count, logan] = curves.rows(4);
-    const status = allocate(Uint8Array, curves.count);
-    for (let v = 0; v < median.length; v++) {
-      four[0] = logan[v] = FROM_PLOT.logan(plot, v);
-      four[1] = FROM_PLOT.ga1(plot, v);
-      four[2] = FROM_BILINEAR.ma1(sums, v) / length;
-      four[3] = FROM_PLOT.iv(plot, v);
-      const ceiling = ownFactor * logan[v] > leastCeiling ? ownFactor * logan[v] : leastCeiling;
-      let [kept, total, squares, lowest, highest] = [0, 0, 0, Infinity, 0];
-      for (let at = 0; at < 4; at++) {
-        const estimate = four[at];
-        if (!(estimate > 0 && estimate <= ceiling)) continue;
-        kept++;
-        total += estimate;
-        squares += estimate * estimate;
-        lowest = Math.min(lowest, estimate);
-        highest = Math.max(highest, estimate);
-      }
-      // Of three or four values, the median is the mean of all but the extremes.
-      median[v] = kept > 2 ? (total - lowest - highest) / (kept - 2) : total / kept;
-      variance[v] = kept > 1 ? Math.max(0, squares - (total * total) / kept) / (kept - 1) : NaN;
-      count[v] = kept;
-      const steady = variance[v] <= absoluteLimit + relativeLimit * median[v] * median[v];
-      // An empty voxel is not noisy, and must not borrow a value from its neighbours.
-      status[v] = steady ? Status.fitted : sums.CC[v] ? Status.unreliable : Status.noEstimate;
-    }
-    return { median, variance, count, logan, status };
+    const [plot, sums, four] = [plotSumsOf(curves), sumsOf(curves), curves.rows(4)];
+    FROM_PLOT.logan(plot, four[0]);
+    FROM_PLOT.ga1(plot, four[1]);
+    FROM_PLOT.iv(plot, four[2]);
+    FROM_BILINEAR.ma1(sums, 1 / length, four[3]);
+    return { ...combine(curves, four, ceiling, spread), squares: sums.CC };
   };
 }
 
@@ -98,9 +117,12 @@ export const median: Method = {
   prepare(setup) {
     const [fit, repair, volume] = [medianOfFour(setup), settingOf(setup, REPAIR), volumeOf(setup.input)];
     return ({ curves, neighbours }) => {
-      const { median, variance, count, logan, status } = fit(curves);
+      const { median, variance, count, logan, status, squares } = fit(curves);
       const unreliable: number[] = [];
-      for (let v = 0; v < status.length; v++) if (status[v] === Status.unreliable) unreliable.push(v);
+      for (let v = status.indexOf(Status.unreliable); v >= 0; v = status.indexOf(Status.unreliable, v + 1)) {
+        // An empty voxel is not noisy, and must not borrow a value from its neighbours.
+        if (squares[v]) unreliable.push(v);
+      }
 
       if (repair === 'logan') {
         for (const v of unreliable.filter((voxel) => logan[voxel] > 0))

@@ -37,13 +37,13 @@ export function solveMultilinear(
   curves: Curves,
   regressors = curves,
 ) {
-  const { r11, r12, r22 } = system;
+  const [r12, per11, per22] = [system.r12, 1 / system.r11, 1 / system.r22];
   const sums = system.sumsOf(curves, regressors);
   const { aC, bC, aI, bI, CC, CI, II } = sums;
   const [beta1, beta2, beta3] = curves.rows(3);
   for (let v = 0; v < beta1.length; v++) {
     if (II[v] - aI[v] * aI[v] <= NEGLIGIBLE * II[v]) {
-      beta1[v] = II[v] ? aI[v] / r11 : NaN;
+      beta1[v] = II[v] ? aI[v] * per11 : NaN;
       beta2[v] = beta3[v] = NaN;
       continue;
     }
@@ -51,8 +51,8 @@ export function solveMultilinear(
     const cy = CI[v] - aC[v] * aI[v] - bC[v] * bI[v];
     const yy = II[v] - aI[v] * aI[v] - bI[v] * bI[v];
     beta3[v] = cc > NEGLIGIBLE * CC[v] ? slope(cc, cy, yy) : NaN;
-    beta2[v] = (bI[v] - beta3[v] * bC[v]) / r22;
-    beta1[v] = (aI[v] - beta3[v] * aC[v] - r12 * beta2[v]) / r11;
+    beta2[v] = (bI[v] - beta3[v] * bC[v]) * per22;
+    beta1[v] = (aI[v] - beta3[v] * aC[v] - r12 * beta2[v]) * per11;
   }
   return { sums, betas: [beta1, beta2, beta3] as Betas };
 }

@@ -1,5 +1,5 @@
-import type { Curves } from '../kernels/curves';
-import { allocate, kernels, place } from '../kernels/workspace';
+import { placeInPairs, type Curves } from '../kernels/curves';
+import { allocate, kernels } from '../kernels/workspace';
 import { Status } from '../status';
 import { geometricSeries, normalised, product, spanningBasis, weightedDot, type Vector } from '../vectors';
 
@@ -58,40 +58,35 @@ export function rateSearch(
   const lengths = Float64Array.from(shapes, ({ length }) => length);
   const asides = Float64Array.from(table, ({ aside }) => aside);
   const basis = spanningBasis(weights, units, SPAN_TOLERANCE);
-  const rank = basis.length;
   const projectors = basis.map((vector) => product(vector, weights));
-  const coordinates = Float64Array.from(
-    units.flatMap((unit) => basis.map((vector) => weightedDot(weights, unit, vector))),
-  );
+  const coordinates = units.map((unit) => basis.map((vector) => weightedDot(weights, unit, vector)));
 
   return (curves: Curves) => {
-    const projections = curves.project(projectors);
-    const [best, rate, amplitude, projection, aside] = curves.rows(5);
+    const [projections] = curves.project(projectors);
+    const [best, ...around] = curves.rows(6);
     kernels().bestMatch(
-      projections[0].byteOffset,
+      projections.byteOffset,
       curves.count,
       curves.stride,
-      rank,
-      place(Float64Array, coordinates.subarray(MARGIN * rank)).byteOffset,
-      count,
-      allocate(Float64Array, 16).byteOffset,
+      basis.length,
+      placeInPairs(coordinates).byteOffset,
+      rates.length,
+      allocate(Float64Array, 6 * (rates.length + 1)).byteOffset,
       best.byteOffset,
     );
+    const [rate, amplitude, aside] = curves.rows(3);
+    const projection = around[MARGIN];
     const status = allocate(Uint8Array, curves.count);
-    const own = new Float64Array(rank);
     const five = new Float64Array(5);
-    const reach = continuous ? MARGIN : 0;
-    for (let v = 0; v < curves.count; v++) {
+    for (let v = 0; v < rate.length; v++) {
       const index = best[v] | 0;
-      for (let k = 0; k < rank; k++) own[k] = projections[k][v];
-      for (let point = MARGIN - reach; point <= MARGIN + reach; point++) {
-        let score = 0;
-        for (let k = 0, from = (index + point) * rank; k < rank; k++) score += own[k] * coordinates[from + k];
-        five[point] = score;
+      let x = 0;
+      if (continuous) {
+        for (let point = 0; point < 5; point++) five[point] = around[point][v];
+        x = peakOffset(five, index ? -1 : 0, index < count - 1 ? 1 : 0);
+        projection[v] = interpolate(five, 0, x);
       }
-      const x = continuous ? peakOffset(five, index ? -1 : 0, index < count - 1 ? 1 : 0) : 0;
       rate[v] = x ? rates[index + MARGIN] * Math.exp(x * logStep) : rates[index + MARGIN];
-      projection[v] = x ? interpolate(five, 0, x) : five[MARGIN];
       amplitude[v] = projection[v] / (x ? interpolate(lengths, index, x) : lengths[index + MARGIN]);
       aside[v] = x ? interpolate(asides, index, x) : asides[index + MARGIN];
       status[v] = index + x === 0 || index + x === count - 1 ? Status.atBound : Status.fitted;

@@ -1,9 +1,8 @@
 import type { Curves } from '../kernels/curves';
-import type { MultilinearSums } from '../kernels/sums';
 import { solveMultilinear, type Betas, type MultilinearSystem } from './multilinear-system';
 
 export interface TotalFit {
-  sums: MultilinearSums;
+  sums: ReturnType<MultilinearSystem['sumsOf']>;
   betas: Betas;
   /** The diagonal of μP for the columns R and C. */
   shifts: [Float64Array, Float64Array];
@@ -48,7 +47,8 @@ export function withNoisyReference(system: MultilinearSystem, curves: Curves): T
   const rr = r22 * r22;
   for (let v = 0; v < mu.length; v++) {
     if (Number.isNaN(beta3[v])) continue;
-    const [rc, ry] = [r22 * bC[v], r22 * bI[v]];
+    const rc = r22 * bC[v];
+    const ry = r22 * bI[v];
     const cc = CC[v] - aC[v] * aC[v];
     const cy = CI[v] - aC[v] * aI[v];
     const yy = II[v] - aI[v] * aI[v];
