@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { existsSync, rmSync } from 'node:fs';
-import { mkdir, readdir, rename, rm } from 'node:fs/promises';
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import { mkdir, readdir, rm } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { InputError } from '#shared/contract/problem';
@@ -62,7 +62,8 @@ export async function writeTogether<T>(
       if (folders.size < folders.add(dirname(path)).size) await sweepPartials(dirname(path));
       return partial;
     });
-    for (const [path, partial] of staged) await rename(partial, path);
+    // Without yielding, so that no signal or cancellation can come between them.
+    for (const [path, partial] of staged) renameSync(partial, path);
     return result;
   } catch (error) {
     await Promise.allSettled([...staged.values()].map((partial) => rm(partial, { force: true })));

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '#shared/contract/problem';
 import { AnalysisStore } from './analyses';
@@ -32,7 +32,7 @@ export class Library {
     const file = join(folder, DATABASE_NAME);
     const data = join(folder, DATA_FOLDER);
     // A new database would own none of the folders, and the sweep would delete them all.
-    if (!existsSync(file) && existsSync(data) && readdirSync(data).length) {
+    if (!statSync(file, { throwIfNoEntry: false })?.size && existsSync(data) && readdirSync(data).length) {
       throw new InputError(
         `${folder} holds data but no ${DATABASE_NAME}. Put that file back, or move the folder away to start a new library.`,
       );

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { FORM_NAMES } from '#shared/contract/dicom';
 import type { ExportOrder, pacsCalls } from '#shared/contract/ipc/pacs';
@@ -12,11 +12,15 @@ const titleOf = ({ map }: ExportOrder) =>
     ? `${map.key.measureId} ${map.key.methodId.toUpperCase()}, ${FORM_NAMES[map.form]}`
     : `Regions, ${FORM_NAMES.seg}`;
 
+/** A folder with only the hidden leftovers of a killed export is used again, which clears them away. */
+const holdsFiles = (folder: string) =>
+  existsSync(folder) && readdirSync(folder).some((name) => !name.startsWith('.'));
+
 /** Each export gets a folder of its own, so that nothing is ever replaced. */
 function unusedFolder(parent: string, title: string): string {
   const stem = join(parent, title.replace(/[^\w-]+/g, '_'));
   let folder = stem;
-  for (let number = 2; existsSync(folder); number++) folder = `${stem}_${number}`;
+  for (let number = 2; holdsFiles(folder); number++) folder = `${stem}_${number}`;
   return folder;
 }
 
