@@ -31,7 +31,7 @@
   const USES: Record<ExportForm, string> = {
     pet: 'Values that any PET viewer reads, and that any archive of PET stores. 16 bits.',
     pmap: 'The exact values, with their unit. Some archives and viewers do not take it.',
-    rgb: 'Every slice as it is shown now, with its colour bar. For any viewer, but without values.',
+    rgb: 'Secondary Capture of every slice as it is shown now. For any viewer, but without values.',
   };
 
   const job = new Job();
@@ -72,7 +72,7 @@
         );
         if (queued) finish(`Queued for ${destination.name}`, queued.remark);
       };
-      const what = `${subject}, as ${FORM_NAMES[map ? form : 'seg']}`;
+      const what = `${subject}: ${FORM_NAMES[map ? form : 'seg']}`;
       dialogs.open(ConfirmSend, {
         patient: order.identity ?? header.patient ?? patient,
         what,

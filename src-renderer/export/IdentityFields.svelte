@@ -41,7 +41,7 @@
     });
     if (parsed.success) return parsed.data;
     const [{ path, message }] = parsed.error.issues;
-    throw new Error(`${LABELS[path[0] as keyof Identity]}: ${message}.`);
+    throw new Error(`${LABELS[path[0] as keyof Identity]} ${message}.`);
   }
 </script>
 

@@ -41,7 +41,7 @@
       </span>
     </dd>
   </dl>
-  <p class="hint">What the archive has stored cannot be taken back from Voxkin.</p>
+  <p class="hint">Voxkin cannot take back what the archive has stored.</p>
   {#snippet footer()}
     <button onclick={onclose}>Cancel</button>
     <button class="primary" onclick={confirm}>Send</button>

@@ -93,7 +93,7 @@
       <div class="scrolled">
         <table aria-label="Studies">
           <thead>
-            <tr><th>Patient</th><th>ID</th><th>Born</th><th>Date</th><th>Study</th><th>Images</th></tr>
+            <tr><th>Patient</th><th>ID</th><th>Born</th><th>Date</th><th>Study</th><th>Modalities</th></tr>
           </thead>
           <tbody>
             {#each found.studies as entry (entry)}
@@ -161,7 +161,7 @@
 <style>
   form {
     display: grid;
-    grid-template-columns: 14rem 1.4fr 1fr 1fr 8rem 8rem auto;
+    grid-template-columns: 14rem 1.4fr 1fr 1fr 8.8rem 8.8rem auto;
     align-items: end;
     gap: 0.6rem;
   }

@@ -1,14 +1,17 @@
 <script lang="ts">
   import Send from '@lucide/svelte/icons/send';
+  import { untrack } from 'svelte';
   import { call } from '../ipc';
   import Dialog from '../ui/Dialog.svelte';
-  import { archives, verdictOf } from './archives.svelte';
+  import { dismiss } from '../ui/notices.svelte';
+  import { archives, NEEDS_ATTENTION, verdictOf } from './archives.svelte';
   import SendRow from './SendRow.svelte';
 
   let { onclose }: { onclose: () => void } = $props();
 
   const stored = $derived(archives.sends.filter((send) => verdictOf(send).tone === 'good'));
   void archives.refresh();
+  $effect(() => untrack(() => dismiss(NEEDS_ATTENTION)));
 
   async function clearStored() {
     for (const { id } of stored) await call('sends.remove', { sendId: id });

@@ -3,6 +3,8 @@ import { counted } from '#shared/format';
 import { call, on } from '../ipc';
 import { notify, reportError } from '../ui/notices.svelte';
 
+export const NEEDS_ATTENTION = 'A send did not end as it should. See the send queue.';
+
 export const totalOf = ({ counts }: Send) => Object.values(counts).reduce((sum, count) => sum + count);
 export const unsentOf = ({ counts }: Send) => counts.waiting + counts.failed + counts.refused;
 
@@ -47,8 +49,7 @@ class Archives {
     if (!wasRunning || send.progress !== null || send.retryAtMs !== null || isQueueOpen) return;
     if (verdictOf(send).tone === 'good')
       notify(`${send.destinationName} stored ${counted(totalOf(send), 'image')}.`);
-    else
-      reportError(`The send to ${send.destinationName} needs attention. ${send.detail}. See the send queue.`);
+    else reportError(NEEDS_ATTENTION);
   }
 }
 

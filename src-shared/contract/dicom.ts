@@ -25,23 +25,23 @@ const dicomText = (most: number) =>
   z
     .string()
     .trim()
-    .max(most, `it can have at most ${most} characters`)
-    .regex(/^[^\\\p{Cc}]*$/u, 'it cannot hold a backslash or a control code');
+    .max(most, `can have at most ${most} characters`)
+    .regex(/^[^\\\p{Cc}]*$/u, 'cannot hold a backslash or a control code');
 const dicomDate = z
   .string()
   .transform((text) => text.trim().replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3'))
-  .refine((text) => !text || z.iso.date().safeParse(text).success, 'it must be a date, as 1970-12-31')
+  .refine((text) => !text || z.iso.date().safeParse(text).success, 'must be a date, as 1970-12-31')
   .transform((text) => text.replaceAll('-', ''));
 
 export const uidSchema = z
   .string()
   .max(64)
-  .regex(/^\d+(\.\d+)+$/, 'it must be numbers separated by dots');
+  .regex(/^\d+(\.\d+)+$/, 'must be numbers separated by dots');
 
 /** Who and which study an export belongs to, for a source that is not DICOM and so cannot say. */
 export const identitySchema = z.strictObject({
-  name: dicomText(64).min(1, 'it is needed'),
-  id: dicomText(64).min(1, 'it is needed'),
+  name: dicomText(64).min(1, 'is needed'),
+  id: dicomText(64).min(1, 'is needed'),
   birthDate: dicomDate.default(''),
   sex: z.enum(['M', 'F', 'O', '']).default(''),
   studyDate: dicomDate.default(''),

@@ -147,7 +147,7 @@ test("a NIfTI study needs the patient's identity, and its map and regions come b
   await window.chooses(out);
   await openExport(window, 'Parametric Map');
   await window.button('Save to a folder…').click();
-  await window.page.getByText('The patient ID: it is needed.').waitFor();
+  await window.page.getByText('The patient ID is needed.').waitFor();
   expect(readdirSync(out)).toEqual([]);
   await fill(dialog(window, 'Export as DICOM'), {
     'Family name': '山田',

@@ -101,7 +101,13 @@ export class TestArchive {
 
   matching(keys) {
     const fits = (value, wanted) =>
-      !wanted || (wanted.endsWith('*') ? value.startsWith(wanted.slice(0, -1)) : value === wanted);
+      !wanted ||
+      new RegExp(
+        `^${wanted
+          .replace(/[\^$.]/g, '\\$&')
+          .replaceAll('?', '.')
+          .replace('*', '.*')}$`,
+      ).test(value);
     return [...this.instances.values()].filter(({ attributes }) =>
       Object.entries(keys).every(([keyword, wanted]) => fits(attributes.text(keyword), wanted)),
     );

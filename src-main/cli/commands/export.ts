@@ -77,7 +77,7 @@ function identityOf(flags: Flags, { dicom, patient, format }: SeriesHeader): Ide
   const parsed = identitySchema.safeParse(known);
   if (parsed.success) return parsed.data;
   const [{ path, message }] = parsed.error.issues;
-  throw new InputError(`${IDENTITY_FLAGS[path[0] as keyof Identity]} is not valid: ${message}.`);
+  throw new InputError(`${IDENTITY_FLAGS[path[0] as keyof Identity]} ${message}.`);
 }
 
 /** The mean over time, weighted by duration. */

@@ -28,6 +28,11 @@ function faultOf(status: number): string {
   return `answered HTTP ${status} ${http.STATUS_CODES[status] ?? ''}`.trim();
 }
 
+// Some archives, such as Orthanc 1.10, do not undo percent-encoding. The caret in a name would need it,
+// so the wildcard for one character stands in.
+const queryValue = (keyword: string, value: string) =>
+  keyword === 'PatientName' ? encodeURIComponent(value).replace(/%5E|%3F/g, '?') : encodeURIComponent(value);
+
 export function webArchive(
   destination: WebDestination,
   credentials: Credentials,
@@ -90,7 +95,7 @@ export function webArchive(
   const find: Archive['find'] = async (level, keys, limit) => {
     const { StudyInstanceUID = '', ...rest } = keys;
     const query = Object.entries(rest).map(([keyword, value]) =>
-      value ? `${keyword}=${encodeURIComponent(value)}` : `includefield=${keyword}`,
+      value ? `${keyword}=${queryValue(keyword, value)}` : `includefield=${keyword}`,
     );
     const path = level === 'STUDY' ? '/studies' : `/studies/${encodeURIComponent(StudyInstanceUID)}/series`;
     const response = await send(`${path}?${[...query, `limit=${limit}`].join('&')}`, { accept: JSON_TYPE });
