@@ -24,6 +24,11 @@ export default defineConfig({
     root: 'src-renderer',
     plugins: [svelte({ configFile: false }), ...voxkinPlugins()],
     // The content policy allows no data: address, so nothing may be inlined.
-    build: { license, assetsInlineLimit: 0, rolldownOptions: { input: 'src-renderer/index.html' } },
+    build: {
+      license,
+      assetsInlineLimit: 0,
+      minify: true,
+      rolldownOptions: { input: 'src-renderer/index.html' },
+    },
   },
 });

@@ -154,12 +154,26 @@ test('settings refit the map, which equals the command line’s, and is reviewed
   expect(await results(window).first().textContent()).toContain('MRTM2 #2');
   expect(await advised.isVisible()).toBe(true);
 
+  // Methods of one run are compared too, up to four maps.
+  for (const other of [/^SRTM2:/, /^BFM:/]) {
+    await window.button('Fit another method in the same run').click();
+    await page.getByRole('menuitem', { name: other }).click();
+  }
+  await user.settled(window);
+  await user.field(window, 'Comparison').selectOption('side');
+  for (const name of ['BFM #2', 'MTLS1-SC #1'])
+    await page.getByRole('group', { name: 'Compared maps' }).getByRole('button', { name }).click();
+  await user.settled(window);
+  const four = (await user.mapValuesAt(window, await user.pointIn(window, 'BFM #2', 0.42, 0.44))).values;
+  expect([new Set(four).size, Math.max(...four) / Math.min(...four) < 1.5]).toEqual([4, true]);
+  await user.field(window, 'Comparison').selectOption('single');
+
   // A changed region puts the results that had it out of date, and undoing the change puts them right.
   await page.getByRole('switch', { name: 'Refit when something changes' }).uncheck();
   await window.button('Left-Cerebellum-Cortex').click();
   await window.button('Delete the region').click();
   await user.settled(window);
-  expect(await results(window).getByText('Out of date').count()).toBe(2);
+  expect(await results(window).getByText('Out of date', { exact: true }).count()).toBe(4);
   await window.button('Undo').click();
   await user.settled(window);
   expect(await results(window).getByText('Out of date').count()).toBe(0);

@@ -48,6 +48,18 @@ test('a DICOM folder of two patients is imported, drawn on and fitted, and nothi
     patient: FIRST,
   });
   await writeDicomSeries(join(folder, 'b'), { grid, acquisition, planes: halved(), patient: SECOND });
+  const anatomy = { grid, acquisition: { ...acquisition, startSec: [0], durationSec: [1] }, patient: FIRST };
+  await writeDicomSeries(join(folder, 'a', 'mr'), {
+    ...anatomy,
+    planes: Array(grid.size[2]).fill(new Float32Array(40 * 40).fill(700)),
+    edit: (image) =>
+      void Object.assign(image, {
+        Modality: 'MR',
+        SOPClassUID: '1.2.840.10008.5.1.4.1.1.4',
+        SeriesDescription: 'T1',
+        SeriesNumber: 99,
+      }),
+  });
   writeFileSync(join(folder, 'notes.txt'), 'A stray file');
   let window = await launch(home);
   const { page } = window;
@@ -60,10 +72,16 @@ test('a DICOM folder of two patients is imported, drawn on and fitted, and nothi
   expect(await dialog.textContent()).toMatch(
     /PHANTOM-1, born 1970-01-01[^]*C11 \(as read\)[^]*Bq\/mL \(as read\)/,
   );
+  await dialog.getByRole('checkbox', { name: 'T1' }).check();
   await window.button('Import').click();
   await dialog.waitFor({ state: 'detached' });
   await user.settled(window);
   expect(await patientLine(window)).toMatch(/Phantom, Müller\s+ID PHANTOM-1/);
+
+  await user.field(window, 'Base image').selectOption({ index: 2 });
+  await user.settled(window);
+  expect(await user.field(window, 'Image value').textContent()).toBe('700.0');
+  await user.field(window, 'Base image').selectOption('mean');
 
   // A reference is drawn in the cerebellum, a slip into the forehead is undone, and the fit uses what is left.
   await user.pick(window, 'Choose the reference', 'Draw a new region');
@@ -99,7 +117,7 @@ test('a DICOM folder of two patients is imported, drawn on and fitted, and nothi
   await user.settled(window);
   await page.keyboard.press('Control+z');
   await page.keyboard.press('Control+Shift+z');
-  expect(await page.locator('main').textContent()).not.toMatch(/Müller|PHANTOM-1|Region 1|DVR/);
+  expect(await page.locator('main').textContent()).not.toMatch(/Müller|PHANTOM-1|Region 1|DVR|T1/);
   expect(await resultTitles(window)).toBe(0);
   await user.readAt(window, point);
   expect((await user.field(window, 'Image value').textContent()) / activity).toBeCloseTo(0.5, 1);
@@ -113,7 +131,7 @@ test('a DICOM folder of two patients is imported, drawn on and fitted, and nothi
     expect([green, blue, red > 0]).toEqual([red, red, true]);
 
   await user.openTab(window, 'Display');
-  await window.chooses(join(folder, 'a'));
+  await window.chooses(join(folder, 'a', 'mr'));
   await user.pick(window, 'Add MR or CT', 'From a DICOM folder…');
   await dialog.getByText('belongs to another patient').waitFor();
   expect(await window.button('Import').isDisabled()).toBe(true);
@@ -124,7 +142,7 @@ test('a DICOM folder of two patients is imported, drawn on and fitted, and nothi
   window = await launch(home);
   await user.field(window, 'Search the library').fill('muller');
   expect(await window.page.getByRole('article').count()).toBe(1);
-  await window.page.getByRole('button', { name: /^Open / }).click();
+  await window.page.getByRole('button', { name: /^Open /, disabled: false }).click();
   await user.settled(window);
   expect(await window.button('Region 1').textContent()).toBe(drawn);
   await user.fit(window);
@@ -134,16 +152,16 @@ test('a DICOM folder of two patients is imported, drawn on and fitted, and nothi
   // Deleting asks first, and then leaves neither voxels nor the name on the disk.
   await window.button('Library').click();
   const folders = () => readdirSync(join(window.libraryFolder, 'data')).length;
-  const remove = window.page
-    .getByRole('article')
-    .filter({ hasText: 'Müller' })
-    .getByRole('button', { name: /^Delete / });
+  const card = window.page.getByRole('article').filter({ hasText: 'Müller' });
+  await card.waitFor();
+  for (const box of await card.getByRole('checkbox').all()) await box.check();
+  const remove = window.button('Delete…');
   await remove.click();
   await window.button('Cancel').click();
-  expect(folders()).toBe(4);
+  expect(folders()).toBe(5);
   await remove.click();
   await window.button('Delete').click();
-  await remove.waitFor({ state: 'detached' });
+  await card.waitFor({ state: 'detached' });
   expect(folders()).toBe(1);
   const stored = readdirSync(window.libraryFolder)
     .filter((name) => name !== 'data')

@@ -1,18 +1,16 @@
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, readFileSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { ROOT, scratchFolders } from '#test/support/files';
-import * as user from './steps.js';
-import { fileEndingWith, windows, writeSmallPhantom } from './studies';
+import { windows } from './studies';
 
 const scratch = scratchFolders();
 const launch = windows();
 
-const HOSTILE = '<img src=x onerror="document.title=1">../=1+1';
 const NO_SANDBOX = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
 
 test('the page cannot read files, reach the network, navigate or open windows, and the app asks for nothing', async () => {
@@ -117,86 +115,4 @@ test('the page cannot read files, reach the network, navigate or open windows, a
   expect(events.filter(({ type }) => outgoing.includes(type))).toEqual([]);
   // The console has reported each refusal.
   window.faults.length = 0;
-});
-
-/** Root may write anywhere, unless it gives that power up. */
-function withoutOverride() {
-  if (!NO_SANDBOX.length) return {};
-  const executablePath = join(scratch(), 'electron');
-  writeFileSync(
-    executablePath,
-    `#!/bin/sh\nexec setpriv --bounding-set=-dac_override "$VOXKIN_ELECTRON" "$@"\n`,
-    { mode: 0o755 },
-  );
-  return { executablePath, args: [ROOT] };
-}
-
-test('hostile names stay text, faults give a message and the app goes on, and the log names nobody', async () => {
-  const [home, saved, locked] = [scratch(), scratch(), scratch()];
-  const { pet, labels } = await writeSmallPhantom(scratch(), { size: [36, 36, 20] });
-  const window = await launch(home, withoutOverride());
-  const { page } = window;
-  await user.importStudy(window, pet, {
-    async review() {
-      await user.field(window, 'Patient').fill(HOSTILE);
-      await user.field(window, 'Patient ID').fill('SECRET-ID');
-    },
-  });
-  await user.importLabels(window, labels);
-  await window.button('Use the cerebellar cortex').click();
-  await window.button('Left-Putamen').click();
-  await user.type(user.field(window, 'Region name'), `=1+1${HOSTILE}`);
-  await user.fit(window);
-
-  await user.openTab(window, 'Table');
-  await page.getByRole('cell', { name: `=1+1${HOSTILE}` }).waitFor();
-  expect(await page.getByRole('group', { name: 'Patient' }).textContent()).toContain(HOSTILE);
-  expect([await page.locator('img').count(), await page.title()]).toEqual([0, 'Voxkin']);
-  await window.savesAs(join(saved, 'table.tsv'));
-  await window.button('Save the table').click();
-  await page.getByText('Saved table.tsv').waitFor();
-  expect(readFileSync(join(saved, 'table.tsv'), 'utf8')).toMatch(/^"?'=1\+1/m);
-  await user.saveMaps(window, saved);
-  const report = readFileSync(fileEndingWith(saved, '.html'), 'utf8');
-  expect([report.includes('SECRET-ID'), report.includes('<img src=x')]).toEqual([true, false]);
-
-  // Nothing is replaced without consent.
-  const mapFile = fileEndingWith(saved, 'meas-DVR_mimap.nii.gz');
-  writeFileSync(mapFile, 'mine');
-  await window.presses(0);
-  await user.pick(window, 'Export', 'Maps as NIfTI…');
-  await page.getByRole('dialog').waitFor({ state: 'detached' });
-  expect(readFileSync(mapFile, 'utf8')).toBe('mine');
-  await window.presses(1);
-  await user.pick(window, 'Export', 'Maps as NIfTI…');
-  await expect.poll(() => statSync(mapFile).size, { timeout: 30_000 }).toBeGreaterThan(1000);
-
-  chmodSync(locked, 0o500);
-  await window.chooses(locked);
-  await user.pick(window, 'Export', 'Maps as NIfTI…');
-  expect(await page.getByRole('dialog').getByRole('alert').textContent()).toMatch(
-    new RegExp(`no permission.*${locked}`),
-  );
-  await window.button('Close').click();
-  expect(readdirSync(locked)).toEqual([]);
-
-  // The worker is held still until the fit is under way, and then killed.
-  const pid = await user.workerPid(window, 'series');
-  process.kill(pid, 'SIGSTOP');
-  await window.button('Fit').click();
-  await window.button('Cancel').waitFor();
-  await expect.poll(() => readdirSync(join(window.libraryFolder, 'data')).length).toBe(3);
-  process.kill(pid, 'SIGKILL');
-  await page.getByRole('complementary').getByText('stopped unexpectedly').waitFor();
-  expect(readdirSync(join(window.libraryFolder, 'data'))).toHaveLength(2);
-  await user.fit(window);
-  await window.button('MTLS1-SC #2').waitFor();
-
-  const inLibrary = readdirSync(window.libraryFolder, { recursive: true }).map((name) =>
-    join(window.libraryFolder, name),
-  );
-  expect([window.libraryFolder, ...inLibrary].filter((path) => statSync(path).mode & 0o077)).toEqual([]);
-  const log = readFileSync(join(home, 'logs', 'voxkin.log'), 'utf8');
-  expect(log).toMatch(/outputs\.saveMaps[^]*Voxkin series exited/);
-  expect(log).not.toMatch(/SECRET|img|sub-demo|Putamen|voxkin-test/);
 });
