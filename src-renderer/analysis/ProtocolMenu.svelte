@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { adoptProtocol } from '#shared/contract/ipc/analysis';
   import type { NamedProtocol } from '#shared/contract/ipc/library';
   import { call } from '../ipc';
   import Dialog from '../ui/Dialog.svelte';
@@ -21,7 +22,7 @@
   const current = () => ({ ...session.protocol, input: session.input });
 
   function load({ name, protocol }: Omit<NamedProtocol, 'preset'>) {
-    session.load(protocol);
+    session.load(adoptProtocol(protocol, session.protocol));
     const foreign = Object.keys(protocol.corrections).length > 0;
     notify(
       foreign ? `Loaded ${name}, without its timing corrections: this scan keeps its own.` : `Loaded ${name}`,

@@ -140,13 +140,14 @@ export class Results {
 
   /** A live result is replaced by the next fit; any other is kept. */
   async fit(live: boolean): Promise<void> {
-    const { id: seriesId, protocol, viewer, view, overlay, regions } = this.session;
+    const { id: seriesId, protocol, input, viewer, view, overlay, regions } = this.session;
+    const isFirst = !this.list.length;
     // A change made during a fit that the user asked for does not make its result a passing one.
     this.keepsNext = !live || (this.job.running && this.keepsNext);
     this.attempted = this.inputsText;
     const order = {
       seriesId,
-      protocol,
+      protocol: { ...protocol, input },
       live: !this.keepsNext,
       firstSlices: [viewer.cursor[2]],
       preview: { ...this.wanted },
@@ -161,6 +162,7 @@ export class Results {
       return record;
     });
     if (fitted && !live) overlay.visible = true;
+    if (fitted && isFirst) regions.clearTheView();
   }
 
   async keep(analysisId: string): Promise<void> {

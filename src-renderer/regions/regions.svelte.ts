@@ -5,6 +5,7 @@ import { unionOfSets, type VoxelSet } from '#shared/imaging/voxel-set';
 import { containsVoxel } from './set-operations';
 
 const UNDO_STEPS = 100;
+const MOST_OUTLINES_OVER_A_MAP = 12;
 
 export type Role = 'reference' | 'highBinding';
 
@@ -99,6 +100,12 @@ export class Regions {
         which.includes(region) && region.hidden !== hidden ? { ...region, hidden } : region,
       ),
     );
+  }
+
+  /** An atlas's outlines show whether it fits the scan, but would bury a map. The reference stays. */
+  clearTheView(): void {
+    const outlined = this.others.filter(({ id }) => !this.roles.reference.includes(id));
+    if (outlined.length > MOST_OUTLINES_OVER_A_MAP) this.hide(outlined, true);
   }
 
   remove(id: string): void {

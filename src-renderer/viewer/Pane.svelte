@@ -8,8 +8,9 @@
   import { useSession } from '../workspace/session.svelte';
   import type { ShownMap } from './overlay.svelte';
   import { outlineOf, paintPane } from './paint';
-  import { PLANES, toPane, type Framing, type Plane } from '#shared/imaging/planes';
+  import { PLANES, type Framing, type Plane } from '#shared/imaging/planes';
   import { sliceOf } from '#shared/imaging/slices';
+  import PaneMarks from './PaneMarks.svelte';
   import type { Camera } from './stage';
 
   interface Props {
@@ -26,7 +27,7 @@
   const session = useSession();
   const { grid, viewer, base, overlay, regions, view } = session;
   const { stage, space } = viewer;
-  const { title, across, down, through } = $derived(PLANES[plane]);
+  const { title, through } = $derived(PLANES[plane]);
 
   let viewport = $state.raw<PlanarViewport | null>(null);
   let size = $state.raw({ width: 0, height: 0 });
@@ -50,12 +51,6 @@
       ? [...otherOutlines, outline(active, viewer.isDrawing)]
       : otherOutlines;
   });
-  const crosshair = $derived(
-    framing && viewer.showsCrosshairs ? toPane(framing, plane, viewer.cursor) : null,
-  );
-  const sides = $derived(
-    framing && [across, down].flatMap((axis) => space.sides(axis, framing!.to[axis] - framing!.from[axis])),
-  );
 
   function connect(element: HTMLDivElement) {
     const id = crypto.randomUUID();
@@ -135,7 +130,7 @@
 </script>
 
 <section
-  class={['pane', { inking, current: !caption && !viewer.maximised && viewer.plane === plane }]}
+  class={['pane', { inking }]}
   aria-label={caption ?? title}
   onmousemovecapture={track}
   onpointerleave={() => (viewer.hover = null)}
@@ -144,15 +139,7 @@
   oncontextmenu={(event) => event.preventDefault()}
 >
   <div class="viewport" {@attach connect}></div>
-  {#if crosshair}
-    <i class="across" style:top="{crosshair[1]}px" style:--at="{crosshair[0]}px"></i>
-    <i class="down" style:left="{crosshair[0]}px" style:--at="{crosshair[1]}px"></i>
-  {/if}
-  {#each sides ?? [] as side, edge (edge)}
-    <b class={['left', 'right', 'top', 'bottom'][edge]} data-label>{side}</b>
-  {/each}
-  <span class="title clip" data-label>{caption ?? title}</span>
-  <span class="slice number" data-label>{index + 1} / {grid.size[through]}</span>
+  {#if framing}<PaneMarks {plane} {framing} {caption} />{/if}
   {#if !caption}
     <span class="corner">
       <IconButton
@@ -173,10 +160,9 @@
     overflow: hidden;
     background: #000;
     font-size: var(--small);
+    container-type: inline-size;
   }
-  .pane > * {
-    position: absolute;
-  }
+  /* Cornerstone sets a position of its own on the element. */
   .viewport {
     position: absolute !important;
     inset: 0;
@@ -186,78 +172,9 @@
   .pane:not(.inking:hover) :global(.svg-layer) {
     visibility: hidden;
   }
-  [data-label],
-  i {
-    pointer-events: none;
-  }
-  [data-label] {
-    color: var(--muted);
-    padding: 0 0.25rem;
-    border-radius: 0.25rem;
-    background: #000c;
-  }
-  .title {
-    top: 0.3rem;
-    left: 0.35rem;
-    max-width: calc(50% - 1.5rem);
-  }
-  .current .title {
-    color: var(--accent);
-  }
-  .slice {
-    bottom: 0.3rem;
-    left: 0.35rem;
-  }
   .corner {
+    position: absolute;
     top: 0.1rem;
     right: 0.1rem;
-  }
-  b[data-label] {
-    line-height: 1.2;
-    color: var(--warning);
-    font-size: 1rem;
-    font-weight: 600;
-  }
-  .left,
-  .right {
-    top: 50%;
-    translate: 0 -50%;
-  }
-  .top,
-  .bottom {
-    left: 50%;
-    translate: -50% 0;
-  }
-  .left {
-    left: 0.2rem;
-  }
-  .right {
-    right: 0.2rem;
-  }
-  .top {
-    top: 0.15rem;
-  }
-  .bottom {
-    bottom: 0.15rem;
-  }
-  /* The lines leave a gap, so that the voxel that they point at stays visible. */
-  i {
-    --line: #ffffff70;
-    background: linear-gradient(
-      var(--way),
-      var(--line) calc(var(--at) - 0.7rem),
-      #0000 0 calc(var(--at) + 0.7rem),
-      var(--line) 0
-    );
-  }
-  .across {
-    --way: to right;
-    width: 100%;
-    height: 1px;
-  }
-  .down {
-    --way: to bottom;
-    width: 1px;
-    height: 100%;
   }
 </style>

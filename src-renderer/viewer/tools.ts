@@ -46,6 +46,20 @@ class GestureTool extends BaseTool {
   mouseDragCallback = ({ detail }: ToolEvent) => this.configuration.onDrag?.(detail);
 }
 
+/** The stock tool takes a click as the start of a sphere, which the next click ends, even under another tool. */
+class DraggedSphereTool extends SphereScissorsTool {
+  static override toolName = 'DraggedSphere';
+
+  constructor(props: Types.PublicToolProps = {}) {
+    super(props);
+    const finish = this._endCallback;
+    this._endCallback = (event) => {
+      finish(event);
+      this._cancelTouchDraw(event.detail.element);
+    };
+  }
+}
+
 const { Primary, Secondary, Auxiliary } = Enums.MouseBindings;
 const { Shift, Ctrl } = Enums.KeyboardBindings;
 
@@ -57,7 +71,7 @@ const ALWAYS: Record<string, Types.IToolBinding[]> = {
 };
 
 export function createToolGroup(id: string, gestures: Gestures): Types.IToolGroup {
-  [GestureTool, PanTool, ZoomTool, BrushTool, SphereScissorsTool, PlanarFreehandROITool].forEach(addTool);
+  [GestureTool, PanTool, ZoomTool, BrushTool, DraggedSphereTool, PlanarFreehandROITool].forEach(addTool);
   const group = ToolGroupManager.createToolGroup(id)!;
   const point = ({ currentPoints }: ToolEvent['detail']) => gestures.point(currentPoints.world);
   const instances: Record<ToolId, [parent: string, configuration: object]> = {
@@ -75,7 +89,7 @@ export function createToolGroup(id: string, gestures: Gestures): Types.IToolGrou
     zoom: [ZoomTool.toolName, { minZoomScale: 0.25, maxZoomScale: 40 }],
     brush: [BrushTool.toolName, {}],
     eraser: [BrushTool.toolName, {}],
-    sphere: [SphereScissorsTool.toolName, {}],
+    sphere: [DraggedSphereTool.toolName, {}],
     outline: [PlanarFreehandROITool.toolName, { allowOpenContours: false, calculateStats: false }],
   };
   for (const [name, [parent, configuration]] of Object.entries(instances)) {

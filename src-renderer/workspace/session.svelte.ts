@@ -1,5 +1,5 @@
 import { createContext } from 'svelte';
-import { adoptProtocol, type attachmentKinds } from '#shared/contract/ipc/analysis';
+import type { attachmentKinds } from '#shared/contract/ipc/analysis';
 import type { Grant } from '#shared/contract/ipc/call';
 import type { OpenedSeries } from '#shared/contract/ipc/library';
 import type { Attachments, SavedView, SeriesRecord } from '#shared/contract/ipc/records';
@@ -133,9 +133,8 @@ export class Session {
   /** Changes nothing if the protocol names a method, a setting or a region that is not here. */
   load(protocol: Protocol): void {
     resolveSettings(protocol.methods.map(methodById), protocol.settings);
-    const adopted = adoptProtocol(protocol, this.protocol);
-    this.markRoles(adopted);
-    this.settings = adopted;
+    this.markRoles(protocol);
+    this.settings = protocol;
   }
 
   async attach(kind: (typeof attachmentKinds.options)[number], grants: Grant[]): Promise<void> {

@@ -221,6 +221,15 @@ test('a plasma study gives a VT map near the truth, and a cancelled fit leaves t
   expect(await results(window).allTextContents()).toEqual([expect.stringContaining('MEDIAN #1')]);
   expect(await user.mapValuesAt(window, point)).toEqual(before);
 
+  // A protocol saved in the library, and a result's own settings, each bring the panel back to where it was.
+  await user.pick(window, 'Protocol', 'Save in the library…');
+  await user.type(user.field(window, 'Name'), 'Graphical');
+  await user.pick(window, 'More for MEDIAN #1', 'Use its settings');
+  expect(await user.field(window, 'Method').inputValue()).toBe('median');
+  await user.pick(window, 'Protocol', 'Graphical');
+  expect(await user.field(window, 'Method').inputValue()).toBe('logan');
+  expect(await user.field(window, 'Parent fraction').inputValue()).toBe('hill');
+
   await user.chooseMethod(window, '2tcm');
   await page.getByRole('columnheader', { name: 'k3 (1/min)' }).waitFor();
 

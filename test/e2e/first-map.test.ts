@@ -17,15 +17,15 @@ const gridOfPoints = (window, pane) =>
 
 const square = ([x, y], offsets) => offsets.flatMap((dy) => offsets.map((dx) => [x + dx, y + dy]));
 
-/** Beside each point, one that is not on the border between two voxels, with its colour. */
-async function withinVoxels(window, points) {
+/** Beside each point, one that is not on the border between two kinds of colour, with its own. */
+async function withinVoxels(window, points, kindOf = String) {
   await user.settled(window);
   const around = points.flatMap((point) => square(point, [-1, 0, 1, 2, 3, 4]));
   const colours = new Map(
     (await user.coloursAt(window, around)).map((colour, at) => [String(around[at]), colour]),
   );
   const isInner = (point) =>
-    new Set(square(point, [-1, 0, 1]).map((near) => String(colours.get(String(near))))).size === 1;
+    new Set(square(point, [-1, 0, 1]).map((near) => kindOf(colours.get(String(near))))).size === 1;
   return points
     .map((point) => square(point, [0, 1, 2, 3]).find(isInner))
     .filter(Boolean)
@@ -118,9 +118,10 @@ test('from the first launch to the map on screen, and the same after a restart',
   await user.type(user.field(window, 'Hide below'), 1.6);
   const points = await gridOfPoints(window, 'Axial');
   const before = await user.coloursAt(window, points);
+  const isGrey = (colour) => colour.every((level) => level === colour[0]);
   const hidden = [];
-  for (const { point, colour } of await withinVoxels(window, points)) {
-    hidden.push(colour.every((level) => level === colour[0]));
+  for (const { point, colour } of await withinVoxels(window, points, isGrey)) {
+    hidden.push(isGrey(colour));
     expect(hidden.at(-1)).toBe(!((await user.mapValuesAt(window, point)).values[0] >= 1.6));
   }
   expect(new Set(hidden).size).toBe(2);

@@ -59,6 +59,8 @@ test('every drawing tool marks the voxels that it should, and can be undone and 
   await grewBy(ballMl(12), 0.1);
 
   await window.button('Sphere').click();
+  // A click is no sphere, and starts none.
+  await page.mouse.click(...(await at(0.5, 0.5)));
   const radius = [await at(0.65, 0.3), await at(0.73, 0.3)];
   await user.drag(window, radius);
   await grewBy(ballMl(await distanceMm(...radius)), 0.3);
