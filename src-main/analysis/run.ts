@@ -35,12 +35,7 @@ export async function runAnalysis(
   options: JobOptions & WriteOptions & { folder: string },
 ) {
   const hashing = new AbortController();
-  const sources = (async () => {
-    const others = await Promise.all(
-      (await pathsOf(request.files)).map((file) => checksumsOf([file], hashing.signal)),
-    );
-    return [...(await checksumsOf(source.files, hashing.signal)), ...others.flat()];
-  })();
+  const sources = pathsOf(request.files).then((others) => checksumsOf(source.files, hashing.signal, others));
   // A file that cannot be hashed cannot be read either, and its reader has the better message.
   sources.catch(() => {});
   try {

@@ -1,9 +1,10 @@
-import { createHash } from 'node:crypto';
-import { open } from 'node:fs/promises';
+import { once } from 'node:events';
+import { stat } from 'node:fs/promises';
 import { basename, dirname } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { InputError } from '#shared/contract/problem';
+import source from './checksum-thread?thread';
 
-/** Small enough to stay in the processor's cache between reading and hashing. */
-const CHUNK_BYTES = 1 << 20;
 const MOST_LISTED_FILES = 8;
 
 export interface Checksum {
@@ -11,30 +12,34 @@ export interface Checksum {
   SHA256: string;
 }
 
-async function digestOf(files: readonly string[], signal?: AbortSignal): Promise<string> {
-  const hash = createHash('sha256');
-  const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
-  for (const file of files) {
-    const handle = await open(file);
-    try {
-      for (let length; (length = (await handle.read(chunk)).bytesRead);) {
-        signal?.throwIfAborted();
-        hash.update(chunk.subarray(0, length));
-      }
-    } finally {
-      await handle.close();
-    }
+/**
+ * One checksum per file; for a DICOM series, one of all its files' bytes in the order of their names.
+ * `others` are always listed singly. Hashing a study takes as long as fitting it, so it has its own thread.
+ */
+export async function checksumsOf(
+  series: readonly string[],
+  signal?: AbortSignal,
+  others: readonly string[] = [],
+): Promise<Checksum[]> {
+  const singly = (files: readonly string[]) => files.map((file) => ({ Name: basename(file), files: [file] }));
+  const together = {
+    Name: `${basename(dirname(series[0]))} (${series.length} files)`,
+    files: series.toSorted(),
+  };
+  const groups = [...(series.length > MOST_LISTED_FILES ? [together] : singly(series)), ...singly(others)];
+  for (const file of others) {
+    // Reading a pipe or a device might never end.
+    if (!(await stat(file)).isFile()) throw new InputError(`${file} is not a file.`);
   }
-  return hash.digest('hex');
-}
-
-/** One checksum per file; for a DICOM series, one of all its files' bytes in the order of their names. */
-export async function checksumsOf(files: readonly string[], signal?: AbortSignal): Promise<Checksum[]> {
-  if (files.length > MOST_LISTED_FILES) {
-    const Name = `${basename(dirname(files[0]))} (${files.length} files)`;
-    return [{ Name, SHA256: await digestOf(files.toSorted(), signal) }];
+  const worker = new Worker(source, {
+    eval: true,
+    execArgv: [],
+    workerData: groups.map(({ files }) => files),
+  });
+  try {
+    const [digests] = (await once(worker, 'message', { signal })) as [string[]];
+    return groups.map(({ Name }, at) => ({ Name, SHA256: digests[at] }));
+  } finally {
+    await worker.terminate();
   }
-  return Promise.all(
-    files.map(async (file) => ({ Name: basename(file), SHA256: await digestOf([file], signal) })),
-  );
 }
