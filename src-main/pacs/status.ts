@@ -26,5 +26,5 @@ export function outcomeOfStatus(status: number, comment = ''): Outcome {
   const detail = describeStatus(status, comment);
   if (/^(B...|0001|0107|0116)$/.test(hex(status))) return { state: 'warning', detail };
   if (/^(A7..|0110|0213)$/.test(hex(status))) return { state: 'failed', detail };
-  return { state: 'refused', detail, classRejected: hex(status) === '0122' };
+  return { state: 'refused', detail, classRejected: !/^(0111|0124)$/.test(hex(status)) };
 }

@@ -1,7 +1,7 @@
 import sameJson from 'fast-deep-equal';
 import { untrack } from 'svelte';
 import type { FittedSlice } from '#shared/contract/ipc/analysis';
-import type { AnalysisRecord, AnalysisSummary } from '#shared/contract/ipc/records';
+import { STATUS_MEASURE, type AnalysisRecord, type AnalysisSummary } from '#shared/contract/ipc/records';
 import { planeLength, voxelCount } from '#shared/imaging/grid';
 import { scatter } from '#shared/imaging/voxel-set';
 import { statusFindings } from '#shared/trust/findings';
@@ -10,7 +10,7 @@ import { methodName } from '../ui/format';
 import { Job } from '../ui/job.svelte';
 import { Query } from '../ui/query.svelte';
 import { autoRange } from '../viewer/image-statistics';
-import { STATUS_MEASURE, type MapChoice, type ShownMap } from '../viewer/overlay.svelte';
+import type { MapChoice, ShownMap } from '../viewer/overlay.svelte';
 import type { Session } from '../workspace/session.svelte';
 
 /** Painting takes processor time from the fit, so the slices after the first are shown in batches. */

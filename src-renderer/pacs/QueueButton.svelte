@@ -1,8 +1,12 @@
 <script lang="ts">
   import Send from '@lucide/svelte/icons/send';
+  import { navigation } from '../navigation.svelte';
   import { dialogs } from '../ui/dialogs.svelte';
   import { archives, verdictOf } from './archives.svelte';
   import SendQueueDialog from './SendQueueDialog.svelte';
+
+  // Deleting a study takes its sends with it.
+  $effect(() => void (navigation.library && archives.refresh()));
 
   const verdicts = $derived(archives.sends.map(verdictOf));
   const worst = $derived(

@@ -40,7 +40,8 @@
   );
 
   /** Another form, or another address, is another send: it is confirmed again. */
-  function retry(asPet: boolean) {
+  async function retry(asPet: boolean) {
+    await archives.refresh();
     const run = () => call('sends.retry', { sendId: send.id, asPet });
     const destination = archives.destinations.find(({ id }) => id === send.destinationId)?.destination;
     if (!destination || (!asPet && addressOf(destination) === send.address)) return run();
@@ -79,10 +80,7 @@
   {#if send.progress !== null}
     <progress value={send.progress}></progress>
   {:else if send.offersPetForm}
-    <Message
-      severity="error"
-      text="This archive does not take Parametric Maps. It may take the same map as PET images."
-    >
+    <Message severity="error" text="{send.detail}. It may take the same map as PET images.">
       <button class="primary" onclick={() => retry(true)}>Send as PET images…</button>
     </Message>
   {:else if send.detail}

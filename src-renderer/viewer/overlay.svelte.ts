@@ -12,7 +12,6 @@ import { autoRange } from './image-statistics';
 
 export const MAX_COMPARED = 4;
 const STEADY_WITHIN = 0.3;
-export const STATUS_MEASURE: Measure = { id: STATUS_MAP, title: 'Status of each voxel', unit: '' };
 
 // By status code, from a palette that stays distinct with colour blindness.
 const STATUS_COLOURS: Rgb[] = [

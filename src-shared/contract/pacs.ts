@@ -72,7 +72,7 @@ export interface Outcome {
   /** `refused` is the archive's answer, and will not change by itself; `failed` is worth another try. */
   state: 'stored' | 'warning' | 'refused' | 'failed';
   detail: string;
-  /** Set where the archive takes no objects of this kind. */
+  /** Set where the archive refused the object itself, so that another kind of object may fare better. */
   classRejected?: boolean;
 }
 

@@ -77,6 +77,22 @@ test("export asks for a NIfTI source's patient, and keeps a DICOM source's", asy
   expect(exporting(dicom).stderr).toContain('already exists');
 });
 
+test('a status map is exported with the record of the map beside it', async () => {
+  const [folder, dicom, out] = [scratch(), scratch(), scratch()];
+  const status = join(folder, 'scan_model-X_desc-status_dseg.nii');
+  await writeNifti(
+    status,
+    volumeOf(SMALL_GRID, ([right]) => 1 + Number(right > 0)),
+    { gzip: false },
+  );
+  writeFileSync(join(folder, 'scan_model-X_meas-DVR_mimap.json'), jsonText(MAP_RECORD));
+  await writeDicomSeries(dicom, smallStudy());
+  expect(voxkin('export', status, '--source', dicom, '--as', 'pmap', '--out', out).stderr).toContain(
+    'only its grid',
+  );
+  expect((await openSeries(out)).header.dicom.seriesDescription).toBe('status MTLS1-SC');
+});
+
 test('send names the patient and the archive, and fails on a warning or on several patients', async () => {
   const archive = await startArchive();
   onTestFinished(() => archive.stop());

@@ -126,7 +126,9 @@ test("the capture has the patient's right on the left, in the colours of its bar
   expect(shownAt(-6, 0)).toEqual([51, 51, 51]);
 });
 
-test('a map of another study is refused', async () => {
+test('a map of another study is refused, also where the grid is the same', async () => {
+  const record = { ...MAP_RECORD, SourceSeriesInstanceUID: '1.2.3' };
+  await expect(source.exported('pet', { record })).rejects.toThrow('another series');
   await expect(source.exported('pet', { map: volumeOf(OBLIQUE_GRID, dvrAt) })).rejects.toThrow(
     'not made from this study',
   );

@@ -1,18 +1,30 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
 import { CAPTURE } from '#main/formats/dicom/export/capture';
 import { parseElements } from '#main/formats/dicom/part10';
 import { STORAGE } from '#main/formats/dicom/uids';
+import { writeNifti } from '#main/formats/nifti/write';
+import { writePhantom } from '#main/formats/phantom-files';
 import { openSeries } from '#main/formats/registry';
 import { COLOUR_MAPS } from '#shared/imaging/colour-maps';
 import { resampleNearest } from '#shared/imaging/resample';
 import { LOOPBACK, startArchive } from '#test/support/archive';
 import { TEST_PATIENT, writeDicomSeries } from '#test/support/dicom-series';
 import { scratchFolders } from '#test/support/files';
-import { writePhantom } from '#main/formats/phantom-files';
+import { volumeOf } from '#test/support/small-map';
 import { launch } from './app.js';
-import { field, fit, importLabels, importStudy, openTab, pick, saveMaps, settled } from './steps.js';
+import {
+  addAnatomy,
+  field,
+  fit,
+  importLabels,
+  importStudy,
+  openTab,
+  pick,
+  saveMaps,
+  settled,
+} from './steps.js';
 import { readImage, readSavedMap, smallPhantom, windows } from './studies';
 
 const scratch = scratchFolders();
@@ -32,6 +44,15 @@ afterEach(() => archive.stop());
 const dialog = ({ page }, name) => page.getByRole('dialog', { name, exact: true });
 const press = (scope, name) => scope.getByRole('button', { name, exact: true }).click();
 const held = (sopClassUid) => archive.matching({ SOPClassUID: sopClassUid });
+
+/** The colour of the archived capture's middle slice, a share of the way across. */
+function capturedAt(share) {
+  const { data, syntax } = held(STORAGE.secondaryCapture)[SLICES / 2];
+  const { width, image } = CAPTURE;
+  const start = parseElements(data, 0, syntax).set.elements.x7fe00010.dataOffset;
+  const at = start + 3 * (image.left + Math.round(share * image.side) + width * (image.top + image.side / 2));
+  return [...data.subarray(at, at + 3)];
+}
 
 async function fill(scope, values) {
   for (const [label, value] of Object.entries(values))
@@ -130,11 +151,7 @@ test('a study is retrieved, fitted and sent back, through refusals, an outage an
   await queued(window, 'Colour pictures', 'Stored');
   expect([arrivals, held(STORAGE.secondaryCapture).length]).toEqual([11, SLICES]);
 
-  const { data, syntax } = held(STORAGE.secondaryCapture)[SLICES / 2];
-  const { width, image } = CAPTURE;
-  const start = parseElements(data, 0, syntax).set.elements.x7fe00010.dataOffset;
-  const centre = start + 3 * (image.left + image.side / 2 + width * (image.top + image.side / 2));
-  expect(COLOUR_MAPS.viridis.colours).toContainEqual([...data.subarray(centre, centre + 3)]);
+  expect(COLOUR_MAPS.viridis.colours).toContainEqual(capturedAt(0.5));
 });
 
 test("a NIfTI study needs the patient's identity, and its map and regions come back as they were", async () => {
@@ -173,6 +190,42 @@ test("a NIfTI study needs the patient's identity, and its map and regions come b
   await window.chooses(segmentation);
   await pick(window, 'More for regions', 'Import labels…');
   await expect.poll(volumes).toEqual([...before, ...before]);
+});
+
+test('a capture shows the anatomy beneath, and a send goes to a changed address only once that is confirmed', async () => {
+  const window = await open(scratch());
+  await importStudy(window, dirname(dicomFiles[0]), { folder: true });
+  await fitWithLabels(window);
+  const [anatomy, { grid }] = [join(scratch(), 'right-side.nii'), await readImage(nifti.labels)];
+  await writeNifti(
+    anatomy,
+    volumeOf(grid, ([right]) => (right > 0 ? 100 : 0)),
+    { gzip: false },
+  );
+  await addAnatomy(window, anatomy);
+  await field(window, 'Opacity').fill('0');
+  const { value: destinationId } = await window.call('destinations.save', {
+    destinationId: null,
+    destination: archive.destination(),
+  });
+  await window.menu('send-queue');
+  await window.button('Done').click();
+
+  archive.statusOf = () => 'hang-up';
+  await send(window, 'Colour pictures');
+  await queued(window, 'Colour pictures', 'Will retry');
+  await window.call('destinations.save', { destinationId, destination: archive.destination('dicomweb') });
+  archive.statusOf = () => 0;
+  await (await queued(window, 'Colour pictures', 'Refused')).getByText('address has changed').waitFor();
+  expect(archive.instances.size).toBe(0);
+  await window.button('Retry').click();
+  await dialog(window, 'Send to the archive?').getByText(archive.url).waitFor();
+  await window.button('Send').click();
+  await queued(window, 'Colour pictures', 'Stored');
+  expect([capturedAt(0.3), capturedAt(0.7)]).toEqual([
+    [255, 255, 255],
+    [0, 0, 0],
+  ]);
 });
 
 test('a password is sealed by the secret store or not written at all, and goes to no other address', async () => {

@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { writePhantom } from '#main/formats/phantom-files';
 import { openSeries, readVolume } from '#main/formats/registry';
@@ -65,6 +66,7 @@ describe.each(['dimse', 'dicomweb'])('Orthanc by %s', (protocol) => {
     for (const form of ['pet', 'pmap', 'rgb'])
       succeeds('export', map, '--source', scan, '--as', form, '--out', exported);
     succeeds('export', labels, '--source', scan, '--as', 'seg', '--out', exported);
+    expect(readFileSync(map.replace('.nii.gz', '.json'), 'utf8')).toContain('SourceSeriesInstanceUID');
     succeeds('send', exported, '--to', archive);
     expect(column(succeeds('find', archive, '--study', study), 'number')).toEqual([
       '4',

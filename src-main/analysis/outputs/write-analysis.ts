@@ -121,7 +121,10 @@ export async function writeAnalysis(
       if (digest)
         await write(id, 'desc-status_dseg.tsv', formatTable([['index', 'name'], ...STATUS_NAMES.entries()]));
       for (const measure of digest ? measures : measures.slice(0, 1)) {
-        const sidecar = mapSidecar({ ...plan, problems }, id, measure, await sources);
+        const sidecar = {
+          ...mapSidecar({ ...plan, problems }, id, measure, await sources),
+          SourceSeriesInstanceUID: header.dicom?.seriesInstanceUid,
+        };
         await write(id, digest ? `meas-${measure.id}_mimap.json` : 'kinpar.json', jsonText(sidecar));
       }
     }

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { FORM_NAMES } from '#shared/contract/dicom';
 import type { ExportOrder, pacsCalls } from '#shared/contract/ipc/pacs';
-import { STATUS_MAP } from '#shared/contract/ipc/records';
+import { STATUS_MEASURE } from '#shared/contract/ipc/records';
 import { InputError } from '#shared/contract/problem';
 import type { Context, Handlers, Request } from '../context';
 import type { SendQueue } from '../send-queue';
@@ -45,11 +45,7 @@ export function dicomExportHandlers(
       throw new InputError('The map and the images beneath it are not of one patient.');
     }
     const measures = analysis.methods.find(({ methodId }) => methodId === key.methodId)?.measures;
-    const measure = measures?.find(({ id }) => id === key.measureId) ?? {
-      id: STATUS_MAP,
-      title: 'Status of each voxel',
-      unit: '',
-    };
+    const measure = measures?.find(({ id }) => id === key.measureId) ?? STATUS_MEASURE;
     const anatomy = anatomyId ? library.series.stored(anatomyId) : null;
     const task = {
       ...target,

@@ -1,5 +1,5 @@
 import { writeFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import {
   displaySchema,
@@ -14,15 +14,13 @@ import { counted } from '#shared/format';
 import { COLOUR_MAPS } from '#shared/imaging/colour-maps';
 import { voxelCount, type Volume } from '#shared/imaging/grid';
 import { writeTogether } from '#main/formats/atomic-file';
-import { companionOf } from '#main/formats/bids';
 import { subjectOf, type Subject } from '#main/formats/dicom/export/composite';
-import { mapRecordSchema } from '#main/formats/dicom/export/map-record';
+import { readMapRecord } from '#main/formats/dicom/export/map-record';
 import { encodeSegmentation } from '#main/formats/dicom/export/segmentation';
 import { usualRange, writeMapSeries } from '#main/formats/dicom/export/write-map';
 import { readRegions } from '#main/formats/labels';
 import { openSeries, readVolume } from '#main/formats/registry';
 import type { SeriesSource } from '#main/formats/source';
-import { readJson } from '#main/formats/text-file';
 import { numberOr } from '../parsers';
 import { given } from '../study-options';
 import { printable, progressReporter, tell } from '../terminal';
@@ -102,15 +100,11 @@ async function exportMap(
   subject: Subject,
   flags: Flags,
 ) {
-  const opened = await openSeries(path);
-  const sidecar = companionOf(path, '.json');
-  const record = mapRecordSchema.safeParse(await readJson(sidecar));
-  if (!record.success || opened.header.frameCount > 1) {
-    throw new InputError(
-      `${basename(sidecar)} does not describe a map made by Voxkin, so its method is unknown.`,
-    );
+  const map = await readVolume(await openSeries(path));
+  const record = await readMapRecord(path);
+  if (source.header.dicom && !record.SourceSeriesInstanceUID) {
+    tell("note: the map was not fitted from DICOM, so only its grid shows that it is this patient's.");
   }
-  const map = await readVolume(opened);
   const base = form === 'rgb' ? await meanImage(flags.base ? await openSeries(flags.base) : source) : map;
   const display = displaySchema.safeParse({
     colourMap: flags.colourMap,
@@ -123,7 +117,7 @@ async function exportMap(
     const [{ path: key, message }] = display.error.issues;
     throw new InputError(`--${String(key[0])} is not valid: ${message}.`);
   }
-  const order = { subject, map, form, base, record: record.data, display: display.data };
+  const order = { subject, map, form, base, record, display: display.data };
   const options = { overwrite: flags.overwrite, onProgress: progressReporter() };
   const { files, remark } = await writeMapSeries(flags.out, order, options);
   if (remark) tell(`note: ${remark}. --as pmap keeps every value.`);

@@ -79,7 +79,7 @@ function locatePixels(stream: ByteStream, syntax: string): DicomFile['pixels'] {
   return null;
 }
 
-function parseFile(path: string, bytes: Buffer, hasMeta: boolean): DicomFile {
+function parseFile(path: string, bytes: Buffer, hasMeta: boolean) {
   const meta = hasMeta ? parseElements(bytes, PREAMBLE_BYTES, SYNTAX.explicit, (group) => group === 2) : null;
   const bareSyntax = /^[A-Z]{2}$/.test(bytes.toString('latin1', 4, 6)) ? SYNTAX.explicit : SYNTAX.implicit;
   const syntax = meta?.set.string(TAGS.TransferSyntaxUID) ?? bareSyntax;
@@ -90,7 +90,9 @@ function parseFile(path: string, bytes: Buffer, hasMeta: boolean): DicomFile {
       ? parseElements(inflate(bytes.subarray(dataSetOffset)), 0, syntax, beforePixels)
       : parseElements(bytes, dataSetOffset, syntax, beforePixels);
   const attributes = new Attributes(meta ? [set, meta.set] : [set]);
-  return { path, attributes, syntax, dataSetOffset, pixels: locatePixels(stream, syntax) };
+  const file: DicomFile = { path, attributes, syntax, dataSetOffset, pixels: locatePixels(stream, syntax) };
+  // Raw data, which can be gigabytes, follows in a later group.
+  return { file, isWhole: file.pixels !== null || stream.position < stream.byteArray.length };
 }
 
 /** Reads little more than the header. Null for a file that is not DICOM. */
@@ -107,10 +109,10 @@ export function readDicomFile(path: string): DicomFile | null {
       if (!hasMeta && !isBare) return null;
       const isLastTry = length >= Math.min(size, MAX_HEADER_BYTES);
       try {
-        const file = parseFile(path, bytes, hasMeta);
+        const { file, isWhole } = parseFile(path, bytes, hasMeta);
         const available = file.syntax === SYNTAX.deflated ? Infinity : size;
         if (file.pixels && file.pixels.offset + (file.pixels.length ?? 0) > available) break;
-        if (file.pixels || isLastTry) return file;
+        if (isWhole || isLastTry) return file;
       } catch {
         // The header may just be longer than what was read.
         if (isLastTry && !hasMeta) return null;

@@ -31,7 +31,8 @@ const INCOMING = Object.values(STORAGE).flatMap((sopClassUid) =>
 );
 
 function contextsFor(instances: readonly Outgoing[]): Context[] {
-  const contexts = new Map<string, Context>();
+  // Some archives drop, without a reason, a connection in which they accept nothing.
+  const contexts = new Map<string, Context>([['', { ...SERVICES.echo, syntax: SYNTAX.implicit }]]);
   for (const { sopClassUid, syntax: own } of instances) {
     for (const syntax of own === SYNTAX.explicit ? [own, SYNTAX.implicit] : [own]) {
       contexts.set(`${sopClassUid} ${syntax}`, { sopClassUid, syntax });

@@ -1,5 +1,6 @@
 // The upper layer of PS3.8 section 9.3. All of its numbers are big-endian.
 import type { Readable } from 'node:stream';
+import { InputError } from '#shared/contract/problem';
 import { IMPLEMENTATION } from '#main/formats/dicom/uids';
 
 export const PDU = { request: 1, accept: 2, reject: 3, data: 4, release: 5, released: 6, abort: 7 } as const;
@@ -34,7 +35,11 @@ export interface Message {
   data: Buffer[] | null;
 }
 
-export class ProtocolError extends Error {}
+export class ProtocolError extends InputError {
+  constructor() {
+    super('The archive sent a message that is not valid DICOM.');
+  }
+}
 
 function numberBytes(value: number, length: number): Buffer {
   const bytes = Buffer.alloc(length);

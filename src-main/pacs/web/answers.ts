@@ -47,7 +47,7 @@ export function storeOutcome(httpStatus: number, answer: unknown, sopInstanceUid
     return outcome.state === 'warning' ? { ...outcome, state: 'refused' } : outcome;
   }
   if (failure || httpStatus >= 400)
-    return { state: 'refused', detail: `The archive refused it (HTTP ${httpStatus})` };
+    return { state: 'refused', detail: `The archive refused it (HTTP ${httpStatus})`, classRejected: true };
 
   const listed = valuesOf(report, STORE.referenced).find(
     (entry) => valuesOf(entry, STORE.instanceUid)[0] === sopInstanceUid,

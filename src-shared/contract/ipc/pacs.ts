@@ -62,7 +62,7 @@ export interface Send {
   retryAtMs: number | null;
   /** The share that is done, while it is being sent. */
   progress: number | null;
-  /** The archive takes no Parametric Map, and the same map is at hand as PET images. */
+  /** The archive refused a Parametric Map, and the same map is at hand as PET images. */
   offersPetForm: boolean;
 }
 

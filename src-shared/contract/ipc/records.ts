@@ -105,6 +105,7 @@ export interface AnalysisRecord extends AnalysisSummary {
 
 /** In place of a measure's id, for a method's status map. */
 export const STATUS_MAP = 'status';
+export const STATUS_MEASURE: Measure = { id: STATUS_MAP, title: 'Status of each voxel', unit: '' };
 
 export const mapKeySchema = z.strictObject({ analysisId: id, methodId: userText, measureId: userText });
 export type MapKey = z.infer<typeof mapKeySchema>;

@@ -1,4 +1,10 @@
+import { readdir } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { z } from 'zod';
+import { STATUS_MEASURE } from '#shared/contract/ipc/records';
+import { InputError } from '#shared/contract/problem';
+import { companionOf } from '../../bids';
+import { readJson } from '../../text-file';
 import { clipped, code } from './composite';
 
 /** What an export needs of a map's sidecar. The rest is carried into the object as it is. */
@@ -13,8 +19,25 @@ export const mapRecordSchema = z.looseObject({
     z.looseObject({ title: z.string(), value: z.union([z.number(), z.string()]), unit: z.string() }),
   ),
   SoftwareVersion: z.string(),
+  SourceSeriesInstanceUID: z.string().optional(),
 });
 export type MapRecord = z.infer<typeof mapRecordSchema>;
+
+/** The record of a map from `voxkin fit`. A status map has no sidecar, and borrows that of a map beside it. */
+export async function readMapRecord(path: string): Promise<MapRecord> {
+  const [, prefix] = /^(.*_)desc-status_dseg\./.exec(basename(path)) ?? [];
+  const isSibling = (name: string) => name.startsWith(`${prefix}meas-`) && name.endsWith('.json');
+  const sibling = prefix && (await readdir(dirname(path))).find(isSibling);
+  const sidecar = sibling ? join(dirname(path), sibling) : companionOf(path, '.json');
+  const record = mapRecordSchema.safeParse(await readJson(sidecar)).data;
+  if (!record)
+    throw new InputError(
+      `${basename(sidecar)} does not describe a map made by Voxkin, so its method is unknown.`,
+    );
+  return sibling
+    ? { ...record, Measure: STATUS_MEASURE.id, MeasureTitle: STATUS_MEASURE.title, Units: '' }
+    : record;
+}
 
 /** DICOM has no codes for kinetic measures, so they are in a private scheme. */
 export const PRIVATE_SCHEME = '99VOXKIN';

@@ -37,6 +37,11 @@ async function instancesOf(order: MapOrder): Promise<{ instances: Iterable<Insta
   if (!sameGrid(grid, axialGrid(order.map.grid))) {
     throw new InputError("The map is not on the source's grid, so it was not made from this study.");
   }
+  // One scanner gives every patient the same grid.
+  const series = [order.record.SourceSeriesInstanceUID, order.subject.origin.seriesInstanceUid];
+  if (series.every(Boolean) && series[0] !== series[1]) {
+    throw new InputError(`The map was fitted from another series (${series[0]}) than the source.`);
+  }
   if (!order.map.values.some(Number.isFinite)) throw new InputError('The map has no estimates.');
   const input = { ...order, map: resampleNearest(order.map, grid, NaN) };
   if (order.form === 'pmap') return { instances: [parametricMap(input)], remark: '' };
