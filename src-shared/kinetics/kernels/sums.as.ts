@@ -11,19 +11,19 @@ const FIRST: usize = 48;
 const SECOND: usize = 64;
 const THIRD: usize = 80;
 
-/** Writes the area of the frames before `tableEnd` for a block of eight voxels. */
-function areasOver(curves: usize, rowBytes: usize, table: usize, tableEnd: usize, out: usize): void {
+/** For eight voxels, sums the curve times one column of the table, from `table` to `tableEnd`. */
+function sumBlock(curves: usize, rowBytes: usize, table: usize, tableEnd: usize, out: usize): void {
   const zero = f64x2.splat(0);
   let s0 = zero,
     s1 = zero,
     s2 = zero,
     s3 = zero;
   for (; table < tableEnd; table += ROW, curves += rowBytes) {
-    const whole = v128.load(table, WHOLE);
-    s0 = addProduct(s0, whole, twoAsDoubles(curves));
-    s1 = addProduct(s1, whole, twoAsDoubles(curves + 8));
-    s2 = addProduct(s2, whole, twoAsDoubles(curves + 16));
-    s3 = addProduct(s3, whole, twoAsDoubles(curves + 24));
+    const factor = v128.load(table);
+    s0 = addProduct(s0, factor, twoAsDoubles(curves));
+    s1 = addProduct(s1, factor, twoAsDoubles(curves + 8));
+    s2 = addProduct(s2, factor, twoAsDoubles(curves + 16));
+    s3 = addProduct(s3, factor, twoAsDoubles(curves + 24));
   }
   v128.store(out, s0);
   v128.store(out, s1, 16);
@@ -52,7 +52,7 @@ export function multilinearSums(
   const tableEnd = table + frames * ROW;
   for (let voxel: usize = 0; voxel < count; voxel += 2) {
     const to = out + (voxel << 3);
-    if (!(voxel & 7)) areasOver(curves + (voxel << 2), rowBytes, table, fitted, to);
+    if (!(voxel & 7)) sumBlock(curves + (voxel << 2), rowBytes, table + WHOLE, fitted, to);
     const zero = f64x2.splat(0);
     let area = v128.load(to),
       aC = zero,
@@ -80,15 +80,9 @@ export function multilinearSums(
     v128.store(to + 2 * next, cc);
     v128.store(to + 3 * next, ci);
     v128.store(to + 4 * next, ii);
-    if (!twoColumns) continue;
-
-    let bC = zero, bI = zero;
-    for (let row = table, at = voxel << 2; row < tableEnd; row += ROW, at += rowBytes) {
-      bC = addProduct(bC, v128.load(row, SECOND), twoAsDoubles(regressors + at));
-      bI = addProduct(bI, v128.load(row, THIRD), twoAsDoubles(curves + at));
-    }
-    v128.store(to + 5 * next, bC);
-    v128.store(to + 6 * next, bI);
+    if (!twoColumns || voxel & 7) continue;
+    sumBlock(regressors + (voxel << 2), rowBytes, table + SECOND, tableEnd, to + 5 * next);
+    sumBlock(curves + (voxel << 2), rowBytes, table + THIRD, tableEnd, to + 6 * next);
   }
 }
 
@@ -111,7 +105,7 @@ export function ratioSums(
   const tableEnd = table + frames * ROW;
   for (let voxel: usize = 0; voxel < count; voxel += 2) {
     const to = out + (voxel << 3);
-    if (!(voxel & 7)) areasOver(curves + (voxel << 2), rowBytes, table, fitted, to);
+    if (!(voxel & 7)) sumBlock(curves + (voxel << 2), rowBytes, table + WHOLE, fitted, to);
     const zero = f64x2.splat(0);
     const one = f64x2.splat(1);
     let area = v128.load(to),

@@ -1,6 +1,6 @@
 import { CITATIONS } from './citations';
 import { numberOf, type Method, type Parameter } from './method';
-import { estimatesFromBetas, multilinearSystem, solveMultilinear, type Slope } from './multilinear-system';
+import { estimatesFromBetas, leastSquares, multilinearSystem, solveMultilinear } from './multilinear-system';
 import { SRTM_FAMILY } from './srtm-family';
 
 const SMOOTHING: Parameter = {
@@ -11,8 +11,6 @@ const SMOOTHING: Parameter = {
   default: 14,
   range: { min: 0.1, max: 50 },
 };
-
-const leastSquares: Slope = (cc, cy) => cy / cc;
 
 export const lls: Method = {
   ...SRTM_FAMILY,

@@ -4,8 +4,13 @@ import { normalised } from '../vectors';
 import { CITATIONS } from './citations';
 import { K2REF } from './measures';
 import type { Method } from './method';
-import { estimatesFromBetas, multilinearSystem, solveMultilinear } from './multilinear-system';
+import { estimatesFromBetas, multilinearSystem, solveMultilinear, type Slope } from './multilinear-system';
 import { SRTM_FAMILY } from './srtm-family';
+
+/** Regressing C on ∫C, and not the reverse, gives the same plane with another slope. */
+const inverseRegression: Slope = ({ cy, yy }, beta3) => {
+  for (let v = 0; v < beta3.length; v++) beta3[v] = yy[v] / cy[v];
+};
 
 export const mrtm: Method = {
   ...SRTM_FAMILY,
@@ -17,8 +22,7 @@ export const mrtm: Method = {
   prepare(setup) {
     const system = multilinearSystem(setup);
     return ({ curves }) => {
-      // Regressing C on ∫C, and not the reverse, is the same plane with the inverse slope.
-      const { values } = estimatesFromBetas(solveMultilinear(system, (_, cy, yy) => yy / cy, curves).betas);
+      const { values } = estimatesFromBetas(solveMultilinear(system, inverseRegression, curves).betas);
       const [k2ref] = curves.rows(1);
       for (let v = 0; v < k2ref.length; v++) k2ref[v] = values.k2[v] / values.R1[v];
       return { values: { ...values, k2ref } };

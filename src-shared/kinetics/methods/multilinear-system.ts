@@ -1,7 +1,7 @@
 import type { FitSetup } from '../../contract/results';
 import { integrate } from '../frames';
 import type { Curves } from '../kernels/curves';
-import { multilinearSummer } from '../kernels/sums';
+import { multilinearSummer, type MultilinearSums } from '../kernels/sums';
 import { fitWindow } from '../setup';
 import { normalised, weightedDot, without } from '../vectors';
 import { NEGLIGIBLE, type RawEstimates } from './method';
@@ -24,8 +24,25 @@ export function multilinearSystem(setup: FitSetup) {
 export type MultilinearSystem = ReturnType<typeof multilinearSystem>;
 export type Betas = [Float64Array, Float64Array, Float64Array];
 
-/** Gives β3 from the sums of squares and products that are left of C and y = ∫C. */
-export type Slope = (cc: number, cy: number, yy: number) => number;
+/** The sums of squares and products that are left of C and y = ∫C at right angles to ∫R and R. */
+export type Remainders = Record<'cc' | 'cy' | 'yy', Float64Array>;
+
+/** Writes β3 for every voxel. */
+export type Slope = (remainders: Remainders, beta3: Float64Array) => void;
+
+export const leastSquares: Slope = ({ cc, cy }, beta3) => {
+  for (let v = 0; v < beta3.length; v++) beta3[v] = cy[v] / cc[v];
+};
+
+function remaindersOf({ aC, bC, aI, bI, CC, CI, II }: MultilinearSums, curves: Curves): Remainders {
+  const [cc, cy, yy] = curves.rows(3);
+  for (let v = 0; v < cc.length; v++) {
+    cc[v] = CC[v] - aC[v] * aC[v] - bC[v] * bC[v];
+    cy[v] = CI[v] - aC[v] * aI[v] - bC[v] * bI[v];
+    yy[v] = II[v] - aI[v] * aI[v] - bI[v] * bI[v];
+  }
+  return { cc, cy, yy };
+}
 
 /**
  * Solves for β where only C may be noisy. A curve proportional to the reference has no kinetics of its
@@ -37,24 +54,33 @@ export function solveMultilinear(
   curves: Curves,
   regressors = curves,
 ) {
-  const [r12, per11, per22] = [system.r12, 1 / system.r11, 1 / system.r22];
   const sums = system.sumsOf(curves, regressors);
-  const { aC, bC, aI, bI, CC, CI, II } = sums;
-  const [beta1, beta2, beta3] = curves.rows(3);
+  const remainders = remaindersOf(sums, curves);
+  const betas = curves.rows(3) as Betas;
+  slope(remainders, betas[2]);
+  substituteBack(system, sums, remainders, betas);
+  return { sums, remainders, betas };
+}
+
+function substituteBack(
+  { r11, r12, r22 }: MultilinearSystem,
+  { aC, bC, aI, bI, CC, II }: MultilinearSums,
+  { cc }: Remainders,
+  betas: Betas,
+): void {
+  const [beta1, beta2, beta3] = betas;
+  const per11 = 1 / r11;
+  const per22 = 1 / r22;
   for (let v = 0; v < beta1.length; v++) {
-    if (II[v] - aI[v] * aI[v] <= NEGLIGIBLE * II[v]) {
-      beta1[v] = II[v] ? aI[v] * per11 : NaN;
+    const proportional = II[v] - aI[v] * aI[v] <= NEGLIGIBLE * II[v];
+    if (proportional || cc[v] <= NEGLIGIBLE * CC[v]) {
+      beta1[v] = proportional && II[v] ? aI[v] * per11 : NaN;
       beta2[v] = beta3[v] = NaN;
-      continue;
+    } else {
+      beta2[v] = (bI[v] - beta3[v] * bC[v]) * per22;
+      beta1[v] = (aI[v] - beta3[v] * aC[v] - r12 * beta2[v]) * per11;
     }
-    const cc = CC[v] - aC[v] * aC[v] - bC[v] * bC[v];
-    const cy = CI[v] - aC[v] * aI[v] - bC[v] * bI[v];
-    const yy = II[v] - aI[v] * aI[v] - bI[v] * bI[v];
-    beta3[v] = cc > NEGLIGIBLE * CC[v] ? slope(cc, cy, yy) : NaN;
-    beta2[v] = (bI[v] - beta3[v] * bC[v]) * per22;
-    beta1[v] = (aI[v] - beta3[v] * aC[v] - r12 * beta2[v]) * per11;
   }
-  return { sums, betas: [beta1, beta2, beta3] as Betas };
 }
 
 /** `β = (DVR, DVR/k2', −DVR/k2)`. The rows are reused. */

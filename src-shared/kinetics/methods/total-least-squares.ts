@@ -1,28 +1,40 @@
 import type { Curves } from '../kernels/curves';
-import { solveMultilinear, type Betas, type MultilinearSystem } from './multilinear-system';
+import {
+  leastSquares,
+  solveMultilinear,
+  type MultilinearSystem,
+  type Remainders,
+  type Slope,
+} from './multilinear-system';
 
-export interface TotalFit {
-  sums: ReturnType<MultilinearSystem['sumsOf']>;
-  betas: Betas;
-  /** The diagonal of μP for the columns R and C. */
-  shifts: [Float64Array, Float64Array];
+export interface TotalFit extends ReturnType<typeof solveMultilinear> {
+  /** The least eigenvalue, which μP takes off the column C, and off R too if that is noisy. */
+  mu: Float64Array;
+  noisyReference: boolean;
 }
 
-/** As the determinant over the greater eigenvalue, which does not cancel. */
-const leastEigenvalue = (cc: number, cy: number, yy: number) =>
-  (2 * (cc * yy - cy * cy)) / (cc + yy + Math.sqrt((cc - yy) * (cc - yy) + 4 * cy * cy));
+/** The least eigenvalue of each 2 × 2 matrix, as its determinant over the greater, which does not cancel. */
+function leastEigenvalues({ cc, cy, yy }: Remainders, mu: Float64Array): void {
+  for (let v = 0; v < mu.length; v++) {
+    const difference = cc[v] - yy[v];
+    const square = cy[v] * cy[v];
+    mu[v] =
+      (2 * (cc[v] * yy[v] - square)) / (cc[v] + yy[v] + Math.sqrt(difference * difference + 4 * square));
+  }
+}
+
+function shiftedSlopes({ cc, cy }: Remainders, mu: Float64Array, beta3: Float64Array): void {
+  for (let v = 0; v < mu.length; v++) beta3[v] = cy[v] / (cc[v] - mu[v]);
+}
 
 /** MTLS1: the column C is noisy, and so is y. */
 export function withNoisyTissue(system: MultilinearSystem, curves: Curves): TotalFit {
-  const slope = (cc: number, cy: number, yy: number) => cy / (cc - leastEigenvalue(cc, cy, yy));
-  const { sums, betas } = solveMultilinear(system, slope, curves);
-  const { aC, bC, aI, bI, CC, CI } = sums;
-  const [none, mu] = curves.rows(2);
-  for (let v = 0; v < mu.length; v++) {
-    // β3 = cy/(cc − μ), turned round.
-    mu[v] = CC[v] - aC[v] * aC[v] - bC[v] * bC[v] - (CI[v] - aC[v] * aI[v] - bC[v] * bI[v]) / betas[2][v];
-  }
-  return { sums, betas, shifts: [none.fill(0), mu] };
+  const [mu] = curves.rows(1);
+  const slope: Slope = (remainders, beta3) => {
+    leastEigenvalues(remainders, mu);
+    shiftedSlopes(remainders, mu, beta3);
+  };
+  return { ...solveMultilinear(system, slope, curves), mu, noisyReference: false };
 }
 
 /** The least root of `μ³ − trace·μ² + minors·μ − determinant`. Newton's steps rise to it from zero. */
@@ -40,24 +52,25 @@ function leastRoot(trace: number, minors: number, determinant: number): number {
 export function withNoisyReference(system: MultilinearSystem, curves: Curves): TotalFit {
   const { r11, r12, r22 } = system;
   // Least squares finds the singular voxels, and leaves them as they should stay.
-  const { sums, betas } = solveMultilinear(system, (cc, cy) => cy / cc, curves);
-  const { aC, bC, aI, bI, CC, CI, II } = sums;
-  const [beta1, beta2, beta3] = betas;
+  const fit = solveMultilinear(system, leastSquares, curves);
+  const { aC, bC, aI, bI } = fit.sums;
+  const left = fit.remainders;
+  const [beta1, beta2, beta3] = fit.betas;
   const [mu] = curves.rows(1);
   const rr = r22 * r22;
   for (let v = 0; v < mu.length; v++) {
     if (Number.isNaN(beta3[v])) continue;
     const rc = r22 * bC[v];
     const ry = r22 * bI[v];
-    const cc = CC[v] - aC[v] * aC[v];
-    const cy = CI[v] - aC[v] * aI[v];
-    const yy = II[v] - aI[v] * aI[v];
-    const determinant = rr * ((cc - bC[v] * bC[v]) * (yy - bI[v] * bI[v]) - (cy - bC[v] * bI[v]) ** 2);
+    const cc = left.cc[v] + bC[v] * bC[v];
+    const cy = left.cy[v] + bC[v] * bI[v];
+    const yy = left.yy[v] + bI[v] * bI[v];
+    const determinant = rr * (left.cc[v] * left.yy[v] - left.cy[v] * left.cy[v]);
     mu[v] = leastRoot(rr + cc + yy, rr * (cc + yy) - rc * rc - ry * ry + cc * yy - cy * cy, determinant);
     const pivot = (rr - mu[v]) * (cc - mu[v]) - rc * rc;
     beta2[v] = (ry * (cc - mu[v]) - rc * cy) / pivot;
     beta3[v] = (cy * (rr - mu[v]) - rc * ry) / pivot;
     beta1[v] = (aI[v] - beta3[v] * aC[v] - r12 * beta2[v]) / r11;
   }
-  return { sums, betas, shifts: [mu, mu] };
+  return { ...fit, mu, noisyReference: true };
 }
