@@ -179,6 +179,18 @@ describe('time', () => {
     expect(codes(await opened({ edit }))).toEqual([code]);
   });
 
+  test.each([
+    ['only within each frame', ({ durationSec }, t) => decayFactor(0, durationSec[t], 1221.8), null],
+    [
+      "to each frame's start only",
+      ({ startSec }, t) => decayFactor(startSec[t], 0, 1221.8),
+      { correctedToSec: 0 },
+    ],
+  ])('decay factors that correct %s', async (_, factorOf, decay) => {
+    const edit = (image, { t }) => (image.DecayFactor = factorOf(SMALL_ACQUISITION, t).toFixed(6));
+    expect((await opened({ edit })).header.acquisition.decay).toEqual(decay);
+  });
+
   test.each([['none'], [{ correctedToSec: -90 }]])(
     'the decay state %j is reported as stored',
     async (decay) => {

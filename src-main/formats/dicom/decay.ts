@@ -50,7 +50,11 @@ function correctedToStart(evidence: DecayEvidence, problems: Problem[]): DecaySt
       "The frames' decay factors do not fit a correction to the start of the scan, which the files declare. " +
       'Check how the series was reconstructed.';
     problems.push({ severity: 'warning', code: 'dicom-decay-factors', message });
-    return { reference: scanStartSec, confirmed: false };
+    // Factors that leave out most of the scan's decay contradict the declaration, rather than rounding it.
+    const [first, last] = [frames[0], frames[frames.length - 1]];
+    const coveredSec = halfLifeSec * Math.log2((last.decayFactor ?? NaN) / (first.decayFactor ?? NaN));
+    const isContradicted = coveredSec < (last.startSec - first.startSec) / 2;
+    return { reference: isContradicted ? null : scanStartSec, confirmed: isContradicted };
   }
   const known = [scanStartSec, frames[0].startSec, injectionSec ?? NaN];
   const reference = known.find((sec) => Math.abs(sec - implied) <= toleranceSec) ?? implied;
