@@ -53,7 +53,8 @@ function correctedToStart(evidence: DecayEvidence, problems: Problem[]): DecaySt
     // Factors that leave out most of the scan's decay contradict the declaration, rather than rounding it.
     const [first, last] = [frames[0], frames[frames.length - 1]];
     const coveredSec = halfLifeSec * Math.log2((last.decayFactor ?? NaN) / (first.decayFactor ?? NaN));
-    const isContradicted = coveredSec < (last.startSec - first.startSec) / 2;
+    const spanSec = last.startSec - first.startSec + (last.durationSec - first.durationSec) / 2;
+    const isContradicted = coveredSec < spanSec / 2;
     return { reference: isContradicted ? null : scanStartSec, confirmed: isContradicted };
   }
   const known = [scanStartSec, frames[0].startSec, injectionSec ?? NaN];
