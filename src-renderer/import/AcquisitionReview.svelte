@@ -30,7 +30,7 @@
     if (read.decay === 'none') return 'Not corrected';
     const { correctedToSec } = read.decay;
     if (correctedToSec === null) return 'Corrected, to an unstated time';
-    if (correctedToSec === read.injectionSec) return 'Corrected to injection';
+    if (correctedToSec === acquisition.injectionSec) return 'Corrected to injection';
     return correctedToSec === read.startSec[0]
       ? 'Corrected to scan start'
       : `Corrected to ${rounded(correctedToSec, 6)} s`;

@@ -30,7 +30,7 @@
       ({ name }) => regions.list.length <= FEW || name.toLowerCase().includes(search.toLowerCase()),
     ),
   );
-  const anyShown = $derived(regions.list.some(({ hidden }) => !hidden));
+  const allShown = $derived(regions.list.every(({ hidden }) => !hidden));
 
   const importLabels = (grants: Grant[]) =>
     session.importLabels(grants.find(({ name }) => !/\.(tsv|json)$/i.test(name)) ?? grants[0]);
@@ -43,9 +43,9 @@
     <h3 class="grow">Regions</h3>
     {#if regions.list.length}
       <IconButton
-        icon={anyShown ? Eye : EyeOff}
-        label={anyShown ? 'Hide every region' : 'Show every region'}
-        onclick={() => regions.hide(regions.list, anyShown)}
+        icon={allShown ? Eye : EyeOff}
+        label={allShown ? 'Hide every region' : 'Show every region'}
+        onclick={() => regions.hide(regions.list, allShown)}
       />
     {/if}
     <IconButton icon={Plus} label="New region" keys="N" onclick={() => drawing.startRegion()} />

@@ -1,6 +1,7 @@
 import { scaleLinear } from 'd3-scale';
 import { AXES, eachAxis, type Vec3, type Volume } from '#shared/imaging/grid';
 import type { Range } from '#shared/imaging/fusion';
+import { quantile, sortedFinite } from '#shared/kinetics/statistics';
 
 const MAX_SAMPLES = 50_000;
 
@@ -8,14 +9,14 @@ const MAX_SAMPLES = 50_000;
 const strideFor = (length: number) => Math.ceil(length / MAX_SAMPLES) | 1;
 
 /** Of the finite values, estimated from a sample. NaN if there are none. */
-export function quantiles(values: Float32Array, ...shares: number[]): number[] {
+function quantiles(values: Float32Array, ...shares: number[]): number[] {
   const stride = strideFor(values.length);
   const sample = Float32Array.from(
     { length: Math.ceil(values.length / stride) },
     (_, at) => values[at * stride],
   );
-  const sorted = sample.filter(Number.isFinite).sort();
-  return shares.map((share) => sorted[Math.floor(share * (sorted.length - 1))] ?? NaN);
+  const sorted = sortedFinite(sample);
+  return shares.map((share) => quantile(sorted, share));
 }
 
 export function autoWindow({ values }: Volume): Range {

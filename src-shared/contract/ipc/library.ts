@@ -25,7 +25,7 @@ export interface NamedProtocol {
   preset: boolean;
 }
 
-export const fileKinds = z.enum(['images', 'folder', 'image', 'tables', 'table', 'protocol', 'certificate']);
+const fileKinds = z.enum(['images', 'folder', 'image', 'tables', 'table', 'protocol', 'certificate']);
 export type FileKind = z.infer<typeof fileKinds>;
 
 export const libraryCalls = {
