@@ -25,7 +25,10 @@ export default defineConfig(
   ts.configs.recommended,
   svelte.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  { files: ['src-renderer/**', 'test/e2e/**', 'scripts/window/**'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['src-renderer/**', 'test/e2e/**', 'scripts/window/**'],
+    languageOptions: { globals: globals.browser },
+  },
   { files: ['**/*.svelte', '**/*.svelte.ts'], languageOptions: { parserOptions: { parser: ts.parser } } },
   {
     files: ['src-shared/**'],

@@ -20,7 +20,10 @@ const METHODS = [...Object.keys(TIMES_BASELINE), 'srtm'];
 const ROUNDS = 12;
 
 // The curves, noise and settings are the baseline's.
-const grid: Grid = { size: [125, 125, 32], voxelToRas: affineFromColumns([1.4, 0, 0], [0, 1.4, 0], [0, 0, 2], [0, 0, 0]) };
+const grid: Grid = {
+  size: [125, 125, 32],
+  voxelToRas: affineFromColumns([1.4, 0, 0], [0, 1.4, 0], [0, 0, 2], [0, 0, 0]),
+};
 const plasma = fineCurve(seoPlasma, SEO_FRAMES);
 const reference = scaled(convolveOverFrames(plasma, 0.141, SEO_FRAMES), 0.5);
 const clean = scaled(convolveOverFrames(plasma, 0.063, SEO_FRAMES), 0.4575);
@@ -37,7 +40,17 @@ const acquisition = {
 };
 
 const source: SeriesSource = {
-  header: { format: 'NIfTI', modality: 'PT', name: 'bench', grid, frameCount: clean.length, acquisition, patient: null, dicom: null, problems: [] },
+  header: {
+    format: 'NIfTI',
+    modality: 'PT',
+    name: 'bench',
+    grid,
+    frameCount: clean.length,
+    acquisition,
+    patient: null,
+    dicom: null,
+    problems: [],
+  },
   files: [],
   async *planes() {
     const [random, noise] = [new Random(0), new Float32Array(planeLength(grid))];
@@ -53,7 +66,13 @@ const source: SeriesSource = {
 async function fitter(pool: SlicePool, study: Study, method: string) {
   const analyser = new Analyser(pool, study);
   const tstarMin = method === 'median' ? 10 : 'auto';
-  const protocol = parseProtocol({ methods: [method], mask: 'none', k2ref: 0.141, tstarMin, settings: { max: 30 } });
+  const protocol = parseProtocol({
+    methods: [method],
+    mask: 'none',
+    k2ref: 0.141,
+    tstarMin,
+    settings: { max: 30 },
+  });
   const referenceTable = { acquisition, columns: [{ name: 'reference', values: reference }] };
   const prepared = await analyser.prepare({ regions: [], referenceTable }, protocol);
   return async () => {
@@ -66,7 +85,12 @@ async function timeMethods(study: Study, two: SlicePool, one: SlicePool) {
   const { stack, slices } = new Analyser(two, study).survey(parseProtocol({}));
   const sets = [wholeGrid({ ...grid, size: [grid.size[0], grid.size[1], 1] })];
   const work: Record<string, () => unknown> = {
-    onePass: () => two.collect('totals', stack, slices.map((slice) => ({ slice, sets }))),
+    onePass: () =>
+      two.collect(
+        'totals',
+        stack,
+        slices.map((slice) => ({ slice, sets })),
+      ),
     oneThread: await fitter(one, study, 'mtls1-sc'),
   };
   for (const method of METHODS) work[method] = await fitter(two, study, method);
@@ -75,14 +99,22 @@ async function timeMethods(study: Study, two: SlicePool, one: SlicePool) {
 
 /** Whole maps of 500,000 voxels × 44 frames, from a file in the page cache. */
 export async function engineRows(): Promise<Row[]> {
-  const baseline = existsSync(BASELINE) ? (JSON.parse(run('/usr/bin/python3', '-B', BASELINE).stdout) as Record<string, number>) : null;
-  const seconds = await withStudy(source, {}, (study) => withPool(2, (two) => withPool(1, (one) => timeMethods(study, two, one))));
+  const baseline = existsSync(BASELINE)
+    ? (JSON.parse(run('/usr/bin/python3', '-B', BASELINE).stdout) as Record<string, number>)
+    : null;
+  const seconds = await withStudy(source, {}, (study) =>
+    withPool(2, (two) => withPool(1, (one) => timeMethods(study, two, one))),
+  );
   const rate = (method: string) => voxelCount(grid) / seconds[method];
   const millions = (method: string) => `${rounded(rate(method) / 1e6)} million voxels/s`;
 
   const againstBaseline = Object.entries(baseline ? TIMES_BASELINE : {}).map(([method, least]): Row => {
     const ratio = rate(method) / baseline![method];
-    return { work: `\`${method}\` against NumPy`, measured: `${rounded(ratio)}×`, target: atLeast(ratio, least) };
+    return {
+      work: `\`${method}\` against NumPy`,
+      measured: `${rounded(ratio)}×`,
+      target: atLeast(ratio, least),
+    };
   });
   const againstMemory = METHODS.map((method): Row => ({
     work: `\`${method}\` against one pass over its bytes`,
@@ -93,7 +125,11 @@ export async function engineRows(): Promise<Row[]> {
   return [
     ...againstBaseline,
     { work: '`srtm` against `bfm`', measured: `${rounded(overBfm)}× the time`, target: atMost(overBfm, 3) },
-    { work: '`mtls1-sc`, two threads against one', measured: `${rounded(speedUp)}×`, target: atLeast(speedUp, 1.7) },
+    {
+      work: '`mtls1-sc`, two threads against one',
+      measured: `${rounded(speedUp)}×`,
+      target: atLeast(speedUp, 1.7),
+    },
     ...againstMemory,
   ];
 }

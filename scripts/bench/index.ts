@@ -17,7 +17,9 @@ rows.push(memoryRow('Peak memory of the rows above', 1024 * process.resourceUsag
 
 if (!options['engine-only']) {
   const folder = options.keep ?? mkdtempSync(join(tmpdir(), 'voxkin-bench-'));
-  console.error(`Generating ${options.tenfold ? 21 : 6} GB of studies in ${folder}, then timing the commands. This takes some minutes.`);
+  console.error(
+    `Generating ${options.tenfold ? 21 : 6} GB of studies in ${folder}, then timing the commands. This takes some minutes.`,
+  );
   try {
     rows.push(...(await commandRows(folder, !!options.tenfold)));
   } finally {
@@ -26,5 +28,10 @@ if (!options['engine-only']) {
 }
 
 console.log(`${cpus()[0].model}, two threads, Node ${process.versions.node}\n`);
-const cells = rows.map(({ work, measured, target }) => [work, measured, target?.text ?? '', target ? (target.met ? 'met' : 'MISSED') : '']);
+const cells = rows.map(({ work, measured, target }) => [
+  work,
+  measured,
+  target?.text ?? '',
+  target ? (target.met ? 'met' : 'MISSED') : '',
+]);
 console.log(aligned([['Work', 'Measured', 'Target', ''], ...cells]));

@@ -7,7 +7,10 @@ export interface Row {
   target: { text: string; met: boolean } | null;
 }
 
-export const atLeast = (ratio: number, least: number) => ({ text: `at least ${least}×`, met: ratio >= least });
+export const atLeast = (ratio: number, least: number) => ({
+  text: `at least ${least}×`,
+  met: ratio >= least,
+});
 export const atMost = (ratio: number, most: number) => ({ text: `at most ${most}×`, met: ratio <= most });
 
 export const memoryRow = (work: string, bytes: number): Row => ({
@@ -20,7 +23,10 @@ export const memoryRow = (work: string, bytes: number): Row => ({
  * The best seconds of each piece of work. They take turns, so that a slow spell of the machine falls on
  * all of them, and the first round also warms caches and compilers.
  */
-export async function bestSeconds<Key extends string>(rounds: number, work: Record<Key, () => unknown>): Promise<Record<Key, number>> {
+export async function bestSeconds<Key extends string>(
+  rounds: number,
+  work: Record<Key, () => unknown>,
+): Promise<Record<Key, number>> {
   const best = {} as Record<Key, number>;
   for (let round = 0; round < rounds; round++) {
     for (const key of Object.keys(work) as Key[]) {

@@ -111,8 +111,14 @@ export class Survey {
     const { frames } = this.timing;
     const motion = this.pool.collect('motion', { grid: coarse.grid, frames }, [coarse.frames]);
     const level = Math.max(0, MASK.fraction * quantileOfPlanes(means, MASK.percentile));
-    const head = stackSlices(means.map((mean) => thresholdAndFill(mean, stack.grid.size[0], level)), stack.grid);
-    const hottestShape = product(coarse.hottestCurve(product(frames.durationMin, stack.decayScale)), stack.decayScale);
+    const head = stackSlices(
+      means.map((mean) => thresholdAndFill(mean, stack.grid.size[0], level)),
+      stack.grid,
+    );
+    const hottestShape = product(
+      coarse.hottestCurve(product(frames.durationMin, stack.decayScale)),
+      stack.decayScale,
+    );
     return (this.wholeStudy = { head, hottestShape, displacementMm: (await motion)[0] });
   }
 

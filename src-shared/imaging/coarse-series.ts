@@ -44,7 +44,9 @@ export class CoarseSeries {
     const layer = Math.floor(slice / this.blockDepth);
     if (layer >= this.grid.size[2]) return;
     const length = blocks.length / this.frames.length;
-    this.frames.forEach((frame, index) => addTo(frame.subarray(layer * length), 1, blocks.subarray(index * length, (index + 1) * length)));
+    this.frames.forEach((frame, index) =>
+      addTo(frame.subarray(layer * length), 1, blocks.subarray(index * length, (index + 1) * length)),
+    );
   }
 
   /** The summed curve of the blocks where a weighted sum of frames is highest. */
@@ -53,7 +55,8 @@ export class CoarseSeries {
     this.frames.forEach((frame, index) => addTo(uptake, weights[index], frame));
     const level = quantileOfPlanes([uptake], MASK.percentile);
     const hottest: number[] = [];
-    for (let at = 0; at < uptake.length; at++) if (uptake[at] >= level && uptake[at] < Infinity) hottest.push(at);
+    for (let at = 0; at < uptake.length; at++)
+      if (uptake[at] >= level && uptake[at] < Infinity) hottest.push(at);
     return this.frames.map((frame) => hottest.reduce((total, at) => total + frame[at], 0));
   }
 }

@@ -8,9 +8,9 @@ const orderedBits = (bits: number) => bits ^ ((bits >> 31) | 0x80000000);
 
 function countHighBits(bits: Int32Array, counts: Uint32Array): void {
   // A stretch of one bin, as air is, is counted at once: adding to one counter again and again is slow.
-  for (let at = 0; at < bits.length; ) {
+  for (let at = 0; at < bits.length;) {
     const start = at;
-    for (const high = bits[at++] >> 16; at < bits.length && bits[at] >> 16 === high; ) at++;
+    for (const high = bits[at++] >> 16; at < bits.length && bits[at] >> 16 === high;) at++;
     counts[orderedBits(bits[start]) >>> 16] += at - start;
   }
 }
@@ -36,7 +36,10 @@ export function quantileOfPlanes(planes: readonly Float32Array[], share: number)
   const [coarse, fine] = [new Uint32Array(65536), new Uint32Array(65536)];
   for (const bits of asBits) countHighBits(bits, coarse);
   // Infinities and NaN lie in the bins at either end.
-  const total = coarse.fill(0, 0, 0x80).fill(0, 0xff80).reduce((sum, count) => sum + count, 0);
+  const total = coarse
+    .fill(0, 0, 0x80)
+    .fill(0, 0xff80)
+    .reduce((sum, count) => sum + count, 0);
   if (!total) return NaN;
   const high = binAt(coarse, Math.floor(share * (total - 1)));
   for (const bits of asBits) countLowBits(bits, high.bin, fine);
@@ -71,7 +74,8 @@ export function thresholdAndFill(plane: Float32Array, width: number, threshold: 
   for (let gap = 0, above = 0; gap < outside; gap++) {
     const start = gaps[2 * gap];
     const end = gaps[2 * gap + 1];
-    if (start < width || end > plane.length - width || !(start % width) || !(end % width)) parent[groupOf(gap)] = groupOf(outside);
+    if (start < width || end > plane.length - width || !(start % width) || !(end % width))
+      parent[groupOf(gap)] = groupOf(outside);
     while (gaps[2 * above + 1] <= start - width) above++;
     for (let other = above; gaps[2 * other] < end - width; other++) parent[groupOf(gap)] = groupOf(other);
   }
@@ -80,7 +84,8 @@ export function thresholdAndFill(plane: Float32Array, width: number, threshold: 
   let from = 0;
   for (let gap = 0; gap <= outside; gap++) {
     if (groupOf(gap) !== groupOf(outside)) continue;
-    for (const to = gaps[2 * gap] ?? plane.length; from < to; from += runs.at(-1)!) runs.push(from, Math.min(to - from, width - (from % width)));
+    for (const to = gaps[2 * gap] ?? plane.length; from < to; from += runs.at(-1)!)
+      runs.push(from, Math.min(to - from, width - (from % width)));
     from = gaps[2 * gap + 1];
   }
   return Uint32Array.from(runs);

@@ -33,7 +33,11 @@ function smooth(image: Float32Array, size: Vec3): Float32Array {
   return image;
 }
 
-const positionOf = (at: number, size: Vec3): Vec3 => [at % size[0], Math.floor(at / size[0]) % size[1], Math.floor(at / (size[0] * size[1]))];
+const positionOf = (at: number, size: Vec3): Vec3 => [
+  at % size[0],
+  Math.floor(at / size[0]) % size[1],
+  Math.floor(at / (size[0] * size[1])),
+];
 
 function boxAbove(image: Float32Array, size: Vec3, level: number) {
   const [low, high]: Vec3[] = [[...size], [0, 0, 0]];
@@ -72,10 +76,16 @@ export function edgeImages(grid: Grid, pools: readonly Float32Array[][]): EdgeIm
   if (AXES.some((axis) => extent[axis] < 5)) return null;
 
   const head = smooth(croppedSum(typical, size, low, extent), extent);
-  const interior = (at: number) => positionOf(at, extent).every((index, axis) => index > 0 && index < extent[axis] - 1);
+  const interior = (at: number) =>
+    positionOf(at, extent).every((index, axis) => index > 0 && index < extent[axis] - 1);
   const points = Int32Array.from(head.keys()).filter((at) => head[at] > level && interior(at));
   const positionsMm = new Float32Array(3 * points.length);
-  points.forEach((at, point) => positionsMm.set(positionOf(at, extent).map((index, axis) => (index - (extent[axis] - 1) / 2) * spacing[axis]), 3 * point));
+  points.forEach((at, point) =>
+    positionsMm.set(
+      positionOf(at, extent).map((index, axis) => (index - (extent[axis] - 1) / 2) * spacing[axis]),
+      3 * point,
+    ),
+  );
 
   const images = pools.map((pool) => {
     const image = smooth(croppedSum(pool, size, low, extent), extent);

@@ -52,7 +52,10 @@ function sampleAt(image: Float32Array, size: Vec3, x: number, y: number, z: numb
 }
 
 /** For each point, how the image changes with each of the pose's six numbers, and with the gain. */
-function sensitivities({ size, spacing, points, positionsMm }: EdgeImages, guide: Float32Array): Float32Array {
+function sensitivities(
+  { size, spacing, points, positionsMm }: EdgeImages,
+  guide: Float32Array,
+): Float32Array {
   const rows = new Float32Array(UNKNOWNS * points.length);
   const plane = size[0] * size[1];
   for (let point = 0, to = 0; point < points.length; point++, to += UNKNOWNS) {
@@ -72,7 +75,11 @@ function sensitivities({ size, spacing, points, positionsMm }: EdgeImages, guide
 }
 
 /** What image `next`, moved back by a pose, lacks of the one before times a gain. NaN outside it. */
-function mismatches({ size, spacing, points, positionsMm, images }: EdgeImages, next: number, unknowns: Float64Array): Float32Array {
+function mismatches(
+  { size, spacing, points, positionsMm, images }: EdgeImages,
+  next: number,
+  unknowns: Float64Array,
+): Float32Array {
   const differences = new Float32Array(points.length);
   for (let point = 0; point < points.length; point++) {
     const x = positionsMm[3 * point];
@@ -81,7 +88,13 @@ function mismatches({ size, spacing, points, positionsMm, images }: EdgeImages, 
     const i = (x + unknowns[0] + (unknowns[4] * z - unknowns[5] * y) / RADIUS_MM) / spacing[0];
     const j = (y + unknowns[1] + (unknowns[5] * x - unknowns[3] * z) / RADIUS_MM) / spacing[1];
     const k = (z + unknowns[2] + (unknowns[3] * y - unknowns[4] * x) / RADIUS_MM) / spacing[2];
-    const moved = sampleAt(images[next], size, i + (size[0] - 1) / 2, j + (size[1] - 1) / 2, k + (size[2] - 1) / 2);
+    const moved = sampleAt(
+      images[next],
+      size,
+      i + (size[0] - 1) / 2,
+      j + (size[1] - 1) / 2,
+      k + (size[2] - 1) / 2,
+    );
     differences[point] = unknowns[6] * images[next - 1][points[point]] - moved;
   }
   return differences;
@@ -103,7 +116,9 @@ function robustStep(rows: Float32Array, differences: Float32Array): number[] {
       for (let b = 0; b <= a; b++) normal[UNKNOWNS * a + b] += weighted * rows[from + b];
     }
   }
-  const system = Array.from(right, (_, a) => Array.from(right, (_, b) => normal[UNKNOWNS * Math.max(a, b) + Math.min(a, b)]));
+  const system = Array.from(right, (_, a) =>
+    Array.from(right, (_, b) => normal[UNKNOWNS * Math.max(a, b) + Math.min(a, b)]),
+  );
   return solve(new Matrix(system), Matrix.columnVector([...right]), true).to1DArray();
 }
 
@@ -141,7 +156,8 @@ function guideFor(images: readonly Float32Array[], next: number): Float32Array {
 export function estimateMotion(grid: Grid, images: readonly Float32Array[], frames: Frames): number[] | null {
   const pools = poolFrames(frames);
   if (pools.length < 2 || AXES.some((axis) => grid.size[axis] < 5)) return null;
-  const edges = edgeImages(grid,
+  const edges = edgeImages(
+    grid,
     pools.map((pool) => pool.map((frame) => images[frame])),
   );
   if (!edges) return null;

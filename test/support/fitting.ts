@@ -7,7 +7,10 @@ import { voxkin } from './files';
 import { loadNifti, saveNifti } from './nifti';
 
 export const parseTsv = (text) => {
-  const [headings, ...rows] = text.trimEnd().split(/\r?\n/).map((line) => line.split('\t'));
+  const [headings, ...rows] = text
+    .trimEnd()
+    .split(/\r?\n/)
+    .map((line) => line.split('\t'));
   return rows.map((row) => Object.fromEntries(headings.map((heading, at) => [heading, row[at]])));
 };
 export const readTsv = (path) => parseTsv(readFileSync(path, 'utf8'));
@@ -20,14 +23,32 @@ export const REFERENCE = '8,47';
 export function smallPhantom(options = {}) {
   const phantom = new Phantom({ size: [28, 32, 10], fieldOfViewMm: [168, 192, 140], noise: 0.1, ...options });
   const values = Float32Array.from(Array.from(phantom.planes(), (plane) => [...plane]).flat());
-  return { phantom, grid: phantom.grid, values, labels: phantom.labels(), sidecar: sidecarOf(phantom.acquisition) };
+  return {
+    phantom,
+    grid: phantom.grid,
+    values,
+    labels: phantom.labels(),
+    sidecar: sidecarOf(phantom.acquisition),
+  };
 }
 
 /** Writes `x_pet.nii` with its sidecar and `x_dseg.nii`, and gives the arguments that fit them. */
-export function saveStudy(folder, { grid, values, labels, sidecar }, { name = 'x_pet.nii', ...options } = {}) {
+export function saveStudy(
+  folder,
+  { grid, values, labels, sidecar },
+  { name = 'x_pet.nii', ...options } = {},
+) {
   writeFileSync(join(folder, name.replace(/\.nii.*/i, '.json')), JSON.stringify(sidecar));
-  const labelFile = saveNifti(join(folder, 'x_dseg.nii'), labels.grid, labels.values, { type: labels.values.constructor.name.replace('Array', '') });
-  return [saveNifti(join(folder, name), grid, values, options), '--labels', labelFile, '--out', join(folder, 'out')];
+  const labelFile = saveNifti(join(folder, 'x_dseg.nii'), labels.grid, labels.values, {
+    type: labels.values.constructor.name.replace('Array', ''),
+  });
+  return [
+    saveNifti(join(folder, name), grid, values, options),
+    '--labels',
+    labelFile,
+    '--out',
+    join(folder, 'out'),
+  ];
 }
 
 /** Runs `voxkin fit`, which must succeed, and gives access to what it wrote. */
@@ -51,9 +72,13 @@ export function expectRefusal(args, message) {
 /** Relative differences, ascending. A value where the other has none is infinitely different. */
 export function differences(actual, expected) {
   expect(actual.length).toBe(expected.length);
-  const pairs = Array.from(actual, (value, at) => [value, expected[at]]).filter((pair) => !pair.every(Number.isNaN));
+  const pairs = Array.from(actual, (value, at) => [value, expected[at]]).filter(
+    (pair) => !pair.every(Number.isNaN),
+  );
   expect(pairs.length).toBeGreaterThan(0);
-  return Float64Array.from(pairs, ([a, b]) => (a === b ? 0 : Number.isNaN(a + b) ? Infinity : Math.abs(a / b - 1))).sort();
+  return Float64Array.from(pairs, ([a, b]) =>
+    a === b ? 0 : Number.isNaN(a + b) ? Infinity : Math.abs(a / b - 1),
+  ).sort();
 }
 
 /** The relative difference that 99% of voxels stay within. A few ill-conditioned ones magnify any rounding. */

@@ -36,10 +36,18 @@ class MapAnalyser extends Analyser {
     const { grid } = this.study;
     const slices = [];
     for await (const slice of this.fitSlices(prepared, job)) slices.push(slice);
-    const stack = (planes) => ({ grid, values: new planes[0].constructor(new Uint8Array(Buffer.concat(planes.map(({ buffer }) => Buffer.from(buffer)))).buffer) });
+    const stack = (planes) => ({
+      grid,
+      values: new planes[0].constructor(
+        new Uint8Array(Buffer.concat(planes.map(({ buffer }) => Buffer.from(buffer)))).buffer,
+      ),
+    });
     return mappedMethods(prepared.plan).map((methodId, at) => ({
       methodId,
-      maps: measuresOf(prepared.plan.setup, methodId).map((measure, map) => ({ measure, volume: stack(slices.map((slice) => slice[at].values[map])) })),
+      maps: measuresOf(prepared.plan.setup, methodId).map((measure, map) => ({
+        measure,
+        volume: stack(slices.map((slice) => slice[at].values[map])),
+      })),
       status: stack(slices.map((slice) => slice[at].status)),
     }));
   }

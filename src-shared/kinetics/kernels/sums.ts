@@ -13,7 +13,12 @@ export interface FitWindow {
 
 function frameTable({ frames, weights }: FitWindow, ...columns: Vector[]): Float64Array {
   const { whole, own } = integralCoefficients(frames);
-  const rows = weights.flatMap((weight, i) => [whole[i], own[i], weight, ...[0, 1, 2].map((at) => columns[at]?.[i] ?? 0)]);
+  const rows = weights.flatMap((weight, i) => [
+    whole[i],
+    own[i],
+    weight,
+    ...[0, 1, 2].map((at) => columns[at]?.[i] ?? 0),
+  ]);
   return Float64Array.from(rows.flatMap((value) => [value, value]));
 }
 
