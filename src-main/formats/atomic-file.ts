@@ -29,7 +29,7 @@ async function sweepPartials(folder: string): Promise<void> {
   }
 }
 
-export function refuseExisting(path: string, { overwrite }: WriteOptions): void {
+function refuseExisting(path: string, { overwrite }: WriteOptions): void {
   if (!overwrite && existsSync(path)) {
     throw new InputError(
       `${basename(path)} already exists in ${dirname(path)}. Use --overwrite to replace it.`,

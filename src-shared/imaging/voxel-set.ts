@@ -1,4 +1,4 @@
-import { planeLength, voxelCount, type Grid, type Samples, type Volume } from './grid';
+import { planeLength, type Grid, type Samples, type Volume } from './grid';
 import { nearestSlicer, samplesLike } from './resample';
 
 /**
@@ -38,12 +38,6 @@ export function setFromMask(mask: ArrayLike<number>, width: number): VoxelSet {
 
 export function paintSet(set: VoxelSet, target: Samples, value: number): void {
   for (let run = 0; run < set.length; run += 2) target.fill(value, set[run], set[run] + set[run + 1]);
-}
-
-export function maskFromSet(set: VoxelSet, grid: Grid): Uint8Array {
-  const mask = new Uint8Array(voxelCount(grid));
-  paintSet(set, mask, 1);
-  return mask;
 }
 
 /** The voxels of each non-zero value of a label image, resampled onto `grid` through world space. */

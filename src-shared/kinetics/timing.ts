@@ -51,6 +51,28 @@ export function applyCorrections(acquisition: Acquisition, corrections: Correcti
   return corrected;
 }
 
+/** A protocol can bring another scan's corrections along, so they are always spelled out. */
+function correctionNotes({
+  startSec,
+  durationSec,
+  durationsAreEndTimes,
+  injectionSec,
+  decay,
+  nuclide,
+  unit,
+}: Corrections): Problem[] {
+  const changes = [
+    (startSec || durationSec) && 'the frame times',
+    durationsAreEndTimes && 'durations read as end times',
+    injectionSec !== undefined && `injection at ${injectionSec} s`,
+    decay && (decay === 'none' ? 'no decay correction' : `decay-corrected to the ${decay.replace('-', ' ')}`),
+    nuclide && `nuclide ${nuclide}`,
+    unit && `unit ${unit}`,
+  ].filter(Boolean);
+  const message = `Set by the user, in place of what the files say: ${changes.join('; ')}.`;
+  return changes.length ? [{ severity: 'note', code: 'corrected', message }] : [];
+}
+
 function keptFrames(acquisition: Acquisition, { excludeFrames, endMin }: FrameSelection): number[] {
   const { startSec, durationSec } = acquisition;
   const injectionSec = acquisition.injectionSec ?? startSec[0];
@@ -139,6 +161,7 @@ export function resolveTiming(
   const acquisition = applyCorrections(asRead, protocol.corrections);
   const problems = checkAcquisition(acquisition, frameCount, protocol);
   refuseErrors(problems);
+  problems.push(...correctionNotes(protocol.corrections));
 
   const { startSec, durationSec, halfLifeSec, unit } = acquisition;
   const injectionSec = acquisition.injectionSec!;

@@ -57,6 +57,7 @@ test('durations that are end times are refused, with the repair offered', () => 
   );
   const repaired = fit(...args, '--durations-are-end-times');
   expect(repaired.map().values).toEqual(dvr);
+  expect(repaired.stderr).toContain('in place of what the files say: durations read as end times.');
   expect(JSON.parse(readFileSync(repaired.file('mimap.json'))).Protocol.corrections).toEqual({
     durationsAreEndTimes: true,
   });

@@ -186,3 +186,9 @@ test.each([
 ])('a run that cannot work is refused at once, case %#', (args, message) =>
   expectRefusal(['batch', ...args(), '--protocol', protocol], message),
 );
+
+test("one scan's corrected times are not applied to a cohort", () => {
+  const corrected = join(folder(), 'protocol.json');
+  writeFileSync(corrected, JSON.stringify({ reference: ['8'], corrections: { injectionSec: 30 } }));
+  expectRefusal(['batch', dataset, folder(), '--protocol', corrected], /corrects the times of one scan/);
+});

@@ -27,6 +27,12 @@ async function batch(dataset: string, out: string, flags: Flags): Promise<void> 
   const { protocol, files } = await requestOf(flags);
   if (files.regionMasks?.length)
     throw new InputError('Each scan has its own regions, so name them by label, not by a mask file.');
+  const { startSec, durationSec, injectionSec } = protocol.corrections;
+  if (startSec || durationSec || injectionSec !== flags.injectionStart) {
+    throw new InputError(
+      'The protocol corrects the times of one scan, which would be wrong for the others. Remove its "corrections", and mend the .json of that scan.',
+    );
+  }
   const { participantLabel: participants, labels, labelsMatch, overwrite } = flags;
   const outcomes = await withPool(flags.threads, (pool) =>
     runBatch(pool, { dataset, out, protocol, participants, labels, labelsMatch, overwrite, onScan }),

@@ -58,7 +58,7 @@ export function describeValues({ range, choices = [], unit }: Parameter): string
   return [...(numbers ? [numbers] : []), ...choices].join(' or ');
 }
 
-export function acceptsValue({ range, choices }: Parameter, value: number | string): boolean {
+function acceptsValue({ range, choices }: Parameter, value: number | string): boolean {
   if (typeof value === 'string') return choices?.includes(value) ?? false;
   return !!range && value >= range.min && value <= range.max && (!range.integer || Number.isInteger(value));
 }
