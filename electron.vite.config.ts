@@ -23,11 +23,13 @@ export default defineConfig({
   renderer: {
     root: 'src-renderer',
     plugins: [svelte({ configFile: false }), ...voxkinPlugins()],
-    // The content policy allows no data: address, so nothing may be inlined.
     build: {
       license,
+      // The content policy allows no data: address, so nothing may be inlined.
       assetsInlineLimit: 0,
       minify: true,
+      // The page loads from the local disk, where one large script costs nothing.
+      chunkSizeWarningLimit: Infinity,
       rolldownOptions: { input: 'src-renderer/index.html' },
     },
   },
