@@ -21,6 +21,8 @@ export interface LineChart {
 
 const [WIDTH, HEIGHT] = [720, 420];
 const PLOT = { left: 82, right: 540, top: 44, bottom: 364 };
+/** An autosampler can give far more than a picture shows. */
+const MOST_POINTS = 4000;
 const LEGEND_STEP = 19;
 
 const label = (x: number, y: number, text: string, attributes = '') =>
@@ -42,7 +44,10 @@ function marks(points: number[][], { style, colour }: ChartSeries): string {
 export function lineChartSvg({ title, xLabel, yLabel, series }: LineChart): string {
   const axis = (values: number[], range: number[]) => {
     const finite = values.filter(Number.isFinite);
-    return scaleLinear([Math.min(0, ...finite), Math.max(0, ...finite)], range).nice();
+    return scaleLinear(
+      [Math.min, Math.max].map((extreme) => finite.reduce((a, b) => extreme(a, b), 0)),
+      range,
+    ).nice();
   };
   const x = axis(
     series.flatMap((one) => one.x),
@@ -74,7 +79,9 @@ export function lineChartSvg({ title, xLabel, yLabel, series }: LineChart): stri
     ...series.flatMap((one, row) => {
       const points = one.x
         .map((value, i) => [x(value), y(one.y[i])])
-        .filter((point) => point.every(Number.isFinite));
+        .filter(
+          (point, i) => i % Math.ceil(one.x.length / MOST_POINTS) === 0 && point.every(Number.isFinite),
+        );
       const keyY = PLOT.top + 8 + row * LEGEND_STEP;
       const key = (one.style === 'line' ? [14, 34] : [24]).map((offset) => [PLOT.right + offset, keyY]);
       return [marks(points, one), marks(key, one), label(PLOT.right + 42, keyY + 4, one.label)];

@@ -1,3 +1,4 @@
+import { InputError } from '#shared/contract/problem';
 import type { Protocol } from '#shared/contract/protocol';
 import type { Region, SeriesHeader } from '#shared/contract/study';
 import type { Grid } from '#shared/imaging/grid';
@@ -34,6 +35,11 @@ export async function readInputs(
 ): Promise<AnalysisInputs> {
   const regions: Region[] = files.labels ? await readRegions(files.labels, grid, scan) : [];
   for (const file of new Set(files.regionMasks)) {
+    if (regions.some(({ name }) => name === regionNameOf(file))) {
+      throw new InputError(
+        `Two masks are both named ${stemOf(file)}, and could not be told apart in the results. Rename one.`,
+      );
+    }
     regions.push({ name: regionNameOf(file), label: null, voxels: await readMask(file, grid) });
   }
   return {

@@ -10,9 +10,15 @@ import { countVoxels, unionOfSets, wholeGrid, type VoxelSet } from '#shared/imag
 import { givenChoice, type HighBinding } from '#shared/kinetics/choices';
 import { makePlan, requirementsOf } from '#shared/kinetics/plan';
 import { selectRegions } from '#shared/kinetics/region-names';
-import { namedHighBinding, referenceFromTable } from '#shared/kinetics/table-plan';
+import { referenceFromTable } from '#shared/kinetics/table-curves';
+import { namedHighBinding } from '#shared/kinetics/table-plan';
 import type { Timing } from '#shared/kinetics/timing';
-import { motionFindings, referenceFindings, scanLengthFindings } from '#shared/trust/findings';
+import {
+  alignmentFindings,
+  motionFindings,
+  referenceFindings,
+  scanLengthFindings,
+} from '#shared/trust/findings';
 import type { JobOptions } from '#main/formats/source';
 import { HIGH_BINDING_SHARE, type Survey } from './survey';
 
@@ -115,12 +121,14 @@ export async function prepare(
     timing,
     blood,
     regionCurves: await namedCurves(survey, regions, job),
-    reference: referenceVoxels ? await curveOf(referenceVoxels) : fromTable,
+    reference: referenceVoxels ? await curveOf(referenceVoxels) : (fromTable?.values ?? null),
     meanCurve: needed.meanCurve ? await curveOf(mask) : null,
     highBinding: needed.highBinding ? await findHighBinding(survey, highBindingRegions, mask, job) : null,
   });
   plan.choices.unshift(choice);
   plan.problems.push(
+    ...(fromTable?.problems ?? []),
+    ...alignmentFindings(head, voxelsOf(regions), grid),
     ...motionFindings(plan, displacementMm),
     ...referenceFindings(plan, referenceVoxels && countVoxels(referenceVoxels) * voxelVolumeMl(grid)),
     ...scanLengthFindings(plan, plan.highBindingCurve ?? hottestShape),

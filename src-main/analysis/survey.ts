@@ -3,6 +3,7 @@ import { CoarseSeries } from '#shared/imaging/coarse-series';
 import { planeLength } from '#shared/imaging/grid';
 import { MASK, quantileOfPlanes, thresholdAndFill } from '#shared/imaging/mask';
 import { scatter, setFromMask, sliceOfSet, stackSlices, type VoxelSet } from '#shared/imaging/voxel-set';
+import { refuseBlankFrames } from '#shared/kinetics/frame-checks';
 import { lateWeights } from '#shared/kinetics/methods/uptake';
 import type { Timing } from '#shared/kinetics/timing';
 import { plusScaled, product, scaled, shares } from '#shared/kinetics/vectors';
@@ -108,6 +109,7 @@ export class Survey {
       bySlice.push(totals);
     }
     this.remember(sets, items, bySlice);
+    refuseBlankFrames(coarse.totals(), stack.frameIndices);
     const { frames } = this.timing;
     const motion = this.pool.collect('motion', { grid: coarse.grid, frames }, [coarse.frames]);
     const level = Math.max(0, MASK.fraction * quantileOfPlanes(means, MASK.percentile));

@@ -1,5 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { parseProtocol, protocolSchema, type PlasmaSettings, type Protocol } from '#shared/contract/protocol';
+import type { Problem } from '#shared/contract/problem';
+import type { Plan } from '#shared/contract/results';
 import { defaultMethod } from '#shared/kinetics/methods/registry';
 import { regionNameOf, type AnalysisRequest } from '#main/analysis/input-files';
 import { LIMITS } from '#main/formats/limits';
@@ -135,4 +137,10 @@ export async function requestOf(flags: ProtocolFlags): Promise<AnalysisRequest> 
     protocol,
     files: { labels, regionMasks, blood, referenceTac, mask: maskRule ? undefined : flags.mask },
   };
+}
+
+export function unusedInputs({ blood }: ProtocolFlags, { setup }: Plan): Problem[] {
+  const message =
+    'The blood was not used: the protocol or a method asks for the reference. For VT, use --input plasma.';
+  return blood && setup.input === 'reference' ? [{ severity: 'warning', code: 'blood-unused', message }] : [];
 }

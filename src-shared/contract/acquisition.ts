@@ -1,12 +1,21 @@
 import { z } from 'zod';
 
+export interface DecayReference {
+  /** Null for an unstated time, which still serves a reference region, where a constant factor cancels. */
+  correctedToSec: number | null;
+  /**
+   * Set where the file gives no time, so that it was taken from the injection's. If the injection then
+   * proves to lie elsewhere, `injection` moves with it, and `injection-or-start` is no longer known.
+   */
+  inferredFrom?: 'injection' | 'injection-or-start';
+}
+
 /** What a file says of a scan's timing and activity. Seconds are on one clock; null means not stated. */
 export interface Acquisition {
   startSec: number[];
   durationSec: number[];
   injectionSec: number | null;
-  /** A correction to an unstated time still serves a reference input, where a constant factor cancels. */
-  decay: 'none' | { correctedToSec: number | null } | null;
+  decay: 'none' | DecayReference | null;
   /** As `C11` or `F18`. */
   nuclide: string | null;
   halfLifeSec: number | null;

@@ -58,4 +58,6 @@ export interface CurveTable {
   acquisition: Acquisition;
   /** A value per frame; NaN where the cell is empty. */
   columns: { name: string; values: number[] }[];
+  /** Otherwise the injection is put at 0, and the times may be on a scan's clock. */
+  statesInjection?: boolean;
 }

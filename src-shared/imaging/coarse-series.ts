@@ -49,6 +49,15 @@ export class CoarseSeries {
     );
   }
 
+  /** Each frame's sum over its finite blocks. */
+  totals(): number[] {
+    return this.frames.map((frame) => {
+      let total = 0;
+      for (let at = 0; at < frame.length; at++) if (Number.isFinite(frame[at])) total += frame[at];
+      return total;
+    });
+  }
+
   /** The summed curve of the blocks where a weighted sum of frames is highest. */
   hottestCurve(weights: readonly number[]): number[] {
     const uptake = new Float32Array(voxelCount(this.grid));

@@ -1,9 +1,10 @@
 import type { Acquisition } from '../contract/acquisition';
-import type { Problem } from '../contract/problem';
-import { counted, rounded } from '../format';
+import { refuseErrors, type Problem } from '../contract/problem';
+import { counted, listed, rounded } from '../format';
 
 /** Files round their times, so frames may seem to overlap, or leave a gap, by this much. */
 export const ROUNDING_SEC = 0.5;
+const LONG_GAP_SEC = 120;
 const LONGEST_SCAN = { halfLives: 15, secWithoutNuclide: 48 * 3600 };
 const SHORTEST_SCAN = { halfLives: 0.2, sec: 245 };
 
@@ -67,7 +68,10 @@ export const frameListProblem = (acquisition: Acquisition, frameCount: number) =
   countProblem(acquisition, frameCount) ?? endTimesProblem(acquisition) ?? lengthProblem(acquisition);
 
 /** Overlaps and gaps between the frames that are kept. */
-export function sequenceProblems({ startSec, durationSec }: Acquisition, kept: number[]): Problem[] {
+export function sequenceProblems(
+  { startSec, durationSec, injectionSec }: Acquisition,
+  kept: number[],
+): Problem[] {
   const problems: Problem[] = [];
   for (let at = 1; at < kept.length; at++) {
     const [earlier, frame] = [kept[at - 1], kept[at]];
@@ -81,9 +85,27 @@ export function sequenceProblems({ startSec, durationSec }: Acquisition, kept: n
       return [errorOf('frames-overlap', message)];
     }
     if (gapSec > 10 * ROUNDING_SEC) {
-      const message = `The gap of ${rounded(gapSec / 60)} min between frames ${pair} is bridged by a straight line.`;
-      problems.push({ severity: 'note', code: 'gap', message });
+      // A curve bends most early on, so a gap is long by the time that went before it.
+      const long =
+        gapSec >
+        Math.max(LONG_GAP_SEC, startSec[earlier] + durationSec[earlier] - (injectionSec ?? startSec[0]));
+      const message = `The gap of ${rounded(gapSec / 60)} min between frames ${pair} is bridged by a straight line.${long ? " It may hide the curves' peak, which would bias every estimate." : ''}`;
+      problems.push({ severity: long ? 'warning' : 'note', code: 'gap', message });
     }
   }
   return problems;
 }
+
+/** Frames without any activity after the tracer has arrived, as a failed reconstruction leaves them. */
+export function blankFrameProblems(levels: readonly number[], frameIndices: readonly number[]): Problem[] {
+  const peak = Math.max(...levels.filter(Number.isFinite));
+  const arrived = levels.findIndex((level) => level > peak / 10);
+  const blank = frameIndices
+    .filter((_, at) => arrived >= 0 && at > arrived && !levels[at])
+    .map((index) => index + 1);
+  const message = `There is no activity at all in ${blank.length > 1 ? 'frames' : 'frame'} ${listed(blank)}. Reconstruct again, or use --exclude-frames.`;
+  return blank.length ? [{ ...errorOf('blank-frame', message), excludeFrames: blank }] : [];
+}
+
+export const refuseBlankFrames = (levels: readonly number[], frameIndices: readonly number[]) =>
+  refuseErrors(blankFrameProblems(levels, frameIndices));

@@ -79,13 +79,15 @@ export function requirementsOf(given: Protocol, available: Record<InputKind, boo
 }
 
 function refuseUnusableCurves(
-  { methods, input }: Requirements,
+  { methods, input, protocol }: Requirements,
   { timing, reference, meanCurve }: Evidence,
 ): void {
   const { frames } = timing;
   if (reference && !(sum(product(reference, frames.durationMin)) > 0)) {
     throw new InputError('The reference region has no activity, or a frame without a value.');
   }
+  if (protocol.uncertainty && frames.midMin.length < 2)
+    throw new InputError('One frame shows no scatter, so it has no standard errors.');
   const curve = (input === 'reference' ? reference : meanCurve)!;
   const integrating = methods.find(({ needs }) => needs.integral.includes(input));
   if (integrating && startsTooLate(frames, curve)) {

@@ -15,8 +15,9 @@ export interface Timing {
   frameIndices: number[];
   /** What each of those frames is multiplied by to be decay-corrected to injection. */
   decayScale: number[];
-  /** Set where that holds only up to a constant factor, which a plasma input cannot accept. */
+  /** Set where that holds only up to a constant factor, which an input from outside the scan cannot accept. */
   decayDoubt: string | null;
+  storedUncorrected: boolean;
   injectionSec: number;
   halfLifeMin: number | null;
   unit: string | null;
@@ -36,6 +37,13 @@ export function applyCorrections(acquisition: Acquisition, corrections: Correcti
     injectionSec: corrections.injectionSec ?? acquisition.injectionSec,
     unit: corrections.unit ?? acquisition.unit,
   };
+  const asRead = acquisition.decay;
+  if (asRead !== 'none' && asRead?.inferredFrom && corrected.injectionSec !== acquisition.injectionSec) {
+    corrected.decay = {
+      ...asRead,
+      correctedToSec: asRead.inferredFrom === 'injection' ? corrected.injectionSec : null,
+    };
+  }
   if (decay === 'none') corrected.decay = 'none';
   if (decay === 'injection') corrected.decay = { correctedToSec: corrected.injectionSec };
   if (decay === 'scan-start') corrected.decay = { correctedToSec: startSec[0] ?? null };
@@ -178,6 +186,7 @@ export function resolveTiming(
     frameIndices,
     decayScale: frameIndices.map((i, at) => (scale[i] * durationSec[i]) / lengthSec[at]),
     decayDoubt: doubt,
+    storedUncorrected: acquisition.decay === 'none',
     injectionSec,
     halfLifeMin: halfLifeSec ? halfLifeSec / 60 : null,
     unit,

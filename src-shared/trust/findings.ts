@@ -1,6 +1,8 @@
 import type { Problem } from '../contract/problem';
 import type { FitSetup, Plan } from '../contract/results';
 import { counted, listed, percent, rounded } from '../format';
+import type { Grid } from '../imaging/grid';
+import { countVoxels, unionOfSets, type VoxelSet } from '../imaging/voxel-set';
 import { estimatesOf } from '../kinetics/curve-fit';
 import { graphicalPlot } from '../kinetics/graphical-plot';
 import { methodById } from '../kinetics/methods/registry';
@@ -9,6 +11,7 @@ import { Status } from '../kinetics/status';
 import { sum } from '../kinetics/vectors';
 
 const MOTION_LIMIT_MM = 2;
+const MOST_OUTSIDE_HEAD = 0.1;
 const SMALLEST_REFERENCE_ML = 5;
 const NOISIEST_REFERENCE = 0.05;
 /** A scan of this many time constants shows about 80% of the way to equilibrium. */
@@ -31,6 +34,14 @@ export function motionFindings({ frameIndices }: Plan, displacementMm: readonly 
     return [{ severity: 'note', code: 'still', message: `The head kept still, to within about ${largest}.` }];
   const message = `The head moved by up to ${largest}, in ${moved.length > 1 ? 'frames' : 'frame'} ${listed(moved)}. That distorts the map at the edges of structures. Exclude those frames, or realign the scan.`;
   return [{ ...warning('motion', message), excludeFrames: moved }];
+}
+
+export function alignmentFindings(head: VoxelSet, regions: readonly VoxelSet[], grid: Grid): Problem[] {
+  const labelled = unionOfSets(regions, grid);
+  const outside =
+    (countVoxels(unionOfSets([head, labelled], grid)) - countVoxels(head)) / countVoxels(labelled);
+  const message = `${percent(outside)} of the regions' volume lies where the scan shows almost no activity. Unless they include skull or air, they may not be registered to it.`;
+  return outside > MOST_OUTSIDE_HEAD ? [warning('regions-outside', message)] : [];
 }
 
 /** A curve's scatter after 5 min, from how far each frame lies off the line between its neighbours. */

@@ -254,3 +254,89 @@ test('a table may start with an empty frame and a late one, and may have a secon
     dvrOf(table(0, 44), '--exclude-frames', '37-38'),
   );
 });
+
+describe('a decay reference that the file does not state stays with the injection', () => {
+  const [reference, target] = [8, 51].map(
+    (label) => phantom.regions.find((region) => region.label === label).curve,
+  );
+  function table(from, to, shiftSec, fields) {
+    const path = join(folder(), 'tacs.tsv');
+    const rows = starts
+      .map((start, i) => [start + shiftSec, start + shiftSec + durations[i], reference[i], target[i]])
+      .slice(from, to);
+    writeFileSync(path, tsvText([['frame_start', 'frame_end', 'reference', 'target'], ...rows]));
+    if (fields) writeFileSync(path.replace('.tsv', '.json'), JSON.stringify(fields));
+    return path;
+  }
+  const estimate = (...args) => Number(Object.values(parseTsv(voxkin('fit-tacs', ...args).stdout)[1])[2]);
+  const late = { InjectionStart: 60, ImageDecayCorrectionTime: 60, ...part(0, 44, 60) };
+
+  test('in a table whose injection is moved', () => {
+    const inBq = ['--unit', 'Bq/mL'];
+    expect(estimate(table(0, 44, 60), '--injection-start', 60, ...inBq, ...blood({ shiftSec: 60 }))).toBe(
+      estimate(table(0, 44, 0), ...inBq, ...blood()),
+    );
+  });
+
+  test("in a reference table, on the scan's clock or its own", () => {
+    const expected = fit(...saved({}), '--reference-tac', table(0, 44, 0)).map().values;
+    for (const own of [table(0, 44, 60), table(0, 44, 0), table(0, 44, 0, { InjectionStart: 0 })]) {
+      expectSame(fit(...saved(late), '--reference-tac', own), expected);
+    }
+    expectRefusal(
+      [
+        'fit',
+        ...saved({ ...late, ImageDecayCorrectionTime: undefined, ScanStart: 0 }),
+        '--reference-tac',
+        table(0, 44, 0),
+      ],
+      /time to which the scan is decay-corrected/,
+    );
+    expect(fit(...saved({ ImageDecayCorrected: false }), '--reference-tac', table(0, 44, 0)).stderr).toMatch(
+      /warning: The scan is not decay-corrected, and the reference/,
+    );
+  });
+
+  test('in a second run that the time of day places', () => {
+    const [first, second] = [
+      table(0, 36, 0, { TimeZero: '10:00:00', TracerRadionuclide: 'C11' }),
+      table(38, 44, -starts[38], { TimeZero: '10:36:00' }),
+    ];
+    expect(estimate(first, '--second-run', second)).toBe(
+      estimate(table(0, 44, 0), '--exclude-frames', '37-38'),
+    );
+
+    const restarted = (fields) => [
+      ...saved(part(0, 36), framesOf(0, 36)),
+      '--second-run',
+      saved(
+        {
+          ...part(38, 44, -starts[38]),
+          TimeZero: '10:36:00',
+          ImageDecayCorrectionTime: undefined,
+          ...fields,
+        },
+        framesOf(38),
+      )[0],
+      ...BY_REFERENCE,
+    ];
+    expectSame(
+      fit(...restarted({ DecayCorrection: 'ADMIN' })),
+      fit(...saved({}), ...BY_REFERENCE, '--exclude-frames', '37-38').map().values,
+    );
+    expectRefusal(['fit', ...restarted({})], /cannot be joined. The time to which/);
+  });
+});
+
+test.each([0, NaN])('a frame of nothing but %d is refused until it is left out', (value) => {
+  const args = [...saved({}, values.slice().fill(value, 43 * VOXELS)), ...BY_REFERENCE];
+  expectRefusal(['fit', ...args], /no activity at all in frame 44/);
+  expectRefusal(['inspect', args[0]], /no activity at all in frame 44/);
+  fit(...args, '--exclude-frames', 44);
+});
+
+test('a gap that may hide the peak is a warning', () => {
+  expect(fit(...saved({}), ...BY_REFERENCE, '--exclude-frames', '2-24').stderr).toMatch(
+    /warning: The gap of 9.75 min.*may hide/,
+  );
+});

@@ -53,11 +53,16 @@ beforeAll(() => {
       place(dataset, subject, `${subject}_pet.json`),
       JSON.stringify({ FrameTimesStart, FrameDuration }),
     );
-    saveNifti(place(segmentation, subject, 'anat', `${subject}_dseg.nii.gz`), grid, labels.values, {
+    saveNifti(place(segmentation, subject, 'pet', `${subject}_dseg.nii.gz`), grid, labels.values, {
       type: 'Uint8',
     });
     saveNifti(
-      place(segmentation, subject, 'anat', `${subject}_space-MNI152_dseg.nii.gz`),
+      place(
+        segmentation,
+        subject,
+        'anat',
+        `${subject}_${subject === 'sub-01' ? 'desc-aseg' : 'space-MNI152'}_dseg.nii.gz`,
+      ),
       grid,
       labels.values.toReversed(),
       { type: 'Uint8' },
@@ -98,7 +103,7 @@ test('a broken scan is reported, and the other eleven give what fit gives', () =
   const alone = fit(
     join(dataset, `sub-03/ses-a/pet/${name}_pet.nii.gz`),
     '--labels',
-    join(dataset, 'derivatives/segmentation/sub-03/anat/sub-03_dseg.nii.gz'),
+    join(dataset, 'derivatives/segmentation/sub-03/pet/sub-03_dseg.nii.gz'),
     '--protocol',
     protocol,
     '--out',
@@ -191,4 +196,11 @@ test("one scan's corrected times are not applied to a cohort", () => {
   const corrected = join(folder(), 'protocol.json');
   writeFileSync(corrected, JSON.stringify({ reference: ['8'], corrections: { injectionSec: 30 } }));
   expectRefusal(['batch', dataset, folder(), '--protocol', corrected], /corrects the times of one scan/);
+});
+
+test("labels in the MR's space are used only when asked for, and then checked against the scan", () => {
+  const out = folder();
+  expect(batch(out, '--participant-label', '01', '--labels-match', 'aseg').stderr).toMatch(
+    /may not be registered/,
+  );
 });

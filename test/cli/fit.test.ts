@@ -125,8 +125,10 @@ test('nothing is overwritten without consent', () => {
     stderr: expect.stringMatching(/already exists.*--overwrite/),
   });
   expect([readdirSync(args[4]), readFileSync(report, 'utf8')]).toEqual([before, 'edited']);
-  fit(...args, '--method', 'srtm');
+  fit(...args, '--overwrite', '--uncertainty');
   fit(...args, '--overwrite');
+  expect(readdirSync(args[4])).toEqual(before);
+  fit(...args, '--method', 'srtm');
   expect(readFileSync(report, 'utf8')).toMatch(/^<!doctype html>/);
 });
 
@@ -206,4 +208,26 @@ test("methods lists the registry, and the manual's table has every method", () =
     for (const text of [`\`${id}\``, guidance, ...parameters.map(({ key }) => `\`${key}\``)])
       expect(manual).toContain(text);
   }
+});
+
+test('two masks of one name are refused, and blood that goes unused is named', () => {
+  const masks = [8, 51].map((wanted) =>
+    saveNifti(
+      join(folder(), 'mask.nii'),
+      study.grid,
+      study.labels.values.map((label) => label === wanted),
+      { type: 'Uint8' },
+    ),
+  );
+  expectRefusal(['fit', ...saved(), '--reference', masks[0], '--high-binding', masks[1]], /both named mask/);
+  const blood = join(folder(), 'blood.tsv');
+  const samples = Array.from(
+    { length: 150_000 },
+    (_, i) => `${i / 40}\t${1e5 * Math.exp(-i / 4e4) * Math.min(1, i / 2000)}`,
+  );
+  writeFileSync(blood, ['time\tinput_function [Bq/mL]', ...samples].join('\n'));
+  expect(fit(...saved(), '--reference', REFERENCE, '--blood', blood, '--method', 'srtm').stderr).toContain(
+    'The blood was not used',
+  );
+  expect(readFileSync(fit(...saved(), '--blood', blood).file('report.html')).length).toBeLessThan(2e6);
 });

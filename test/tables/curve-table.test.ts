@@ -56,7 +56,7 @@ test.each([
     startSec: [0, 30],
     durationSec: [30, 60],
     injectionSec: 0,
-    decay: { correctedToSec: 0 },
+    decay: { correctedToSec: 0, inferredFrom: 'injection' },
     unit,
   });
   expect(columns).toEqual([

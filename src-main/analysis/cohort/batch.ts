@@ -73,13 +73,17 @@ async function claimFolder({ dataset, out, protocol, overwrite }: BatchOptions):
 async function inputFilesOf(
   scan: Scan,
   labelRoots: string[],
-  { protocol, labelsMatch }: BatchOptions,
+  { protocol, labelsMatch, labels: asked }: BatchOptions,
 ): Promise<InputFiles> {
-  const labels = await labelsOf(scan, labelRoots, labelsMatch);
-  if (!labels)
+  const labels = await labelsOf(scan, labelRoots, {
+    match: labelsMatch,
+    anatomical: !!(asked ?? labelsMatch),
+  });
+  if (!labels && (protocol.input === 'reference' || labelsMatch || asked)) {
     throw new InputError(
-      'It has no label image (*_dseg.nii[.gz]) in the derivatives folder. Name the folder with --labels.',
+      'It has no label image (*_dseg.nii[.gz]) in a pet folder of the derivatives. Those under anat are in the space of the MR; if they are registered to the scan, name their dataset with --labels.',
     );
+  }
   return { labels, blood: protocol.input === 'plasma' ? await bloodOf(scan) : [] };
 }
 
@@ -129,10 +133,10 @@ async function runScan(
   } catch (error) {
     record.failure = errorMessage(error);
   }
-  // Earlier results that this run did not replace would pass for its own. After a failure they are kept, and stay listed.
+  // Earlier results that this run did not replace would pass for its own. A failure keeps those of the same protocol.
+  if (record.failure && earlier?.analysis === record.analysis) record.outputs = earlier.outputs;
   const stale = Object.keys(earlier?.outputs ?? {}).filter((name) => !(name in record.outputs));
-  if (record.failure) record.outputs = earlier?.outputs ?? {};
-  else await Promise.all(stale.map((name) => rm(join(folder, basename(name)), { force: true })));
+  await Promise.all(stale.map((name) => rm(join(folder, basename(name)), { force: true })));
   await replaceFile(recordPath(out, scan), jsonText(record)).catch(
     (error) => (record.failure ??= errorMessage(error)),
   );

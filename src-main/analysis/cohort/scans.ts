@@ -108,7 +108,7 @@ export async function derivativeRoots(root: string, given?: string): Promise<str
 export async function labelsOf(
   scan: Scan,
   roots: readonly string[],
-  match = '',
+  { match = '', anatomical }: { match?: string; anatomical: boolean },
 ): Promise<string | undefined> {
   const [subject, session] = [`sub-${scan.entities.sub}`, dirname(scan.folder)];
   const files: string[] = [];
@@ -125,10 +125,11 @@ export async function labelsOf(
       );
     }
   }
-  // Labels in a template's space would be laid over the wrong anatomy, unless they are asked for by name.
-  const native = files.filter(
-    (file) => match.includes('space-') || /^(pet|orig|scanner)$/i.test(entitiesOf(file).space ?? 'pet'),
-  );
+  // Labels in another space would be laid over the wrong anatomy, unless they are asked for.
+  const spaceOf = (file: string) =>
+    entitiesOf(file).space ?? (basename(dirname(file)) === 'anat' ? 'T1w' : 'pet');
+  const accepted = anatomical ? /^(pet|orig|scanner|T1w)$/i : /^pet$/i;
+  const native = files.filter((file) => match.includes('space-') || accepted.test(spaceOf(file)));
   const found = closest(scan, native, IDENTIFYING);
   if (found.length > 1) {
     throw new InputError(

@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises';
+import { readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { InputError, type Problem } from '#shared/contract/problem';
 import type { Region } from '#shared/contract/study';
@@ -66,6 +66,18 @@ async function streamMaps(
   }
 }
 
+const OWN_ENDINGS = /^(meas-\w+_mimap\.(nii\.gz|json)|(kinpar|tacs)\.(tsv|json)|report\.html)$/;
+
+/** An earlier run's standard errors or tables would pass for those of the maps that replaced its own. */
+async function removeSuperseded(folder: string, prefixes: string[], kept: string[]): Promise<void> {
+  for (const name of await readdir(folder)) {
+    const own = prefixes.some(
+      (prefix) => name.startsWith(prefix) && OWN_ENDINGS.test(name.slice(prefix.length)),
+    );
+    if (own && !kept.includes(join(folder, name))) await rm(join(folder, name));
+  }
+}
+
 /** Fits a study and writes its maps and tables as BIDS derivatives, without holding a whole map in memory. */
 export async function writeAnalysis(
   analyser: SliceSource,
@@ -80,7 +92,7 @@ export async function writeAnalysis(
   if (regional && !regions.length)
     throw new InputError(`${regional} fits regions and gives no map. Give the regions with --labels.`);
 
-  return writeTogether({ overwrite }, async (stage) => {
+  const written = await writeTogether({ overwrite }, async (stage) => {
     const files: string[] = [];
     const staged = (methodId: string, ending: string) => {
       files.push(join(folder, `${header.name}_${modelEntity(methodId)}_${ending}`));
@@ -132,4 +144,11 @@ export async function writeAnalysis(
     await write(plan.protocol.methods[0], 'report.html', report);
     return { files, problems, tables };
   });
+  if (overwrite)
+    await removeSuperseded(
+      folder,
+      plan.protocol.methods.map((id) => `${header.name}_${modelEntity(id)}_`),
+      written.files,
+    );
+  return written;
 }

@@ -6,7 +6,13 @@ import { planForTable } from '#shared/kinetics/table-plan';
 import { formatTable } from '#shared/tables';
 import { readTableInputs } from '#main/analysis/input-files';
 import { readCurveTable } from '#main/formats/tables/curve-table';
-import { addProtocolOptions, addTableInputOptions, requestOf, type ProtocolFlags } from '../protocol-options';
+import {
+  addProtocolOptions,
+  addTableInputOptions,
+  requestOf,
+  unusedInputs,
+  type ProtocolFlags,
+} from '../protocol-options';
 import { addCorrectionOptions } from '../study-options';
 import { tellOutcome } from '../terminal';
 
@@ -30,7 +36,7 @@ export function define(command: Command): void {
 
       const plan = planForTable(table, await readTableInputs(files), protocol);
       const fits = plan.protocol.methods.flatMap((id) => fitCurves(plan.setup, id, plan.regionCurves));
-      tellOutcome(plan.choices, plan.problems);
+      tellOutcome(plan.choices, [...plan.problems, ...unusedInputs(flags, plan)]);
       process.stdout.write(formatTable(fitTable(plan, fits)));
     },
   );

@@ -1,7 +1,13 @@
 import type { Command } from 'commander';
 import { withPool } from '#main/analysis/pool';
 import { runAnalysis } from '#main/analysis/run';
-import { addImageInputOptions, addProtocolOptions, requestOf, type ProtocolFlags } from '../protocol-options';
+import {
+  addImageInputOptions,
+  addProtocolOptions,
+  requestOf,
+  unusedInputs,
+  type ProtocolFlags,
+} from '../protocol-options';
 import { addStudyOptions, openStudy, type StudyFlags } from '../study-options';
 import { printable, progressReporter, tellOutcome } from '../terminal';
 
@@ -25,7 +31,7 @@ export function define(command: Command): void {
         folder: flags.out,
         overwrite: flags.overwrite,
       });
-      tellOutcome(plan.choices, problems);
+      tellOutcome(plan.choices, [...problems, ...unusedInputs(flags, plan)]);
       console.log(printable(files.join('\n')));
     }),
   );

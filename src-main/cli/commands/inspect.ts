@@ -5,7 +5,7 @@ import type { SeriesHeader } from '#shared/contract/study';
 import { rounded } from '#shared/format';
 import { spacingMm } from '#shared/imaging/grid';
 import { orientationCode } from '#shared/imaging/orientation';
-import { errorOf } from '#shared/kinetics/frame-checks';
+import { blankFrameProblems, errorOf } from '#shared/kinetics/frame-checks';
 import { applyCorrections, checkAcquisition } from '#shared/kinetics/timing';
 import type { SeriesSource } from '#main/formats/source';
 import { jsonText } from '#main/formats/text-file';
@@ -98,6 +98,7 @@ async function inspect(path: string, flags: StudyFlags & { json?: boolean }): Pr
   const found = [
     ...source.header.problems,
     ...ofVoxels,
+    ...blankFrameProblems(frameMeans, [...frameMeans.keys()]),
     ...((modality ?? 'PT') === 'PT' ? checkAcquisition(acquisition, frameCount) : []),
   ];
   const problems = [...new Map(found.map((problem) => [problem.message, problem])).values()];

@@ -83,10 +83,12 @@ async function* planesOf(path: string, header: NiftiHeader): AsyncIterable<Float
 }
 
 export async function openNifti(path: string): Promise<SeriesSource> {
+  const entry = await stat(path);
+  if (!entry.isFile()) throw new InputError(`${path} is not a file.`);
   const header = await readHeader(path);
   const { grid, frameCount, sampleType, byteOffset, problems } = header;
   const neededBytes = byteOffset + voxelCount(grid) * frameCount * sampleType.BYTES_PER_ELEMENT;
-  if (neededBytes > (await stat(path)).size * (isGzipped(path) ? GREATEST_COMPRESSION : 1)) {
+  if (neededBytes > entry.size * (isGzipped(path) ? GREATEST_COMPRESSION : 1)) {
     throw truncated(path, header);
   }
   const sidecar = await readSidecars(path);

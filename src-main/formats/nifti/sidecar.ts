@@ -37,11 +37,14 @@ function decayOf(sidecar: Sidecar): Acquisition['decay'] {
   const dicomState = sidecar.DecayCorrection?.toUpperCase();
   const corrected = sidecar.ImageDecayCorrected ?? (dicomState ? dicomState !== 'NONE' : null);
   if (!corrected) return corrected === null ? null : 'none';
-  const scanStart = sidecar.ScanStart ?? sidecar.FrameTimesStart?.[0];
-  const implied = dicomState === 'ADMIN' ? sidecar.InjectionStart : scanStart;
-  const unambiguous =
-    dicomState === 'ADMIN' || dicomState === 'START' || scanStart === sidecar.InjectionStart;
-  return { correctedToSec: sidecar.ImageDecayCorrectionTime ?? (unambiguous ? (implied ?? null) : null) };
+  const { ImageDecayCorrectionTime: stated, InjectionStart: injection = null } = sidecar;
+  const scanStart = sidecar.ScanStart ?? sidecar.FrameTimesStart?.[0] ?? null;
+  if (typeof stated === 'number') return { correctedToSec: stated };
+  if (dicomState === 'START') return { correctedToSec: scanStart };
+  if (dicomState === 'ADMIN') return { correctedToSec: injection, inferredFrom: 'injection' };
+  return scanStart === injection
+    ? { correctedToSec: injection, inferredFrom: 'injection-or-start' }
+    : { correctedToSec: null };
 }
 
 /** What a BIDS PET sidecar says; nothing is filled in. */

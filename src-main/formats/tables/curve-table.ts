@@ -92,7 +92,15 @@ export async function readCurveTable(path: string): Promise<CurveTable> {
   const tableUnit = agreedUnit(table, 'the curves', pmodUnit, stated.unit);
   const { unit, columns } = inOneUnit(table, regions, values.slice(times.length), tableUnit);
   const injectionSec = stated.injectionSec ?? 0;
-  const decay =
-    stated.decay === 'none' ? 'none' : { correctedToSec: stated.decay?.correctedToSec ?? injectionSec };
-  return { acquisition: { ...stated, startSec, durationSec, injectionSec, decay, unit }, columns };
+  const declared =
+    stated.decay === 'none' ||
+    (typeof stated.decay?.correctedToSec === 'number' && !stated.decay.inferredFrom);
+  const decay = declared
+    ? stated.decay
+    : { correctedToSec: injectionSec, inferredFrom: 'injection' as const };
+  return {
+    acquisition: { ...stated, startSec, durationSec, injectionSec, decay, unit },
+    columns,
+    statesInjection: stated.injectionSec !== null,
+  };
 }
