@@ -28,7 +28,8 @@ function convolveAt(curve: SampledCurve, ratePerMin: number, timesMin: readonly 
     const [first, second, third] = decayMoments(ratePerMin * step);
     total += step * (state * first + step * (level * second + rise * third));
     state += step * (level * first + rise * second - state * ratePerMin * first);
-    [now, level] = [to, levelThere];
+    now = to;
+    level = levelThere;
   };
 
   for (const index of [...timesMin.keys()].sort((a, b) => timesMin[a] - timesMin[b])) {

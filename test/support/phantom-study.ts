@@ -39,7 +39,11 @@ class MapAnalyser extends Analyser {
     const stack = (planes) => ({
       grid,
       values: new planes[0].constructor(
-        new Uint8Array(Buffer.concat(planes.map(({ buffer }) => Buffer.from(buffer)))).buffer,
+        new Uint8Array(
+          Buffer.concat(
+            planes.map(({ buffer, byteOffset, byteLength }) => Buffer.from(buffer, byteOffset, byteLength)),
+          ),
+        ).buffer,
       ),
     });
     return mappedMethods(prepared.plan).map((methodId, at) => ({

@@ -42,7 +42,7 @@ export class MapDigest {
 
   add(slice: number, main: Float32Array, status: Uint8Array): void {
     countStatuses(status, this.statusCounts);
-    if (this.shownSlices.includes(slice)) this.planes.set(slice, main);
+    if (this.shownSlices.includes(slice)) this.planes.set(slice, main.slice());
     this.regions.forEach(({ voxels }, at) => {
       const [store, values] = [this.inRegions[at], gather(sliceOfSet(voxels, this.grid, slice), main)];
       store.values.set(values, store.filled);

@@ -28,8 +28,12 @@ export function fit({
   return ({ slice, mask }: { slice: number; mask: VoxelSet }): SlicePlanes[] => {
     const { curves, runs } = readFiniteCurves(stack, slice, mask);
     return estimators.map((estimator) => {
-      const values = estimator.measures.map(() => new Float32Array(length).fill(NaN));
-      const status = new Uint8Array(length);
+      // One buffer holds all of a method's planes, since each costs time to hand over.
+      const { length: count } = estimator.measures;
+      const buffer = new ArrayBuffer((4 * count + 1) * length);
+      const all = new Float32Array(buffer, 0, count * length).fill(NaN);
+      const values = estimator.measures.map((_, at) => all.subarray(at * length, (at + 1) * length));
+      const status = new Uint8Array(buffer, all.byteLength);
       if (runs !== mask) paintSet(mask, status, Status.nonFinite);
       if (curves.count) {
         scoped(() => {

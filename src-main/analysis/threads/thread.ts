@@ -10,7 +10,7 @@ parentPort!.on('message', ({ start, item }: Request) => {
   try {
     const work = (run ??= TASKS[current.task](current.context as never));
     const result = scoped(() => work(item as never));
-    parentPort!.postMessage({ result } satisfies Reply, buffersIn(result));
+    parentPort!.postMessage({ result } satisfies Reply, [...new Set(buffersIn(result))]);
   } catch (error) {
     const { name, message, code, path } = error as NodeJS.ErrnoException;
     parentPort!.postMessage({ failure: { name, message, code, path } } satisfies Reply);

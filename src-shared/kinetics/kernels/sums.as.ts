@@ -31,10 +31,49 @@ function sumBlock(curves: usize, rowBytes: usize, table: usize, tableEnd: usize,
   v128.store(out, s3, 48);
 }
 
+/** The sums of two voxels, from the area that `to` holds. Inlined, it loses the part that `full` turns off. */
+function sumPair(
+  curves: usize,
+  regressors: usize,
+  rowBytes: usize,
+  row: usize,
+  tableEnd: usize,
+  full: bool,
+  to: usize,
+): void {
+  const zero = f64x2.splat(0);
+  let area = v128.load(to),
+    aC = zero,
+    aI = zero,
+    cc = zero,
+    ci = zero,
+    ii = zero;
+  for (; row < tableEnd; row += ROW, curves += rowBytes, regressors += rowBytes) {
+    const measured = twoAsDoubles(curves);
+    const integral = addProduct(area, measured, v128.load(row, OWN));
+    area = addProduct(area, measured, v128.load(row, WHOLE));
+    const c = full ? twoAsDoubles(regressors) : measured;
+    const a = v128.load(row, FIRST);
+    aC = addProduct(aC, a, c);
+    aI = addProduct(aI, a, integral);
+    const weight = v128.load(row, WEIGHT);
+    const weighted = f64x2.mul(weight, integral);
+    ci = addProduct(ci, weighted, c);
+    ii = addProduct(ii, weighted, integral);
+    if (full) cc = addProduct(cc, f64x2.mul(weight, c), c);
+  }
+  const next = rowBytes << 1;
+  v128.store(to, aC);
+  v128.store(to + next, aI);
+  v128.store(to + 2 * next, ci);
+  v128.store(to + 3 * next, ii);
+  if (full) v128.store(to + 4 * next, cc);
+}
+
 /**
- * With C from `regressors`, I the running integral of `curves`, and the weighted column a as FIRST,
- * writes five rows: ΣaC, ΣaI, ΣwCC, ΣwCI, ΣwII over the frames from `first`. With `twoColumns`, two more
- * follow: the sums of SECOND times the regressors, and of THIRD times the curves, over all frames.
+ * With I the running integral of the curves C, and the weighted column a as FIRST, writes four rows:
+ * ΣaC, ΣaI, ΣwCI, ΣwII over the frames from `first`. With `full`, C comes from `regressors`, and three
+ * more follow: ΣwCC, and over all frames SECOND times the regressors and THIRD times the curves.
  */
 export function multilinearSums(
   curves: usize,
@@ -44,45 +83,21 @@ export function multilinearSums(
   table: usize,
   first: usize,
   frames: usize,
-  twoColumns: bool,
+  full: bool,
   out: usize,
 ): void {
   const rowBytes = stride << 2;
   const fitted = table + first * ROW;
   const tableEnd = table + frames * ROW;
-  for (let voxel: usize = 0; voxel < count; voxel += 2) {
-    const to = out + (voxel << 3);
-    if (!(voxel & 7)) sumBlock(curves + (voxel << 2), rowBytes, table + WHOLE, fitted, to);
-    const zero = f64x2.splat(0);
-    let area = v128.load(to),
-      aC = zero,
-      aI = zero,
-      cc = zero,
-      ci = zero,
-      ii = zero;
-    for (let row = fitted, at = (voxel << 2) + first * rowBytes; row < tableEnd; row += ROW, at += rowBytes) {
-      const measured = twoAsDoubles(curves + at);
-      const integral = addProduct(area, measured, v128.load(row, OWN));
-      area = addProduct(area, measured, v128.load(row, WHOLE));
-      const c = twoAsDoubles(regressors + at);
-      const a = v128.load(row, FIRST);
-      aC = addProduct(aC, a, c);
-      aI = addProduct(aI, a, integral);
-      const weight = v128.load(row, WEIGHT);
-      const weighted = f64x2.mul(weight, c);
-      cc = addProduct(cc, weighted, c);
-      ci = addProduct(ci, weighted, integral);
-      ii = addProduct(ii, f64x2.mul(weight, integral), integral);
-    }
-    const next = stride << 3;
-    v128.store(to, aC);
-    v128.store(to + next, aI);
-    v128.store(to + 2 * next, cc);
-    v128.store(to + 3 * next, ci);
-    v128.store(to + 4 * next, ii);
-    if (!twoColumns || voxel & 7) continue;
-    sumBlock(regressors + (voxel << 2), rowBytes, table + SECOND, tableEnd, to + 5 * next);
-    sumBlock(curves + (voxel << 2), rowBytes, table + THIRD, tableEnd, to + 6 * next);
+  for (let at: usize = 0; at < count << 2; at += 8) {
+    const to = out + (at << 1);
+    const from = at + first * rowBytes;
+    if (!(at & 31)) sumBlock(curves + at, rowBytes, table + WHOLE, fitted, to);
+    if (full) inline.always(sumPair(curves + from, regressors + from, rowBytes, fitted, tableEnd, true, to));
+    else inline.always(sumPair(curves + from, 0, rowBytes, fitted, tableEnd, false, to));
+    if (!full || at & 31) continue;
+    sumBlock(regressors + at, rowBytes, table + SECOND, tableEnd, to + 10 * rowBytes);
+    sumBlock(curves + at, rowBytes, table + THIRD, tableEnd, to + 12 * rowBytes);
   }
 }
 

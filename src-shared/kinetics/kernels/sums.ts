@@ -29,15 +29,15 @@ function throughIntegral(frames: Frames, column: Vector): number[] {
 }
 
 /**
- * Weighted sums of products of a curve C, its integral I, a fixed column a and, where it is given, a
- * second column b. `regressors` stands in for C, though not inside the integral.
+ * Weighted sums of products of a curve C, its integral I and a fixed column a. The sums with a second
+ * column b, and CC, are made only where b is given; `regressors` may then stand in for C outside the integral.
  */
 export function multilinearSummer(window: FitWindow, a: Vector, b?: Vector) {
   const weightedB = b && product(b, window.weights);
   const second = weightedB ? [weightedB, throughIntegral(window.frames, weightedB)] : [];
   const table = frameTable(window, product(a, window.weights), ...second);
   return (curves: Curves, regressors = curves) => {
-    const [aC, aI, CC, CI, II, bC, bI] = curves.rows(7);
+    const [aC, aI, CI, II, CC, bC, bI] = curves.rows(7);
     kernels().multilinearSums(
       curves.values.byteOffset,
       regressors.values.byteOffset,

@@ -30,10 +30,10 @@ export const FROM_PLOT = {
 };
 
 /** Sums of C and ∫C against U, which is scaled to unit length; `length` is what it was. */
-export function bilinearSummer(setup: FitSetup) {
+export function bilinearSummer(setup: FitSetup, withSquares: boolean) {
   const window = graphicalWindow(setup);
   const { unit, length } = normalised(window.weights, drive(setup));
-  return { sumsOf: multilinearSummer(window, unit), length };
+  return { sumsOf: multilinearSummer(window, unit, withSquares ? unit : undefined), length };
 }
 
 /** Each writes V for every voxel. `scale` is one over the length of U. */

@@ -25,7 +25,7 @@ const bilinear = (id: keyof typeof FROM_BILINEAR) => ({
   ...GRAPHICAL_FAMILY,
   id,
   prepare(setup: FitSetup): Fitter {
-    const [{ sumsOf, length }, estimate] = [bilinearSummer(setup), FROM_BILINEAR[id]];
+    const [{ sumsOf, length }, estimate] = [bilinearSummer(setup, id !== 'ma1'), FROM_BILINEAR[id]];
     return ({ curves }) => {
       const [sums, [volume]] = [sumsOf(curves), curves.rows(1)];
       estimate(sums, 1 / length, volume);

@@ -93,7 +93,7 @@ function combine(curves: Curves, four: Float64Array[], ceiling: Limit, spread: L
 
 function medianOfFour(setup: FitSetup) {
   const plotSumsOf = plotSummer(setup, true);
-  const { sumsOf, length } = bilinearSummer(setup);
+  const { sumsOf, length } = bilinearSummer(setup, false);
   const { ceiling, spread } = limitsOf(setup);
   return (curves: Curves) => {
     const [plot, sums, four] = [plotSumsOf(curves), sumsOf(curves), curves.rows(4)];
@@ -101,7 +101,7 @@ function medianOfFour(setup: FitSetup) {
     FROM_PLOT.ga1(plot, four[1]);
     FROM_PLOT.iv(plot, four[2]);
     FROM_BILINEAR.ma1(sums, 1 / length, four[3]);
-    return { ...combine(curves, four, ceiling, spread), squares: sums.CC };
+    return { ...combine(curves, four, ceiling, spread), squares: sums.II };
   };
 }
 

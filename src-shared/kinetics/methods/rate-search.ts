@@ -14,7 +14,7 @@ export interface RateRange {
 /** Rates beyond each end, so that five points always surround the best one. */
 const MARGIN = 2;
 /** The shapes are so alike that about a third as many vectors as frames span them this closely. */
-const SPAN_TOLERANCE = 1e-7;
+const SPAN_TOLERANCE = 2e-6;
 
 /** The quartic through five equally spaced values from `start`, at `x` steps from the middle one. */
 function interpolate(values: Float64Array, start: number, x: number): number {
@@ -43,6 +43,7 @@ function peakOffset(five: Float64Array, least: number, most: number): number {
 /**
  * Fits `amplitude · shape(rate)` by least squares. The best rate is the one whose unit shape has the
  * largest projection. `aside` is any smooth function of the rate that the caller wants at that rate.
+ * Projections `alsoOnto` other vectors come from the same pass over the curves.
  */
 export function rateSearch(
   weights: Vector,
@@ -61,8 +62,8 @@ export function rateSearch(
   const projectors = basis.map((vector) => product(vector, weights));
   const coordinates = units.map((unit) => basis.map((vector) => weightedDot(weights, unit, vector)));
 
-  return (curves: Curves) => {
-    const [projections] = curves.project(projectors);
+  return (curves: Curves, alsoOnto: number[][] = []) => {
+    const [projections, ...others] = curves.project([...projectors, ...alsoOnto]);
     const [best, ...around] = curves.rows(6);
     kernels().bestMatch(
       projections.byteOffset,
@@ -91,6 +92,6 @@ export function rateSearch(
       aside[v] = x ? interpolate(asides, index, x) : asides[index + MARGIN];
       status[v] = index + x === 0 || index + x === count - 1 ? Status.atBound : Status.fitted;
     }
-    return { rate, amplitude, projection, aside, status };
+    return { rate, amplitude, projection, aside, status, also: others.slice(basis.length - 1) };
   };
 }

@@ -38,8 +38,15 @@ function threeParameterFit(setup: FitSetup, range: RateRange): Fitter {
     return { shape: without(weights, convolved, unit), aside: weightedDot(weights, convolved, unit) };
   });
   return ({ curves }) => {
-    const [alongReference] = curves.project([product(unit, weights)]);
-    const { rate: k2a, amplitude: phi, projection, aside, status } = search(curves);
+    const {
+      rate: k2a,
+      amplitude: phi,
+      projection,
+      aside,
+      status,
+      also,
+    } = search(curves, [product(unit, weights)]);
+    const [alongReference] = also;
     const [DVR, R1, k2] = curves.rows(3);
     for (let v = 0; v < DVR.length; v++) {
       if (projection[v] * projection[v] <= NEGLIGIBLE * alongReference[v] * alongReference[v]) {
