@@ -2,7 +2,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { parseProtocol, protocolSchema, type PlasmaSettings, type Protocol } from '#shared/contract/protocol';
 import type { Problem } from '#shared/contract/problem';
 import type { Plan } from '#shared/contract/results';
-import { defaultMethod } from '#shared/kinetics/methods/registry';
+import { defaultMethod, METHODS } from '#shared/kinetics/methods/registry';
 import { regionNameOf, type AnalysisRequest } from '#main/analysis/input-files';
 import { LIMITS } from '#main/formats/limits';
 import { readJson } from '#main/formats/text-file';
@@ -62,7 +62,7 @@ export function addProtocolOptions(command: Command): Command {
   return command
     .optionsGroup('The analysis:')
     .option('--protocol <file>', "a protocol saved by the window, or a map's .json")
-    .option('--method <id,…>', `see voxkin methods (default: ${defaults})`, commaList)
+    .option('--method <id,…>', `${METHODS.map(({ id }) => id).join(', ')} (default: ${defaults})`, commaList)
     .option('--reference <x,…>', "label numbers or names, a mask file, or a table's columns", commaList)
     .option('--high-binding <x,…>', "the regions on which k2' and t* are chosen (default: found)", commaList)
     .addOption(oneOf('--input <kind>', 'which input to use where both are given', input))
