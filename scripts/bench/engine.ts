@@ -17,7 +17,7 @@ import { atLeast, atMost, bestSeconds, run, type Row } from './measure';
 const BASELINE = '../shared/reference/bench.py';
 const TIMES_BASELINE = { 'mtls1-sc': 60, 'lls-sc': 30, mrtm2: 30, median: 30, bfm: 100 };
 const METHODS = [...Object.keys(TIMES_BASELINE), 'srtm'];
-const ROUNDS = 12;
+const ROUNDS = 30;
 
 // The curves, noise and settings are the baseline's.
 const grid: Grid = {

@@ -1,11 +1,10 @@
-import { Matrix, SingularValueDecomposition } from 'ml-matrix';
 import type { FitSetup } from '../contract/results';
 import { curveThroughFrames } from './frames';
 import { Curves } from './kernels/curves';
 import type { Neighbourhood } from './kernels/neighbourhood';
 import { place } from './kernels/workspace';
 import { convolveOverFrames, frameAverages } from './sampled-curve';
-import { geometricSeries, normalised, product } from './vectors';
+import { geometricSeries, principalShapes, product } from './vectors';
 
 /** More shapes would start to follow the noise of the long late frames. */
 const MOST_SHAPES = 5;
@@ -27,14 +26,11 @@ function kineticShapes(setup: FitSetup, weights: number[]): number[][] {
   const { frames, input, plasma, reference } = setup;
   const driver = input === 'plasma' ? plasma! : curveThroughFrames(frames, reference!);
   const direct = input === 'plasma' ? frameAverages(setup.wholeBlood ?? driver, frames) : reference!;
-  const roots = weights.map(Math.sqrt);
   const family = [direct, ...RATES_PER_MIN.map((rate) => convolveOverFrames(driver, rate, frames))];
-  const whitened = new Matrix(family.map((curve) => product(normalised(weights, curve).unit, roots)));
-  const { rightSingularVectors } = new SingularValueDecomposition(whitened, { autoTranspose: true });
   const count = Math.max(1, Math.min(MOST_SHAPES, Math.floor(weights.length / 2)));
-  return Array.from({ length: count }, (_, k) =>
-    rightSingularVectors.getColumn(k).map((value, i) => value / roots[i]),
-  );
+  return principalShapes(weights, family)
+    .slice(0, count)
+    .map(({ shape }) => shape);
 }
 
 /**

@@ -1,3 +1,5 @@
+import { Matrix, SingularValueDecomposition } from 'ml-matrix';
+
 export type Vector = readonly number[];
 
 export const sum = (values: Vector) => values.reduce((total, value) => total + value, 0);
@@ -22,23 +24,21 @@ export function normalised(weights: Vector, vector: Vector): { unit: number[]; l
 export const without = (weights: Vector, vector: Vector, unit: Vector) =>
   plusScaled(vector, -weightedDot(weights, vector, unit), unit);
 
-/** The fewest orthonormal vectors that leave less than `tolerance` of any of the given unit vectors. */
-export function spanningBasis(weights: Vector, units: readonly Vector[], tolerance: number): number[][] {
-  const basis: number[][] = [];
-  for (let rest = units; basis.length < weights.length;) {
-    const sizes = rest.map((vector) => weightedDot(weights, vector, vector));
-    const largest = Math.max(...sizes);
-    if (!(largest > tolerance ** 2)) break;
-    // A second pass removes what rounding left of the earlier directions.
-    const direction = basis.reduce(
-      (vector, unit) => without(weights, vector, unit),
-      rest[sizes.indexOf(largest)],
-    );
-    const { unit } = normalised(weights, direction);
-    basis.push(unit);
-    rest = rest.map((vector) => without(weights, vector, unit));
-  }
-  return basis;
+/** Vectors orthonormal under `weights`, in the order of how much of the given ones each explains, with that share. */
+export function principalShapes(
+  weights: Vector,
+  vectors: readonly Vector[],
+): { shape: number[]; share: number }[] {
+  const roots = weights.map(Math.sqrt);
+  const whitened = new Matrix(vectors.map((vector) => product(normalised(weights, vector).unit, roots)));
+  const { rightSingularVectors, diagonal } = new SingularValueDecomposition(whitened, {
+    autoTranspose: true,
+    computeLeftSingularVectors: false,
+  });
+  return diagonal.slice(0, Math.min(weights.length, vectors.length)).map((size, k) => ({
+    shape: rightSingularVectors.getColumn(k).map((value, i) => value / roots[i]),
+    share: size / Math.sqrt(vectors.length),
+  }));
 }
 
 /** `count` values from `low` to `high` in equal ratios. */

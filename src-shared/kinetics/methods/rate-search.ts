@@ -1,7 +1,7 @@
 import { placeInPairs, type Curves } from '../kernels/curves';
 import { allocate, kernels } from '../kernels/workspace';
 import { Status } from '../status';
-import { geometricSeries, normalised, product, spanningBasis, weightedDot, type Vector } from '../vectors';
+import { geometricSeries, normalised, principalShapes, product, weightedDot, type Vector } from '../vectors';
 
 export interface RateRange {
   lowPerMin: number;
@@ -13,8 +13,11 @@ export interface RateRange {
 
 /** Rates beyond each end, so that five points always surround the best one. */
 const MARGIN = 2;
-/** The shapes are so alike that about a third as many vectors as frames span them this closely. */
-const SPAN_TOLERANCE = 2e-6;
+/**
+ * The shapes are so alike that about ten vectors span them, leaving out less than this. Looking between
+ * the rates needs more of them than picking one does.
+ */
+const LEFT_OUT = { continuous: 1e-6, tabulated: 2e-5 };
 
 /** The quartic through five equally spaced values from `start`, at `x` steps from the middle one. */
 function interpolate(values: Float64Array, start: number, x: number): number {
@@ -58,7 +61,8 @@ export function rateSearch(
   const units = shapes.map(({ unit }) => unit);
   const lengths = Float64Array.from(shapes, ({ length }) => length);
   const asides = Float64Array.from(table, ({ aside }) => aside);
-  const basis = spanningBasis(weights, units, SPAN_TOLERANCE);
+  const least = continuous ? LEFT_OUT.continuous : LEFT_OUT.tabulated;
+  const basis = principalShapes(weights, units).flatMap(({ shape, share }) => (share > least ? [shape] : []));
   const projectors = basis.map((vector) => product(vector, weights));
   const coordinates = units.map((unit) => basis.map((vector) => weightedDot(weights, unit, vector)));
 
