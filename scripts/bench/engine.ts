@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { Analyser } from '#main/analysis/analyser';
-import { withPool, type SlicePool } from '#main/analysis/pool';
+import { SlicePool } from '#main/analysis/pool';
 import { withStudy, type Study } from '#main/analysis/study';
 import type { SeriesSource } from '#main/formats/source';
 import { parseProtocol } from '#shared/contract/protocol';
@@ -81,7 +81,7 @@ async function fitter(pool: SlicePool, study: Study, method: string) {
   };
 }
 
-async function timeMethods(study: Study, two: SlicePool, one: SlicePool) {
+async function timeMethods(study: Study, [two, oneAlone, twoAlone]: SlicePool[]) {
   const { stack, slices } = new Analyser(two, study).survey(parseProtocol({}));
   const sets = [wholeGrid({ ...grid, size: [grid.size[0], grid.size[1], 1] })];
   const work: Record<string, () => unknown> = {
@@ -91,7 +91,9 @@ async function timeMethods(study: Study, two: SlicePool, one: SlicePool) {
         stack,
         slices.map((slice) => ({ slice, sets })),
       ),
-    oneThread: await fitter(one, study, 'mtls1-sc'),
+    // Threads that have run other methods are compiled differently, so these two have their own.
+    oneThread: await fitter(oneAlone, study, 'mtls1-sc'),
+    twoThreads: await fitter(twoAlone, study, 'mtls1-sc'),
   };
   for (const method of METHODS) work[method] = await fitter(two, study, method);
   return bestSeconds(ROUNDS, work);
@@ -102,9 +104,9 @@ export async function engineRows(): Promise<Row[]> {
   const baseline = existsSync(BASELINE)
     ? (JSON.parse(run('/usr/bin/python3', '-B', BASELINE).stdout) as Record<string, number>)
     : null;
-  const seconds = await withStudy(source, {}, (study) =>
-    withPool(2, (two) => withPool(1, (one) => timeMethods(study, two, one))),
-  );
+  const pools = [2, 1, 2].map((threads) => new SlicePool(threads));
+  const seconds = await withStudy(source, {}, (study) => timeMethods(study, pools));
+  await Promise.all(pools.map((pool) => pool.close()));
   const rate = (method: string) => voxelCount(grid) / seconds[method];
   const millions = (method: string) => `${rounded(rate(method) / 1e6)} million voxels/s`;
 
@@ -121,7 +123,7 @@ export async function engineRows(): Promise<Row[]> {
     measured: `${rounded(seconds[method] / seconds.onePass, 2)}× the time (${millions(method)})`,
     target: null,
   }));
-  const [overBfm, speedUp] = [seconds.srtm / seconds.bfm, seconds.oneThread / seconds['mtls1-sc']];
+  const [overBfm, speedUp] = [seconds.srtm / seconds.bfm, seconds.oneThread / seconds.twoThreads];
   return [
     ...againstBaseline,
     { work: '`srtm` against `bfm`', measured: `${rounded(overBfm)}× the time`, target: atMost(overBfm, 3) },

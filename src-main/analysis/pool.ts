@@ -8,7 +8,9 @@ import source from './threads/thread?thread';
 /** Beyond this, reading the study is the limit, and each thread still costs memory. */
 const MOST_DEFAULT_THREADS = 8;
 /** A thread has its next item at hand while its last result is on the way. */
-const ITEMS_PER_THREAD = 3;
+const ITEMS_PER_THREAD = 2;
+/** Results come in order, so a faster thread must be able to run ahead of a slower one. */
+const AHEAD_PER_THREAD = 4;
 
 interface Job {
   start: NonNullable<Request['start']>;
@@ -48,7 +50,7 @@ export class SlicePool {
     try {
       for (let sent = 0, done = 0; done < items.length; done++) {
         signal?.throwIfAborted();
-        while (sent < items.length && pending.length <= this.size * ITEMS_PER_THREAD) {
+        while (sent < items.length && pending.length < this.size * AHEAD_PER_THREAD) {
           pending.push(this.submit(start, items[sent++]));
         }
         const result = (await pending.shift()) as ResultOf<T>;
