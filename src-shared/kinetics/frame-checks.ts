@@ -103,7 +103,7 @@ export function blankFrameProblems(levels: readonly number[], frameIndices: read
   const blank = frameIndices
     .filter((_, at) => arrived >= 0 && at > arrived && !levels[at])
     .map((index) => index + 1);
-  const message = `There is no activity at all in ${blank.length > 1 ? 'frames' : 'frame'} ${listed(blank)}. Reconstruct again, or use --exclude-frames.`;
+  const message = `There is no activity at all in ${blank.length > 1 ? 'frames' : 'frame'} ${listed(blank)}. Reconstruct again, or leave that out with --exclude-frames.`;
   return blank.length ? [{ ...errorOf('blank-frame', message), excludeFrames: blank }] : [];
 }
 
