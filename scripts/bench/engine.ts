@@ -5,7 +5,7 @@ import { withStudy, type Study } from '#main/analysis/study';
 import type { SeriesSource } from '#main/formats/source';
 import { parseProtocol } from '#shared/contract/protocol';
 import { rounded } from '#shared/format';
-import { affineFromColumns, planeLength, voxelCount, type Grid } from '#shared/imaging/grid';
+import { affineFromColumns, planeGrid, planeLength, voxelCount, type Grid } from '#shared/imaging/grid';
 import { wholeGrid } from '#shared/imaging/voxel-set';
 import { convolveOverFrames } from '#shared/kinetics/sampled-curve';
 import { scaled } from '#shared/kinetics/vectors';
@@ -83,7 +83,7 @@ async function fitter(pool: SlicePool, study: Study, method: string) {
 
 async function timeMethods(study: Study, [two, oneAlone, twoAlone]: SlicePool[]) {
   const { stack, slices } = new Analyser(two, study).survey(parseProtocol({}));
-  const sets = [wholeGrid({ ...grid, size: [grid.size[0], grid.size[1], 1] })];
+  const sets = [wholeGrid(planeGrid(grid))];
   const work: Record<string, () => unknown> = {
     onePass: () =>
       two.collect(

@@ -1,6 +1,6 @@
 import type { Region } from '#shared/contract/study';
 import { counted } from '#shared/format';
-import { planeLength } from '#shared/imaging/grid';
+import { planeGrid, planeLength } from '#shared/imaging/grid';
 import { sampleSlices } from '#shared/imaging/sample-slices';
 import {
   paintSet,
@@ -87,7 +87,7 @@ export async function findTissues(
   };
   const classes = classify(await uptake(lateWeights(frames)), await uptake(early));
 
-  const plane = { ...grid, size: [grid.size[0], grid.size[1], 1] } satisfies typeof grid;
+  const plane = planeGrid(grid);
   const items = slices.map((slice, at): TissueSlice => {
     // Tissues are numbered from 1 here, since 0 is no label.
     const [own, values] = [sliceOfSet(mask, grid, slice), new Uint16Array(planeLength(grid))];

@@ -5,6 +5,7 @@ import type { Plan } from '#shared/contract/results';
 import { defaultMethod, METHODS } from '#shared/kinetics/methods/registry';
 import { regionNameOf, type AnalysisRequest } from '#main/analysis/input-files';
 import { LIMITS } from '#main/formats/limits';
+import { isNifti } from '#main/formats/nifti/read';
 import { readJson } from '#main/formats/text-file';
 import { commaList, numberOr, numberOrWord, repeated, wholeNumber } from './parsers';
 import { correctionsOf, given, type CorrectionFlags } from './study-options';
@@ -108,8 +109,7 @@ async function readProtocol(file: string): Promise<Protocol> {
 
 export async function requestOf(flags: ProtocolFlags): Promise<AnalysisRequest> {
   const base = flags.protocol ? await readProtocol(flags.protocol) : parseProtocol({});
-  const isImage = (name: string) => /\.nii(\.gz)?$/i.test(name);
-  const regionNames = (names?: string[]) => names?.map((name) => (isImage(name) ? regionNameOf(name) : name));
+  const regionNames = (names?: string[]) => names?.map((name) => (isNifti(name) ? regionNameOf(name) : name));
   const maskRule = flags.mask === 'auto' || flags.mask === 'none' ? flags.mask : undefined;
   const { input, k2ref, weights, excludeFrames, uncertainty, labels, blood, referenceTac } = flags;
   const protocol = parseProtocol({
@@ -132,7 +132,7 @@ export async function requestOf(flags: ProtocolFlags): Promise<AnalysisRequest> 
       ...given({ unit: flags.bloodUnit, decayCorrected: flags.bloodNotDecayCorrected ? false : undefined }),
     },
   });
-  const regionMasks = [...(flags.reference ?? []), ...(flags.highBinding ?? [])].filter(isImage);
+  const regionMasks = [...(flags.reference ?? []), ...(flags.highBinding ?? [])].filter(isNifti);
   return {
     protocol,
     files: { labels, regionMasks, blood, referenceTac, mask: maskRule ? undefined : flags.mask },

@@ -8,7 +8,7 @@ import { countVoxels, paintSet, setsFromLabels, unionOfSets, type VoxelSet } fro
 import { formatTable } from '#shared/tables';
 import { writeTogether, type WriteOptions } from './atomic-file';
 import { applicableFiles, companionOf } from './bids';
-import { isGzipped, openNifti } from './nifti/read';
+import { isGzipped, isNifti, openNifti } from './nifti/read';
 import { writeNifti } from './nifti/write';
 import { readLabelNames } from './tables/label-names';
 
@@ -62,7 +62,7 @@ async function readSets(path: string, grid: Grid): Promise<Map<number, VoxelSet>
  * segmentation, which must be of the patient and frame of reference of `scan`.
  */
 export async function readRegions(path: string, grid: Grid, scan?: SeriesHeader): Promise<Region[]> {
-  if (!/\.nii(\.gz)?$/i.test(path)) {
+  if (!isNifti(path)) {
     return (await import('./dicom/read-segmentation')).readSegmentation(path, grid, scan);
   }
   const table = (await applicableFiles(path, '.tsv')).at(-1);

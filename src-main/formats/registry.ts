@@ -2,7 +2,7 @@ import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { InputError } from '#shared/contract/problem';
 import { voxelCount, type Volume } from '#shared/imaging/grid';
-import { openNifti } from './nifti/read';
+import { isNifti, openNifti } from './nifti/read';
 import type { OpenOptions, SeriesFormat, SeriesSource } from './source';
 
 // Loaded on demand, so that a NIfTI study never waits for their code.
@@ -14,7 +14,7 @@ const onDemand = (name: string, load: () => Promise<SeriesFormat>): SeriesFormat
 
 /** The first format that claims a path opens it. */
 export const FORMATS: SeriesFormat[] = [
-  { name: 'NIfTI', claims: async (path) => /\.nii(\.gz)?$/i.test(path), open: openNifti },
+  { name: 'NIfTI', claims: async (path) => isNifti(path), open: openNifti },
   onDemand('ECAT', async () => (await import('./ecat/format')).ecatFormat),
   onDemand('DICOM', async () => (await import('./dicom/format')).dicomFormat),
 ];

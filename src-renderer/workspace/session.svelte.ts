@@ -5,11 +5,10 @@ import type { OpenedSeries } from '#shared/contract/ipc/library';
 import type { Attachments, SavedView, SeriesRecord } from '#shared/contract/ipc/records';
 import { InputError } from '#shared/contract/problem';
 import type { Protocol } from '#shared/contract/protocol';
-import type { InputKind } from '#shared/contract/results';
 import { counted } from '#shared/format';
 import type { Grid } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
-import { defaultMethod, methodById, resolveSettings } from '#shared/kinetics/methods/registry';
+import { defaultMethod, inputOf, methodById, resolveSettings } from '#shared/kinetics/methods/registry';
 import { selectRegions } from '#shared/kinetics/region-names';
 import { resolveTiming } from '#shared/kinetics/timing';
 import { Results } from '../analysis/results.svelte';
@@ -103,13 +102,9 @@ export class Session {
     () => this.protocol.reference.length > 0 || !!this.attachments.referenceTable,
   );
 
-  readonly input = $derived.by((): InputKind => {
-    const { input, methods } = this.settings;
-    if (input !== 'auto') return input;
-    const plasmaServes =
-      !this.hasReference || methods.every((id) => methodById(id).inputs.includes('plasma'));
-    return this.attachments.blood.length && plasmaServes ? 'plasma' : 'reference';
-  });
+  readonly input = $derived.by(() =>
+    inputOf(this.settings, { reference: this.hasReference, plasma: this.attachments.blood.length > 0 }),
+  );
 
   readonly methods = $derived.by(() =>
     this.settings.methods.length ? this.settings.methods.map(methodById) : [defaultMethod(this.input)],

@@ -22,6 +22,8 @@ export const eachAxis = <T>(at: (axis: 0 | 1 | 2) => T): [T, T, T] => [at(0), at
 
 export const planeLength = ({ size }: Grid) => size[0] * size[1];
 export const voxelCount = (grid: Grid) => planeLength(grid) * grid.size[2];
+/** The grid of a single slice. */
+export const planeGrid = (grid: Grid): Grid => ({ ...grid, size: [grid.size[0], grid.size[1], 1] });
 export const voxelIndex = ({ size }: Grid, [i, j, k]: Vec3) => i + size[0] * (j + size[1] * k);
 
 export const column = (affine: Affine, index: number): Vec3 => eachAxis((row) => affine[row][index]);

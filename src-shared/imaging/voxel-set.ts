@@ -116,7 +116,7 @@ export function scatter(set: VoxelSet, packed: Samples, target: Samples): void {
   }
 }
 
-export function wholeGrid(grid: Grid): VoxelSet {
+export function wholeGrid(grid: Pick<Grid, 'size'>): VoxelSet {
   const [width, height, depth] = grid.size;
   return Uint32Array.from({ length: 2 * height * depth }, (_, at) => (at % 2 ? width : (at / 2) * width));
 }

@@ -1,4 +1,5 @@
 import type { CurveFit, CurveReview, FitSetup } from '../contract/results';
+import { wholeGrid } from '../imaging/voxel-set';
 import { prepareEstimator } from './estimator';
 import { graphicalPlot } from './graphical-plot';
 import { Curves } from './kernels/curves';
@@ -58,9 +59,7 @@ export function fitImage(
   { width, pixelMm }: { width: number; pixelMm: number },
 ): Float32Array[] {
   const count = frames[0].length;
-  const rows = Uint32Array.from({ length: (2 * count) / width }, (_, at) =>
-    at % 2 ? width : (at / 2) * width,
-  );
+  const rows = wholeGrid({ size: [width, count / width, 1] });
   const neighbours = new Neighbourhood(rows, width, [pixelMm, pixelMm]);
   const estimators = methodIds.map((id) => prepareEstimator(setup, id));
   return scoped(() => {

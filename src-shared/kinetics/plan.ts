@@ -7,7 +7,7 @@ import { chooseK2ref, chooseTstar, givenChoice, mainEstimate, type HighBinding }
 import { shareBeforeFirstFrame, startsTooLate } from './frames';
 import { CEILING, CEILING_FACTOR } from './methods/median';
 import { settingOf, type Method } from './methods/method';
-import { defaultMethod, methodById, resolveSettings } from './methods/registry';
+import { defaultMethod, inputOf, methodById, resolveSettings } from './methods/registry';
 import { uptakeStartMin } from './methods/uptake';
 import { buildPlasmaInput } from './plasma/input';
 import { makeSetup } from './setup';
@@ -46,9 +46,7 @@ export function requirementsOf(given: Protocol, available: Record<InputKind, boo
     throw new InputError(`A fit needs ${HOW_TO_GIVE.reference} or ${HOW_TO_GIVE.plasma}.`);
   }
   const named = [...new Set(given.methods.map(methodById))];
-  const plasmaServes =
-    available.plasma && (!available.reference || named.every(({ inputs }) => inputs.includes('plasma')));
-  const input = given.input !== 'auto' ? given.input : plasmaServes ? 'plasma' : 'reference';
+  const input = inputOf(given, available);
   if (!available[input])
     throw new InputError(`The protocol's input is ${input}, which needs ${HOW_TO_GIVE[input]}.`);
   const methods = named.length ? named : [defaultMethod(input)];

@@ -1,5 +1,5 @@
 import type { FitSetup } from '../contract/results';
-import { planeLength, type Grid } from '../imaging/grid';
+import { planeGrid, planeLength, type Grid } from '../imaging/grid';
 import { gather, scatter, type VoxelSet } from '../imaging/voxel-set';
 import { prepareEstimator } from '../kinetics/estimator';
 import { Curves } from '../kinetics/kernels/curves';
@@ -58,7 +58,7 @@ export const relativeError = (estimate: number, truth: number) =>
 /** Fits every method to noisy copies of one slice, in which each voxel has its tissue's curve. */
 export function twinSimulator({ setup, methodIds, grid, tissues, correlationMm }: Twin) {
   const estimators = methodIds.map((id) => prepareEstimator(setup, id));
-  const plane: Grid = { ...grid, size: [grid.size[0], grid.size[1], 1] };
+  const plane = planeGrid(grid);
 
   return (
     runs: VoxelSet,

@@ -4,8 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { InputError } from '#shared/contract/problem';
 import { listed } from '#shared/format';
 import { parseBidsName, stemOf } from '#main/formats/bids';
-
-const NIFTI = /\.nii(\.gz)?$/i;
+import { isNifti } from '#main/formats/nifti/read';
 
 /** One PET image of a BIDS dataset. */
 export interface Scan {
@@ -116,8 +115,8 @@ export async function labelsOf(
     for (const folder of [...new Set([session, subject])].flatMap((own) =>
       ['', 'pet', 'anat'].map((kind) => join(root, own, kind)),
     )) {
-      const names = (await namesIn(folder, NIFTI)).filter(
-        (name) => parseBidsName(name).suffix === 'dseg' && name.includes(match),
+      const names = (await namesIn(folder, /_dseg/)).filter(
+        (name) => isNifti(name) && parseBidsName(name).suffix === 'dseg' && name.includes(match),
       );
       // Voxkin's own status maps are `dseg` files too.
       files.push(

@@ -1,4 +1,4 @@
-import { planeLength, type Grid } from '#shared/imaging/grid';
+import { planeGrid, planeLength, type Grid } from '#shared/imaging/grid';
 import { MASK } from '#shared/imaging/mask';
 import { countVoxels, gather, sliceOfSet, wholeGrid, type VoxelSet } from '#shared/imaging/voxel-set';
 import { allocate, kernels, place } from '#shared/kinetics/kernels/workspace';
@@ -17,7 +17,7 @@ export interface SliceSets {
   sets: VoxelSet[];
 }
 
-const wholePlane = (grid: Grid) => wholeGrid({ ...grid, size: [grid.size[0], grid.size[1], 1] });
+const wholePlane = (grid: Grid) => wholeGrid(planeGrid(grid));
 
 /** Sums each set in each plane that is shown to `add`. */
 function setTotaller(stack: FrameStack, { slice, sets }: SliceSets) {

@@ -5,7 +5,7 @@ import { checkAcquisition } from '#shared/kinetics/timing';
 import { writeTogether } from '#main/formats/atomic-file';
 import { companionOf } from '#main/formats/bids';
 import { correctedToInjection } from '#main/formats/derived-series';
-import { isGzipped } from '#main/formats/nifti/read';
+import { isGzipped, isNifti } from '#main/formats/nifti/read';
 import { sidecarOf } from '#main/formats/nifti/sidecar';
 import { writeNiftiPlanes } from '#main/formats/nifti/write';
 import { jsonText } from '#main/formats/text-file';
@@ -18,7 +18,7 @@ interface Flags extends StudyFlags {
 }
 
 async function convert(path: string, flags: Flags): Promise<void> {
-  if (!/\.nii(\.gz)?$/i.test(flags.out)) throw new InputError('--out must name a .nii or .nii.gz file.');
+  if (!isNifti(flags.out)) throw new InputError('--out must name a .nii or .nii.gz file.');
   const corrections = correctionsOf(flags);
   const opened = await openStudy(path, flags, corrections, { onProgress: progressReporter() });
   const anatomical = opened.header.modality !== null && opened.header.modality !== 'PT';

@@ -14,6 +14,7 @@ const CHUNK_BYTES = 4 << 20;
 /** Deflate cannot shrink data further than this. */
 const GREATEST_COMPRESSION = 1032;
 
+export const isNifti = (path: string) => /\.nii(\.gz)?$/i.test(path);
 export const isGzipped = (path: string) => /\.gz$/i.test(path);
 
 async function* contentOf(path: string, chunkBytes: number): AsyncIterable<Buffer> {

@@ -51,6 +51,14 @@ export function methodById(id: string): Method {
   );
 }
 
+/** The input that a protocol will use: left to choose, plasma wherever the blood and the methods allow. */
+export function inputOf({ input, methods }: Protocol, available: Record<InputKind, boolean>): InputKind {
+  if (input !== 'auto') return input;
+  const plasmaServes =
+    !available.reference || methods.every((id) => methodById(id).inputs.includes('plasma'));
+  return available.plasma && plasmaServes ? 'plasma' : 'reference';
+}
+
 /** What a parameter accepts, in words. */
 export function describeValues({ range, choices = [], unit }: Parameter): string {
   const numbers =
