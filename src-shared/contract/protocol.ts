@@ -39,6 +39,8 @@ export const protocolSchema = z.strictObject({
   highBinding: regionNames.default([]),
   /** `auto` realigns the frames in which the head moved, and `on` every frame. */
   motion: z.enum(['auto', 'on', 'off']).default('auto'),
+  /** Of the scan, before maps are fitted. `auto` denoises unless a method is named. */
+  denoise: z.enum(['auto', 'on', 'off']).default('auto'),
   mask: z.enum(['auto', 'none']).default('auto'),
   tstarMin: z.union([z.number().nonnegative(), z.literal('auto')]).default('auto'),
   endMin: positive.nullable().default(null),

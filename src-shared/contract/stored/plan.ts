@@ -115,30 +115,34 @@ const planVersion3 = planVersion2.extend({
   registrations: z.array(storedRegistration).optional(),
 });
 
+const planVersion4 = planVersion3.extend({});
+
 /** Version 1 marked no curve as undetermined, took every tracer as reversible, and subtracted no blood. */
 function toVersion2(plan: z.output<typeof planVersion1>): z.output<typeof planVersion2> {
   return { ...plan, setup: { ...plan.setup, marksUndetermined: false, trapped: false, bloodVolume: 0 } };
 }
 
-/** Version 2 realigned no frame and registered nothing. */
-const toVersion3 = (plan: z.output<typeof planVersion2>): z.output<typeof planVersion3> => plan;
-
 /** A plan has the version of its protocol. */
 const readVersion = reader(
   "a result's plan",
-  z.object({ protocol: z.object({ version: z.literal([1, 2, 3]) }) }),
+  z.object({ protocol: z.object({ version: z.literal([1, 2, 3, 4]) }) }),
 );
 
+/** Versions 3 and 4 only added keys, which are left out where a step was not taken. */
 const READERS = {
-  1: reader("a result's plan", readsAs<Plan>()(planVersion1.transform(toVersion2).transform(toVersion3))),
-  2: reader("a result's plan", readsAs<Plan>()(planVersion2.transform(toVersion3))),
-  3: reader("a result's plan", readsAs<Plan>()(planVersion3)),
+  1: reader(
+    "a result's plan",
+    planVersion1.transform((plan): Plan => toVersion2(plan)),
+  ),
+  2: reader<Plan>("a result's plan", planVersion2),
+  3: reader<Plan>("a result's plan", planVersion3),
+  4: reader("a result's plan", readsAs<Plan>()(planVersion4)),
 };
 
 export const readPlan = (text: string): Plan => READERS[readVersion(text).protocol.version](text);
 
 export function planText(plan: Plan): string {
-  const stored: z.input<typeof planVersion3> = {
+  const stored: z.input<typeof planVersion4> = {
     ...plan,
     protocol: storedProtocol(plan.protocol),
     requested: plan.requested && storedProtocol(plan.requested),

@@ -39,16 +39,17 @@ const storedPlasma = z.strictObject({
 });
 
 /**
- * A protocol as files and the library hold it: one scan's edits lie among its settings. Versions 2 and 3
+ * A protocol as files and the library hold it: one scan's edits lie among its settings. Versions 2 to 4
  * only added keys. People write these files, so a key that is left out asks for today's default.
  */
 const storedSchema = z.strictObject({
-  version: z.literal([1, 2, 3]).default(3),
+  version: z.literal([1, 2, 3, 4]).default(4),
   methods: z.array(z.string()).default([]),
   input: z.enum(['auto', 'reference', 'plasma']).default('auto'),
   reference: names.default([]),
   highBinding: names.default([]),
   motion: z.enum(['auto', 'on', 'off']).default('auto'),
+  denoise: z.enum(['auto', 'on', 'off']).default('auto'),
   mask: z.enum(['auto', 'none']).default('auto'),
   tstarMin: z.union([z.number().nonnegative(), auto]).default('auto'),
   endMin: positive.nullable().default(null),
@@ -72,18 +73,22 @@ function inMemory(stored: StoredProtocol) {
   return { ...settings, plasma, edits: { excludeFrames, corrections, sampleEdits, freeFraction } };
 }
 
+/** What each version did in place of the settings that the next one added. */
+const asVersion3 = (stored: StoredProtocol): StoredProtocol => ({ ...stored, denoise: 'off' });
+const asVersion2 = (stored: StoredProtocol): StoredProtocol => ({ ...asVersion3(stored), motion: 'off' });
+const asVersion1 = (stored: StoredProtocol): StoredProtocol => ({
+  ...asVersion2(stored),
+  kinetics: 'reversible',
+  // Each curve kept its own k2′. That none was marked either is in the plan's `marksUndetermined`.
+  undetermined: 'mark',
+  plasma: { ...stored.plasma, outliers: 'keep', dispersionSec: 0 },
+});
+
 /** A result records the past. Where its version had no such setting, it gets what that version did. */
 function asFitted(stored: StoredProtocol): StoredProtocol {
-  if (stored.version > 2) return stored;
-  if (stored.version === 2) return { ...stored, motion: 'off' };
-  return {
-    ...stored,
-    motion: 'off',
-    kinetics: 'reversible',
-    // Each curve kept its own k2′. That none was marked either is in the plan's `marksUndetermined`.
-    undetermined: 'mark',
-    plasma: { ...stored.plasma, outliers: 'keep', dispersionSec: 0 },
-  };
+  if (stored.version === 1) return asVersion1(stored);
+  if (stored.version === 2) return asVersion2(stored);
+  return stored.version === 3 ? asVersion3(stored) : stored;
 }
 
 /** For a protocol that is still to be applied, inside another document. */
@@ -109,5 +114,5 @@ export function parseProtocol(value: unknown): ScanProtocol {
 export function storedProtocol(protocol: ScanProtocol): StoredProtocol {
   const { excludeFrames, corrections, sampleEdits, freeFraction } = protocol.edits;
   const plasma = { ...protocol.plasma, sampleEdits, freeFraction };
-  return { version: 3, ...withoutEdits(protocol), excludeFrames, plasma, corrections };
+  return { version: 4, ...withoutEdits(protocol), excludeFrames, plasma, corrections };
 }

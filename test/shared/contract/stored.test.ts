@@ -18,7 +18,7 @@ test.each([1, 2, 3])('a protocol file of version %i keeps every setting', (versi
   const file = JSON.parse(readFileSync(join(ROOT, `test/fixtures/protocol-version-${version}.json`), 'utf8'));
   const protocol = parseProtocol(file);
   expect(scanProtocolSchema.parse(protocol)).toEqual(protocol);
-  expect(storedProtocol(protocol)).toMatchObject({ ...file, version: 3 });
+  expect(storedProtocol(protocol)).toMatchObject({ ...file, version: 4 });
 });
 
 const acquisition = {
