@@ -71,7 +71,7 @@
         <Workspace opened={navigation.opened} />
         {#snippet failed(error)}
           <div class="empty">
-            <Message severity="error" text="This study cannot be shown. {messageOf(error)}" />
+            <Message severity="error" text="This scan cannot be shown. {messageOf(error)}" />
             <button onclick={() => navigation.showLibrary()}>Back to the library</button>
           </div>
         {/snippet}

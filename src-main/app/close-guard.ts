@@ -34,7 +34,7 @@ export class CloseGuard {
   /** What quitting now would lose, in sentences. Empty for nothing. */
   atStake(): string {
     const running = [...new Set(this.jobs)].map((job) => `${job} is still under way.`);
-    const unsaved = this.hasUnsaved ? ['The latest changes to the open study could not be saved.'] : [];
+    const unsaved = this.hasUnsaved ? ['The latest changes to the open scan could not be saved.'] : [];
     return [...unsaved, ...running].join(' ');
   }
 

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import type { Library } from '#main/library/library';
 import type { Call } from '#shared/contract/ipc/call';
 import type { Events } from '#shared/contract/ipc/table';

@@ -8,7 +8,7 @@ import type { Context } from './context';
 import { UserFiles } from './files';
 import { serveCalls } from './ipc';
 import { logFault } from './log';
-import { enableStudyCommands, installMenu } from './menu';
+import { enableScanCommands, installMenu } from './menu';
 import { readPresets } from './presets';
 import { createWindow, PAGE_URL, prepareChromium } from './window';
 import { WORKER_LOST, WorkerProcess } from './worker-process';
@@ -42,7 +42,7 @@ async function start(): Promise<void> {
     logFault(`page ${reason}`, null);
     stopWorkers();
     closeGuard.hasUnsaved = false;
-    enableStudyCommands(false);
+    enableScanCommands(false);
     if (reason !== 'clean-exit' && reason !== 'launch-failed') page.reload();
   });
   app.on('second-instance', () => {

@@ -3,8 +3,8 @@ import type { MenuCommand } from '#shared/contract/ipc/table';
 
 const SEPARATOR = { type: 'separator' } as const;
 
-/** Commands that only make sense with a study open. */
-const STUDY_COMMANDS: MenuCommand[] = [
+/** Commands that only make sense with a scan open. */
+const SCAN_COMMANDS: MenuCommand[] = [
   'show-library',
   'fit',
   'save-maps',
@@ -13,8 +13,8 @@ const STUDY_COMMANDS: MenuCommand[] = [
   'reset-view',
 ];
 
-export function enableStudyCommands(enabled: boolean): void {
-  for (const command of STUDY_COMMANDS) {
+export function enableScanCommands(enabled: boolean): void {
+  for (const command of SCAN_COMMANDS) {
     const item = Menu.getApplicationMenu()?.getMenuItemById(command);
     if (item) item.enabled = enabled;
   }
@@ -98,5 +98,5 @@ export function installMenu(send: (command: MenuCommand) => void): void {
     { label: '&Help', submenu: [item('keys', 'Mouse and Keys', 'F1'), { role: 'about' }] },
   ];
   Menu.setApplicationMenu(Menu.buildFromTemplate(template));
-  enableStudyCommands(false);
+  enableScanCommands(false);
 }

@@ -1,7 +1,7 @@
 import { MessageChannelMain, utilityProcess, type UtilityProcess, type WebContents } from 'electron';
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import type { Parcel } from '#shared/contract/ipc/call';
 import { CHANNELS } from '#shared/contract/ipc/channels';
 import { InputError } from '#shared/contract/problem';

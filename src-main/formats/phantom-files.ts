@@ -8,7 +8,7 @@ import { writeTogether, type WriteOptions } from './files/atomic-file';
 import { companionOf } from './bids';
 import { sidecarOf } from './nifti/sidecar';
 import { writeNifti, writeNiftiPlanes } from './nifti/write';
-import type { JobOptions } from './source';
+import type { JobOptions } from '#shared/contract/job';
 import { jsonText, readJson } from './files/text-file';
 
 /** The PET, labels and blood each have a companion of the same name: `.json`, `.tsv` and `.json`. */

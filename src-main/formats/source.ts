@@ -1,3 +1,4 @@
+import type { JobOptions } from '#shared/contract/job';
 import type { SeriesHeader } from '#shared/contract/scan';
 
 /** An image series whose header has been read. Every format gives one. */
@@ -14,12 +15,6 @@ export interface SeriesSource {
   float32At?: { file: string; byteOffset: number };
   /** The step between neighbouring values, where they are stored as integers. */
   valueStep?: number;
-}
-
-export interface JobOptions {
-  signal?: AbortSignal;
-  /** `fraction` runs from 0 to 1 within each stage. */
-  onProgress?: (stage: string, fraction: number) => void;
 }
 
 export interface SeriesFormat {

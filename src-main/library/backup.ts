@@ -1,7 +1,7 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { chmod, copyFile, mkdir, readdir, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve, sep } from 'node:path';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import { InputError } from '#shared/contract/problem';
 import { counted } from '#shared/text/format';
 import { checkBackupDatabase, DATABASE_NAME, openDatabase, type Database } from './database';

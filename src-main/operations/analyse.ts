@@ -3,7 +3,7 @@ import { runAnalysis, withAnalyser } from '#main/analysis/fit/run';
 import type { AnalysisRequest } from '#main/analysis/scan/input-files';
 import type { SlicePool } from '#main/analysis/threads/pool';
 import type { WriteOptions } from '#main/formats/files/atomic-file';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import type { Advice } from '#shared/trust/advice';
 import { openLocation, type Location } from './open-scan';
 

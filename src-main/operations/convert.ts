@@ -11,7 +11,7 @@ import { isGzipped } from '#main/formats/nifti/read';
 import { sidecarOf } from '#main/formats/nifti/sidecar';
 import { writeNiftiPlanes } from '#main/formats/nifti/write';
 import { jsonText } from '#main/formats/files/text-file';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import { openLocation, type Location } from './open-scan';
 
 /** The files that take their times and units from a .json. */

@@ -8,7 +8,7 @@ import type { SourceScan } from '#main/formats/dicom/export/provenance';
 import { encodeSegmentation } from '#main/formats/dicom/export/segmentation';
 import { writeMapSeries } from '#main/formats/dicom/export/write-map';
 import { writeTogether, type WriteOptions } from '#main/formats/files/atomic-file';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import { displaySchema, type Display, type ExportForm, type Identity } from '#shared/contract/dicom';
 import type { Patient, Region } from '#shared/contract/scan';
 import { automaticRange, automaticWindow } from '#shared/display/automatic-range';

@@ -1,6 +1,6 @@
 import { mappedMethods, type Analyser } from '#main/analysis/fit/analyser';
 import type { AnalysisInputs, Prepared } from '#main/analysis/prepare/preparation';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import { writeResult, type PackedMethod } from '#main/library/map-files';
 import type { FittedSlice } from '#shared/contract/ipc/analysis';
 import type { ScanProtocol } from '#shared/contract/protocol';

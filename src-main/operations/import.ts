@@ -9,7 +9,7 @@ import { problemOf } from '#main/formats/files/error-message';
 import { loadAtlas } from '#main/formats/atlas-files';
 import { writePhantom } from '#main/formats/phantom-files';
 import { FORMATS, openSeries } from '#main/formats/registry';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import type { ImportedVoxels } from '#main/library/series';
 import type { Candidate } from '#shared/contract/ipc/import';
 import { InputError, refuseErrors } from '#shared/contract/problem';

@@ -1,6 +1,7 @@
 import { joinRuns } from '#main/formats/derived-series';
 import { openSeries } from '#main/formats/registry';
-import type { JobOptions, SeriesSource } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
+import type { SeriesSource } from '#main/formats/source';
 import type { Corrections } from '#shared/contract/acquisition';
 
 /** Where a scan's files are. `series` picks one of a folder's by its number or UID. */

@@ -1,4 +1,4 @@
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import { findSeries } from '#main/pacs/operations';
 import type { Peer } from '#main/pacs/peer';
 import { retrieve } from '#main/pacs/retrieve';

@@ -4,7 +4,7 @@ import type { Placed } from '#main/analysis/outputs/scan-files';
 import { sampleOfScan } from '#main/analysis/scan/sample-scan';
 import { storedScan, type Scan } from '#main/analysis/scan/scan';
 import type { Checksum } from '#main/formats/files/checksum';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import type { StoredAnalysis } from '#main/library/analyses';
 import { readMask, readMethodMaps, readRegionSnapshot } from '#main/library/map-files';
 import type { StoredSeries } from '#main/library/series';

@@ -1,5 +1,5 @@
 import { STORAGE } from '#main/formats/dicom/uids';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import { send } from '#main/pacs/operations';
 import { listOutgoing } from '#main/pacs/outgoing';
 import type { Peer } from '#main/pacs/peer';

@@ -1,6 +1,6 @@
 import type { Outcome, Outgoing, RemoteSeries, RemoteStudy, StudyQuery } from '#shared/contract/pacs';
 import { errorMessage } from '#main/formats/files/error-message';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import { ArchiveError } from './connection';
 import { requestCommitment, type Commitment } from './dimse/commitment';
 import { archiveOf, type Peer } from './peer';

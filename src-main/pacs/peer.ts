@@ -1,5 +1,5 @@
 import type { Credentials, Destination } from '#shared/contract/pacs';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import type { Archive } from './archive';
 import { dimseArchive } from './dimse/client';
 import { webArchive } from './web/client';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { RemoteSeries } from '#shared/contract/pacs';
 import { counted } from '#shared/text/format';
 import { writeTogether, type WriteOptions } from '#main/formats/files/atomic-file';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import type { Archive, Match, Take } from './archive';
 import { ArchiveError } from './connection';
 import { archiveOf, type Peer } from './peer';

@@ -46,7 +46,7 @@ export class Autosave {
   async mayLeave(): Promise<boolean> {
     await this.retry();
     if (!this.failure) return true;
-    const text = `The latest changes to this study could not be saved. ${this.failure} If you stay, Voxkin keeps trying.`;
+    const text = `The latest changes to this scan could not be saved. ${this.failure} If you stay, Voxkin keeps trying.`;
     return confirm('Leave without saving?', text, 'Discard the changes');
   }
 }

@@ -183,7 +183,7 @@
         {:else}
           {#if foreign}<Message
               severity="error"
-              text="This series belongs to another patient, so it cannot join this study."
+              text="This series belongs to another patient, so it cannot join this scan."
             />{/if}
           {#if known}
             <Message

@@ -81,7 +81,7 @@
     <button disabled={job.running} onclick={readFile}>From a file…</button>
   </div>
   <p class="hint">
-    Each study is fitted with its own regions, blood and corrections. The protocol finds its reference region
+    Each scan is fitted with its own regions, blood and corrections. The protocol finds its reference region
     by name.
   </p>
   <table>
@@ -110,7 +110,7 @@
     {#if !job.running}
       <button onclick={onclose}>Done</button>
       <button class="primary" disabled={!chosen} onclick={() => chosen && apply(chosen)}>
-        Fit {series.length === 1 ? 'the study' : `${series.length} studies`}
+        Fit {series.length === 1 ? 'the scan' : `${series.length} scans`}
       </button>
     {/if}
   {/snippet}

@@ -44,7 +44,7 @@
   <div class="row"><InboxButton /><BinButton /></div>
 </div>
 <p class="hint notice">
-  Research software, not a certified medical device. Studies stay on this computer unless you send them.
+  Research software, not a certified medical device. Scans stay on this computer unless you send them.
 </p>
 
 <style>

@@ -1,7 +1,7 @@
 import { eventTarget, type Types as Core } from '@cornerstonejs/core';
 import { annotation, Enums, utilities, type Types } from '@cornerstonejs/tools';
 import { AXES, spacingMm, voxelCount, voxelIndex, type Vec3 } from '#shared/imaging/grid';
-import { resampleNearest } from '#shared/imaging/resample';
+import { resample } from '#shared/imaging/resample';
 import { paintSet, setFromMask, type VoxelSet } from '#shared/imaging/voxel-set';
 import { notify } from '../ui/notices.svelte';
 import { PLANES } from '#shared/display/planes';
@@ -48,7 +48,7 @@ export class Drawing {
   private async values(): Promise<Float32Array | null> {
     const { overlay, base } = this.scene.primary;
     const volume = (this.source === 'map' ? overlay.shown[0] : null)?.volume ?? (await base.volume());
-    return volume && resampleNearest(volume, this.scene.grid, NaN).values;
+    return volume && resample(volume, this.scene.grid, { interpolation: 'labels', outside: NaN }).values;
   }
 
   startRegion(): void {

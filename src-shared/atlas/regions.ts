@@ -2,7 +2,8 @@ import type { Region } from '../contract/scan';
 import type { Grid, Samples, Volume } from '../imaging/grid';
 import { placeGrid, type Transform } from '../imaging/space';
 import { setFromMask, setsFromLabels } from '../imaging/voxel-set';
-import { checkpointsOf, partOf, type Job } from '../registration/job';
+import type { JobOptions } from '../contract/job';
+import { checkpointsOf, partOf } from '../registration/job';
 import { pointAt } from '../registration/points';
 import { chainWarp, towardsTemplate, type Warp } from '../registration/warp';
 import { workingImage } from '../registration/working-image';
@@ -21,7 +22,7 @@ export interface AtlasRegions {
   groups: Region[];
 }
 
-export interface RegionOptions extends Job {
+export interface RegionOptions extends JobOptions {
   /** From the warp's end to the grid's space, where the two differ: from the anatomy to the scan. */
   toGrid?: Transform;
   /** The T1 image that the warp was fitted to, in its own space. */

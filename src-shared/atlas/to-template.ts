@@ -1,5 +1,6 @@
 import { invert, planeLength, voxelCount, type Vec3, type Volume } from '../imaging/grid';
-import { checkpointsOf, type Job } from '../registration/job';
+import type { JobOptions } from '../contract/job';
+import { checkpointsOf } from '../registration/job';
 import { movePoints, pointAt } from '../registration/points';
 import { slicePositions, towardsPatient, type Warp } from '../registration/warp';
 import { TEMPLATE_GRID } from './atlas';
@@ -27,7 +28,7 @@ function valueAt({ grid, values }: Volume, [u, v, w]: Vec3): number {
  * A map on the template's 2 mm grid. The warp must end in the map's space (see `chainWarp`). Values are
  * not scaled by the change of volume, and a voxel without an estimate neither spreads nor counts as 0.
  */
-export async function mapInTemplate(map: Volume, warp: Warp, job: Job = {}): Promise<Volume> {
+export async function mapInTemplate(map: Volume, warp: Warp, job: JobOptions = {}): Promise<Volume> {
   const checkpoint = checkpointsOf(job, 'Resampling to the template');
   const toPatient = towardsPatient(warp);
   const toVoxel = invert(map.grid.voxelToRas);

@@ -18,28 +18,32 @@ export const centreOf = ({ size, voxelToRas }: Grid): Vec3 =>
     eachAxis((axis) => (size[axis] - 1) / 2),
   );
 
-const shift = (mm: Vec3) => affineFromColumns([1, 0, 0], [0, 1, 0], [0, 0, 1], mm);
+const NO_SHIFT: Vec3 = [0, 0, 0];
 
-function turn(about: number, degrees: number): Affine {
-  const affine = shift([0, 0, 0]);
-  const a = (about + 1) % 3;
-  const b = (about + 2) % 3;
-  const radians = (degrees * Math.PI) / 180;
-  affine[a][a] = Math.cos(radians);
-  affine[a][b] = -Math.sin(radians);
-  affine[b][a] = Math.sin(radians);
-  affine[b][b] = Math.cos(radians);
-  return affine;
+export const shiftBy = (mm: Vec3) => affineFromColumns([1, 0, 0], [0, 1, 0], [0, 0, 1], mm);
+export const scaleBy = (factor: number) =>
+  affineFromColumns([factor, 0, 0], [0, factor, 0], [0, 0, factor], NO_SHIFT);
+
+/** About x (nodding), then y, then z. */
+export function rotationBy(degrees: Vec3): Affine {
+  const cos = degrees.map((angle) => Math.cos((angle * Math.PI) / 180));
+  const sin = degrees.map((angle) => Math.sin((angle * Math.PI) / 180));
+  const aboutX = affineFromColumns([1, 0, 0], [0, cos[0], sin[0]], [0, -sin[0], cos[0]], NO_SHIFT);
+  const aboutY = affineFromColumns([cos[1], 0, -sin[1]], [0, 1, 0], [sin[1], 0, cos[1]], NO_SHIFT);
+  const aboutZ = affineFromColumns([cos[2], sin[2], 0], [-sin[2], cos[2], 0], [0, 0, 1], NO_SHIFT);
+  return compose(aboutZ, compose(aboutY, aboutX));
+}
+
+/** Applies `affine` about `centre`, and then carries that centre to `destination`. */
+export function about(centre: Vec3, affine: Affine, destination = centre): Affine {
+  const toOrigin = shiftBy(eachAxis((axis) => -centre[axis]));
+  return compose(shiftBy(destination), compose(affine, toOrigin));
 }
 
 /** The affine p ↦ Rz Ry Rx (p − centre) + centre + shift. */
 export function rigidAffine({ shiftMm, turnDeg }: Pose, centre: Vec3): Affine {
-  const steps = [
-    shift(eachAxis((axis) => -centre[axis])),
-    ...turnDeg.map((degrees, axis) => turn(axis, degrees)),
-    shift(eachAxis((axis) => centre[axis] + shiftMm[axis])),
-  ];
-  return steps.reduce((moved, step) => compose(step, moved));
+  const destination = eachAxis((axis) => centre[axis] + shiftMm[axis]);
+  return about(centre, rotationBy(turnDeg), destination);
 }
 
 /** The pose from which `rigidAffine` makes a rigid `affine`. Its turn about y lies within ±90°. */

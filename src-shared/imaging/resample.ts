@@ -150,9 +150,3 @@ export function resample<T extends Samples>(
   for (let k = 0; k < target.size[2]; k++) fill(k, values.subarray(k * length, (k + 1) * length) as T);
   return { grid: target, values };
 }
-
-export const nearestSlicer = <T extends Samples>(source: Volume<T>, target: Grid, outside = 0) =>
-  slicer(source, target, { interpolation: 'labels', outside });
-
-export const resampleNearest = <T extends Samples>(source: Volume<T>, target: Grid, outside = 0) =>
-  resample(source, target, { interpolation: 'labels', outside });

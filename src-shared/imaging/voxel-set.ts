@@ -1,5 +1,5 @@
 import { planeLength, type Grid, type Samples, type Volume } from './grid';
-import { nearestSlicer, samplesLike } from './resample';
+import { slicer, samplesLike } from './resample';
 
 /**
  * Voxels of a grid as ascending pairs of (first index, length). No run crosses the end of a row.
@@ -45,7 +45,7 @@ export function paintSet(set: VoxelSet, target: Samples, value: number): void {
 export function setsFromLabels(labels: Volume<Samples>, grid: Grid): Map<number, VoxelSet> {
   const runsByLabel = new Map<number, number[]>();
   const plane = samplesLike(labels.values, planeLength(grid));
-  const fill = nearestSlicer(labels, grid);
+  const fill = slicer(labels, grid, { interpolation: 'labels' });
   for (let k = 0; k < grid.size[2]; k++) {
     fill(k, plane);
     scanRuns(plane, grid.size[0], (label, start, length) => {

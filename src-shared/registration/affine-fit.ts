@@ -10,7 +10,8 @@ import {
   type Volume,
 } from '../imaging/grid';
 import type { Checkpoint } from './job';
-import { about, AFFINE_MOVES, bestMove, RIGID_MOVES, rotationBy, scaleBy, type Moves } from './linear-moves';
+import { about, rotationBy, scaleBy } from '../imaging/pose';
+import { AFFINE_MOVES, bestMove, RIGID_MOVES, type Moves } from './linear-moves';
 import { mismatchCost, predict, type TissueModel } from './mixture';
 import { indicesInView, movePoints, pointCount } from './points';
 import { headCentre } from './working-image';

@@ -11,10 +11,11 @@ import {
 } from '../imaging/grid';
 import type { Level } from './affine-fit';
 import { interpolate } from './interpolation';
-import { rotationBy } from './linear-moves';
+import { rotationBy } from '../imaging/pose';
 import { agreement, predict, type TissueModel } from './mixture';
 import { indicesInView, movePoints, pointAt, type Points } from './points';
-import { judge, percent, type Quality } from './quality';
+import { percent } from '../text/format';
+import { judge, type Quality } from './quality';
 
 export interface AtlasMeasures {
   /** The correlation of image and fitted template inside the brain, in the half where it is lowest. */

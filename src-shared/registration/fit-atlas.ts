@@ -5,7 +5,8 @@ import { IDENTITY, type Space, type Transform } from '../imaging/space';
 import { refineAffine, searchAffine, startingAffines, type Level } from './affine-fit';
 import { judgeAtlasFit, type AtlasQuality } from './atlas-quality';
 import { affineBetween, imagesOf, type Anatomy, type ScanImages } from './inputs';
-import { checkpointsOf, partOf, type Checkpoint, type Job } from './job';
+import type { JobOptions } from '../contract/job';
+import { checkpointsOf, partOf, type Checkpoint } from './job';
 import { AFFINE_MOVES } from './linear-moves';
 import { blankQuality, hasBetterVerdict } from './quality';
 import { coarsened } from './smoothing';
@@ -20,7 +21,7 @@ export interface AtlasFit {
   quality: AtlasQuality;
 }
 
-export interface AtlasOptions extends Job {
+export interface AtlasOptions extends JobOptions {
   /** The user's own placing of the template on the image, such as an earlier `warp` with its affine nudged. */
   start?: Transform;
 }

@@ -1,13 +1,9 @@
-export interface Job {
-  signal?: AbortSignal;
-  /** `fraction` runs from 0 to 1 within each stage. */
-  onProgress?: (stage: string, fraction: number) => void;
-}
+import type { JobOptions } from '../contract/job';
 
 /** Reports progress, and lets the thread read its messages, one of which may cancel the job. */
 export type Checkpoint = (fraction: number) => Promise<void>;
 
-export function checkpointsOf(job: Job, stage: string): Checkpoint {
+export function checkpointsOf(job: JobOptions, stage: string): Checkpoint {
   let furthest = 0;
   return async (fraction) => {
     furthest = Math.max(furthest, fraction);

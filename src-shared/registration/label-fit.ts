@@ -6,9 +6,11 @@ import { Random } from '../numerics/random';
 import { pickClassed, unitImage, type ClassedPoints } from './information';
 import { imagesOf, type ScanImages } from './inputs';
 import { interpolate } from './interpolation';
-import { checkpointsOf, type Job } from './job';
+import type { JobOptions } from '../contract/job';
+import { checkpointsOf } from './job';
 import { indicesInView, meanDistanceMm, movePoints, pickPoints, pointCount } from './points';
-import { blankQuality, judge, percent, type Check, type Quality } from './quality';
+import { percent } from '../text/format';
+import { blankQuality, judge, type Check, type Quality } from './quality';
 import { refinePose } from './rigid-fit';
 import { DISAGREEMENT_MM, registerByParts, scoreOfDistance } from './rigid-quality';
 import { blockMeans, blur, coarsened } from './smoothing';
@@ -90,7 +92,7 @@ export async function judgeLabels(
   scan: ScanImages,
   regions: Region[],
   grid: Grid,
-  job: Job = {},
+  job: JobOptions = {},
 ): Promise<LabelQuality> {
   const checkpoint = checkpointsOf(job, 'Checking the regions');
   await checkpoint(0);

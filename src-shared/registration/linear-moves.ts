@@ -1,12 +1,5 @@
-import {
-  affineFromColumns,
-  AXES,
-  compose,
-  eachAxis,
-  transform,
-  type Affine,
-  type Vec3,
-} from '../imaging/grid';
+import { AXES, compose, eachAxis, transform, type Affine } from '../imaging/grid';
+import { about, rotationBy, shiftBy } from '../imaging/pose';
 import { descend, type DescentLimits } from './descent';
 import { centroid, movePoints, type Points } from './points';
 
@@ -20,27 +13,6 @@ export interface Moves {
 }
 
 const HEAD_RADIUS_MM = 60;
-const NO_SHIFT: Vec3 = [0, 0, 0];
-
-export const shiftBy = (mm: Vec3) => affineFromColumns([1, 0, 0], [0, 1, 0], [0, 0, 1], mm);
-export const scaleBy = (factor: number) =>
-  affineFromColumns([factor, 0, 0], [0, factor, 0], [0, 0, factor], NO_SHIFT);
-
-/** About x (nodding), then y, then z. */
-export function rotationBy(degrees: Vec3): Affine {
-  const cos = degrees.map((angle) => Math.cos((angle * Math.PI) / 180));
-  const sin = degrees.map((angle) => Math.sin((angle * Math.PI) / 180));
-  const aboutX = affineFromColumns([1, 0, 0], [0, cos[0], sin[0]], [0, -sin[0], cos[0]], NO_SHIFT);
-  const aboutY = affineFromColumns([cos[1], 0, -sin[1]], [0, 1, 0], [sin[1], 0, cos[1]], NO_SHIFT);
-  const aboutZ = affineFromColumns([cos[2], sin[2], 0], [-sin[2], cos[2], 0], [0, 0, 1], NO_SHIFT);
-  return compose(aboutZ, compose(aboutY, aboutX));
-}
-
-/** Applies `affine` about `centre`, and then carries that centre to `destination`. */
-export function about(centre: Vec3, affine: Affine, destination = centre): Affine {
-  const toOrigin = shiftBy(eachAxis((axis) => -centre[axis]));
-  return compose(shiftBy(destination), compose(affine, toOrigin));
-}
 
 const SHIFTS: Moves = {
   parameterCount: 3,

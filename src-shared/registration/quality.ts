@@ -58,5 +58,3 @@ export function blankQuality(what: string): Quality<never> {
 
 export const hasBetterVerdict = (a: Quality<unknown>, b: Quality<unknown>) =>
   HIGHEST_SCORE[a.verdict] > HIGHEST_SCORE[b.verdict];
-
-export const percent = (share: number) => `${Math.round(100 * share)}%`;

@@ -3,7 +3,8 @@ import { IDENTITY, type Space, type Transform } from '../imaging/space';
 import { anatomyImage } from './anatomy-image';
 import { unitImage } from './information';
 import { affineBetween, imagesOf, type Anatomy, type ScanImages } from './inputs';
-import { checkpointsOf, partOf, type Job } from './job';
+import type { JobOptions } from '../contract/job';
+import { checkpointsOf, partOf } from './job';
 import { blankQuality, hasBetterVerdict } from './quality';
 import { classedByValue, pointsInHead, searchPose, startingPoses, type RigidLevel } from './rigid-fit';
 import { judgePose, type RigidQuality } from './rigid-quality';
@@ -16,7 +17,7 @@ export interface Registration {
   quality: RigidQuality;
 }
 
-export interface RegistrationOptions extends Job {
+export interface RegistrationOptions extends JobOptions {
   /** The user's own alignment, with the same ends as the result. */
   start?: Transform;
 }

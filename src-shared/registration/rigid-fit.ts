@@ -3,14 +3,8 @@ import { Random } from '../numerics/random';
 import { informationCost, pickClassed, unitImage, type ClassedPoints, type UnitImage } from './information';
 import { interpolate } from './interpolation';
 import type { Checkpoint } from './job';
-import {
-  about,
-  bestMove,
-  RIGID_MOVES,
-  rotationBy,
-  type LinearProblem,
-  type PlacementCost,
-} from './linear-moves';
+import { about, rotationBy } from '../imaging/pose';
+import { bestMove, RIGID_MOVES, type LinearProblem, type PlacementCost } from './linear-moves';
 import { centroid, indicesInView, movePoints, pickPoints, pointCount, type Points } from './points';
 import { coarsened } from './smoothing';
 import { tissueLevel } from './working-image';

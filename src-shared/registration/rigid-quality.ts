@@ -1,8 +1,9 @@
 import { median } from 'simple-statistics';
 import { invert, transform, type Affine, type Grid, type Vec3 } from '../imaging/grid';
-import { shiftBy } from './linear-moves';
+import { shiftBy } from '../imaging/pose';
 import { indicesInView, meanDistanceMm, movePoints } from './points';
-import { judge, percent, type Quality } from './quality';
+import { percent } from '../text/format';
+import { judge, type Quality } from './quality';
 import { octantsOf, refinePose, sharedPoints, type RigidLevel } from './rigid-fit';
 
 export interface RigidMeasures {

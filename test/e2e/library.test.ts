@@ -240,7 +240,7 @@ test('faulty timing is repaired at import, and a site’s protocol is applied to
   for (const name of ['Repaired', 'Unlabelled'])
     await page.getByRole('article').filter({ hasText: name }).getByRole('checkbox').check();
   await window.button('Apply a protocol…').click();
-  await window.button('Fit 2 studies').click();
+  await window.button('Fit 2 scans').click();
   await page.getByRole('row', { name: /Repaired.*Fitted MRTM2/ }).waitFor();
   await page.getByRole('row', { name: /Unlabelled.*Failed.*Left-Cerebellum-Cortex/ }).waitFor();
   await window.button('Done').click();

@@ -11,7 +11,7 @@ import { SERVICES } from '#main/pacs/dimse/services';
 import { send as sendInstances } from '#main/pacs/operations';
 import { listOutgoing } from '#main/pacs/outgoing';
 import { COLOUR_MAPS } from '#shared/display/colour-maps';
-import { resampleNearest } from '#shared/imaging/resample';
+import { resample } from '#shared/imaging/resample';
 import { freePort, isListening, LOOPBACK, startArchive } from '#test/support/archive';
 import { TEST_PATIENT, writeDicomSeries } from '#test/support/dicom-series';
 import { scratchFolders } from '#test/support/files';
@@ -190,7 +190,9 @@ test("a NIfTI study needs the patient's identity, and its map and regions come b
   const { header } = await openSeries(out);
   expect(header.patient).toMatchObject({ name: '山田^<b>', id: '7' });
   const saved = await readSavedMap(maps, 'DVR');
-  expect(resampleNearest(await readImage(out), saved.grid).values).toEqual(saved.values);
+  expect(resample(await readImage(out), saved.grid, { interpolation: 'labels' }).values).toEqual(
+    saved.values,
+  );
 
   const regions = window.page.getByRole('region', { name: 'Regions' }).getByRole('listitem');
   const volumes = async () => (await regions.allTextContents()).map((text) => text.match(/[\d.]+ mL/)[0]);

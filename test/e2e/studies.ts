@@ -5,7 +5,7 @@ import { writeNiftiPlanes } from '#main/formats/nifti/write';
 import { writePhantom } from '#main/formats/phantom-files';
 import { openSeries, readVolume } from '#main/formats/registry';
 import { affineFromColumns, column, planeLength, transform, voxelCount } from '#shared/imaging/grid';
-import { resampleNearest } from '#shared/imaging/resample';
+import { resample } from '#shared/imaging/resample';
 import { Phantom } from '#shared/simulation/phantom/phantom';
 import { GIVE_UP_MS, launch } from './app.js';
 
@@ -33,7 +33,7 @@ export async function writeReordered(phantom, petFile, folder) {
       values.set(plane, filled);
       filled = (filled + plane.length) % values.length;
       if (filled) continue;
-      const frame = resampleNearest({ grid: phantom.grid, values }, grid).values;
+      const frame = resample({ grid: phantom.grid, values }, grid, { interpolation: 'labels' }).values;
       for (let at = 0; at < frame.length; at += planeLength(grid))
         yield frame.subarray(at, at + planeLength(grid));
     }

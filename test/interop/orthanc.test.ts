@@ -6,7 +6,7 @@ import { openSeries, readVolume } from '#main/formats/registry';
 import { findSeries, send } from '#main/pacs/operations';
 import { listOutgoing } from '#main/pacs/outgoing';
 import { peerOf } from '#main/cli/pacs-options';
-import { resampleNearest } from '#shared/imaging/resample';
+import { resample } from '#shared/imaging/resample';
 import { Phantom } from '#shared/simulation/phantom/phantom';
 import { REFERENCE_REGIONS } from '#shared/simulation/phantom/tissues';
 import { LOOPBACK } from '#test/support/archive';
@@ -84,7 +84,7 @@ describe.each(['dimse', 'dicomweb'])('Orthanc by %s', (protocol) => {
     expect(dumpsOf(filesIn(back))).toEqual(dumpsOf(filesIn(exported)));
     const fitted = await readVolume(await openSeries(map));
     const archived = await readVolume(await openSeries(back, { series: '902' }));
-    expect(resampleNearest(archived, fitted.grid).values).toEqual(fitted.values);
+    expect(resample(archived, fitted.grid, { interpolation: 'labels' }).values).toEqual(fitted.values);
   });
 
   test('killed in the middle of a send, it leaves a true status for each instance, and a retry completes', async () => {

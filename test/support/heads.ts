@@ -14,7 +14,7 @@ import {
   type Vec3,
   type Volume,
 } from '#shared/imaging/grid';
-import { resampleNearest } from '#shared/imaging/resample';
+import { resample } from '#shared/imaging/resample';
 import type { Space } from '#shared/imaging/space';
 import { meanDistanceMm, movePoints, pointAt, type Points } from '#shared/registration/points';
 import { blur } from '#shared/registration/smoothing';
@@ -180,10 +180,14 @@ export function slicesOf<T extends Samples>(
 export function storedSagittally<T extends Samples>(image: Volume<T>): Volume<T> {
   const [width, height, depth] = image.grid.size;
   const toOld = affineFromColumns([0, -1, 0], [0, 0, 1], [-1, 0, 0], [width - 1, height - 1, 0]);
-  return resampleNearest(image, {
-    size: [height, depth, width],
-    voxelToRas: compose(image.grid.voxelToRas, toOld),
-  });
+  return resample(
+    image,
+    {
+      size: [height, depth, width],
+      voxelToRas: compose(image.grid.voxelToRas, toOld),
+    },
+    { interpolation: 'labels' },
+  );
 }
 
 export function dice(a: Samples, b: Samples, isMember: (label: number) => boolean): number {

@@ -13,7 +13,7 @@ import { product, sum } from '#shared/numerics/vectors';
 import { rankMethods, type Advice, type Tissue } from '#shared/trust/advice';
 import { goldStandardFits } from '#shared/trust/agreement';
 import { addNoiseSums, correlationWidthMm, type NoiseSums } from '#shared/trust/noise-survey';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import type { Analyser } from '../fit/analyser';
 import { resolveRegions, type AnalysisInputs } from '../prepare/preparation';
 import { findTissues } from './tissues';

@@ -14,7 +14,7 @@ import type { Frames } from '#shared/acquisition/frames';
 import { lateWeights } from '#shared/acquisition/late-uptake';
 import { quantile, sortedFinite } from '#shared/numerics/statistics';
 import { shares } from '#shared/numerics/vectors';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import type { Survey } from '../prepare/survey';
 import type { TissueSlice } from '../threads/advice-tasks';
 
@@ -49,7 +49,8 @@ const fromOtherFrames = (frames: Frames, curve: number[]) =>
 
 /** Late uptake follows binding and early uptake follows delivery, so the two together tell kinetics apart. */
 function classify(late: Float32Array[], early: Float32Array[]): Uint16Array[] {
-  const [allLate, allEarly] = [late, early].map((slices) => slices.flatMap((values) => [...values]));
+  const allLate = late.flatMap((values) => [...values]);
+  const allEarly = early.flatMap((values) => [...values]);
   const lateBand = bandsOf(allLate, LATE_BANDS);
   const bands = allLate.map(lateBand);
   const earlyBand = Array.from({ length: LATE_BANDS }, (_, band) =>

@@ -17,7 +17,7 @@ import {
   type TimingSettings,
 } from '#shared/acquisition/timing';
 import { timingAsTaken } from '#shared/acquisition/timing-as-taken';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import type { SlicePool } from '../threads/pool';
 import {
   prepare,

@@ -5,7 +5,8 @@ import { methodById } from '#shared/kinetics/methods/registry';
 import { resolveTiming, timingSettingsOf } from '#shared/acquisition/timing';
 import { checksumsOf, type Checksum } from '#main/formats/files/checksum';
 import { withoutDicomNames } from '#main/formats/series-name';
-import type { JobOptions, SeriesSource } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
+import type { SeriesSource } from '#main/formats/source';
 import { Analyser } from './analyser';
 import {
   gatherInputs,

@@ -1,5 +1,5 @@
 import { planeLength, sameGrid, voxelCount, type Grid, type Samples } from '#shared/imaging/grid';
-import { resampleNearest, samplesLike } from '#shared/imaging/resample';
+import { resample, samplesLike } from '#shared/imaging/resample';
 import { NiftiWriter } from '#main/formats/nifti/write';
 import type { Scan } from '../scan/scan';
 
@@ -31,7 +31,9 @@ export class MapWriter {
 
   async close(): Promise<void> {
     if (this.whole)
-      await this.file.write(resampleNearest({ grid: this.grid, values: this.whole }, this.fileGrid).values);
+      await this.file.write(
+        resample({ grid: this.grid, values: this.whole }, this.fileGrid, { interpolation: 'labels' }).values,
+      );
     await this.file.close();
   }
 

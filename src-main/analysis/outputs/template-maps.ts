@@ -4,7 +4,7 @@ import { voxelCount, type Grid } from '#shared/imaging/grid';
 import { countVoxels, gather, scatter, sliceOfSet, type VoxelSet } from '#shared/imaging/voxel-set';
 import type { Warp } from '#shared/registration/warp';
 import { compressedNifti } from '#main/formats/nifti/write';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 
 const MNI_152_CODE = 4;
 

@@ -12,7 +12,7 @@ import { statusFindings } from '#shared/trust/findings';
 import { writeTogether, type GroupOptions, type Stage } from '#main/formats/files/atomic-file';
 import type { Checksum } from '#main/formats/files/checksum';
 import type { ScanSample } from '#main/formats/scan-sample';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import { jsonText } from '#main/formats/files/text-file';
 import { mappedMethods } from '../fit/analyser';
 import type { Scan } from '../scan/scan';

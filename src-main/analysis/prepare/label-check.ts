@@ -6,7 +6,7 @@ import { countVoxels, unionOfSets } from '#shared/imaging/voxel-set';
 import type { ScanImages } from '#shared/registration/inputs';
 import { DISPLACEMENT_MM, FEWEST_ML, judgeLabels, roughDisplacementMm } from '#shared/registration/label-fit';
 import { recordOf } from '#shared/trust/registration-findings';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import type { Survey } from './survey';
 
 /** Regions that stay this close on blocks of 8 mm are not worth the full check, which takes a second or two. */

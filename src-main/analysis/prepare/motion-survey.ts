@@ -9,7 +9,7 @@ import { againstPose, type MeasuredMotion } from '#shared/registration/motion/es
 import type { NoHead } from '#shared/registration/motion/head-images';
 import { heldPoses, labelledPose } from '#shared/registration/motion/labelled-pose';
 import { LEAST_LABELLED_ML } from '#shared/trust/motion-findings';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import type { Scan } from '../scan/scan';
 import type { SlicePool } from '../threads/pool';
 import type { Poses } from './realign';

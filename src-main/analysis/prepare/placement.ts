@@ -10,7 +10,7 @@ import { registerAnatomy } from '#shared/registration/register';
 import { chainWarp, type Warp } from '#shared/registration/warp';
 import { recordOf, refuseFailure } from '#shared/trust/registration-findings';
 import { loadAtlas } from '#main/formats/atlas-files';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 
 export interface PlacedAnatomy extends Anatomy {
   /** From the anatomy to the scan. */

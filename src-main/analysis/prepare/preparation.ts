@@ -42,7 +42,7 @@ import {
   scanLengthFindings,
 } from '#shared/trust/findings';
 import { motionFindings, unplacedRegionFindings } from '#shared/trust/motion-findings';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import type { Survey } from './survey';
 
 /** What belongs to one scan, beside its voxels. */
@@ -128,9 +128,8 @@ export function resolveRegions(inputs: AnalysisInputs, requested: ScanProtocol, 
   const { regions, referenceTable, blood = [] } = inputs;
   const usual = needsUsualReference(requested, inputs) ? usualReference(timing.acquisition.tracer) : null;
   const protocol = usual ? { ...requested, reference: [usual.value] } : requested;
-  const [referenceRegions, highBindingRegions] = [protocol.reference, protocol.highBinding].map((names) =>
-    selectRegions(regions, names),
-  );
+  const referenceRegions = selectRegions(regions, protocol.reference);
+  const highBindingRegions = selectRegions(regions, protocol.highBinding);
   const referenceVoxels = referenceRegions.length ? unionOfSets(voxelsOf(referenceRegions), grid) : null;
   if (referenceVoxels?.length === 0) throw new InputError('The reference region is empty.');
   const fromTable =

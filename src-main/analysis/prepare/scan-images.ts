@@ -1,5 +1,5 @@
 import type { ScanImages } from '#shared/registration/inputs';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import type { Survey } from './survey';
 import { framesOfStack, readMeanImage } from './voxel-reader';
 

@@ -1,6 +1,6 @@
 import type { FileHandle } from 'node:fs/promises';
 import { openScratchFile } from '#main/formats/files/scratch-file';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import type { Scan } from '../scan/scan';
 import type { SlicePool } from '../threads/pool';
 import type { PreparationStep } from './steps';

@@ -5,7 +5,7 @@ import { MASK, quantileOfPlanes, thresholdAndFill } from '#shared/imaging/mask';
 import { setFromMask, stackSlices, type VoxelSet } from '#shared/imaging/voxel-set';
 import { hottestCurve } from '#shared/kinetics/planning/folds';
 import { product, shares } from '#shared/numerics/vectors';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import type { Scan } from '../scan/scan';
 import type { SlicePool } from '../threads/pool';
 import type { SetTotals } from '../threads/survey-tasks';

@@ -12,7 +12,7 @@ import type { Frames } from '#shared/acquisition/frames';
 import { foldsOf, sumsOfOthers } from '#shared/kinetics/planning/folds';
 import { CLASS_LIMITS, HIGH_BINDING_WITHIN } from '#shared/kinetics/planning/tissue-curves';
 import { meanOfVectors } from '#shared/numerics/vectors';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import type { MeanCurve, VoxelReader } from './voxel-reader';
 
 /** About one putamen: less would be too noisy, and more would not fit a striatum. */

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { voxelCount, type Volume } from '#shared/imaging/grid';
 import { sliceOfSet, type VoxelSet } from '#shared/imaging/voxel-set';
 import { plusScaled, scaled, shares } from '#shared/numerics/vectors';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import type { SlicePool } from '../threads/pool';
 import type { FrameStack } from '../threads/slice-reader';
 import type { SetTotals } from '../threads/survey-tasks';

@@ -2,9 +2,10 @@ import { open, type FileHandle } from 'node:fs/promises';
 import type { SeriesHeader } from '#shared/contract/scan';
 import { planeLength, sameGrid, voxelCount, type Grid } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
-import { resampleNearest } from '#shared/imaging/resample';
+import { resample } from '#shared/imaging/resample';
 import { openScratchFile } from '#main/formats/files/scratch-file';
-import type { JobOptions, SeriesSource } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
+import type { SeriesSource } from '#main/formats/source';
 
 const WRITE_VOXELS = 1 << 20;
 
@@ -38,7 +39,9 @@ async function writeVoxels(source: SeriesSource, handle: FileHandle, job: JobOpt
   let writing = Promise.resolve();
 
   const flush = async () => {
-    const values = reorder ? resampleNearest({ grid, values: block }, target).values : block;
+    const values = reorder
+      ? resample({ grid, values: block }, target, { interpolation: 'labels' }).values
+      : block;
     await writing;
     writing = handle
       .write(new Uint8Array(values.buffer, 0, 4 * filled))

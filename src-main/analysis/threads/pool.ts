@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { unpackError } from '#main/formats/files/packed-error';
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 import { Thread } from '#main/formats/files/thread';
 import type { ContextOf, ItemOf, Reply, Request, ResultOf, TaskName } from './tasks';
 import source from './thread?thread';

@@ -132,7 +132,7 @@ export function importHandlers({ library, files, jobWorker }: Context): Handlers
       refuseErrors(header.problems);
       if (kind === 'dynamic') resolveTiming(header.acquisition, header.frameCount, everyFrame(corrections));
       if (besideId && namesOtherPatient(header.patient, library.series.summary(besideId).patient)) {
-        throw new InputError('This series belongs to another patient, so it cannot join this study.');
+        throw new InputError('This series belongs to another patient, so it cannot join this scan.');
       }
       const patient = header.patient ?? { ...typed, birthDate: '', sex: '' };
       const filing: Filing = { kind, patient, corrections, besideId };

@@ -4,7 +4,7 @@ import { backUp, restore } from '#main/library/backup';
 import type { libraryCalls } from '#shared/contract/ipc/library';
 import { parseProtocol, storedProtocol } from '#shared/contract/stored/protocol';
 import type { Context, Handlers } from '../context';
-import { enableStudyCommands } from '../menu';
+import { enableScanCommands } from '../menu';
 import { saveFromResults } from '../save-from-results';
 
 export function libraryHandlers(context: Context): Handlers<typeof libraryCalls> {
@@ -60,7 +60,7 @@ export function libraryHandlers(context: Context): Handlers<typeof libraryCalls>
 
     'series.open'({ seriesId }) {
       const series = library.series.read(seriesId);
-      enableStudyCommands(true);
+      enableScanCommands(true);
       return {
         series,
         regions: library.regions.list(seriesId),
@@ -69,7 +69,7 @@ export function libraryHandlers(context: Context): Handlers<typeof libraryCalls>
       };
     },
     'series.close'() {
-      enableStudyCommands(false);
+      enableScanCommands(false);
       closeGuard.hasUnsaved = false;
       seriesWorker.retire('fit');
     },

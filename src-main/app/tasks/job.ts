@@ -1,4 +1,4 @@
-import type { JobOptions } from '#main/formats/source';
+import type { JobOptions } from '#shared/contract/job';
 
 /** What a task of the utility process is given beside its input. */
 export interface TaskJob extends Required<JobOptions> {

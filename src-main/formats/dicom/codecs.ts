@@ -33,7 +33,8 @@ const rle: Codec = async (encoded, pixelCount, bytesPerPixel) => {
 /** The samples that a JPEG, JPEG-LS or JPEG 2000 stream declares in its own header. */
 function declaredSamples(stream: Buffer): number {
   if (stream.readUInt16BE(0) === MARKERS.jpeg2000Start) {
-    const [width, height] = [8, 12].map((at) => stream.readUInt32BE(at) - stream.readUInt32BE(at + 8));
+    const width = stream.readUInt32BE(8) - stream.readUInt32BE(16);
+    const height = stream.readUInt32BE(12) - stream.readUInt32BE(20);
     return width * height * stream.readUInt16BE(40);
   }
   let at = 2;

@@ -2,7 +2,7 @@ import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { InputError } from '#shared/contract/problem';
-import type { JobOptions } from '../source';
+import type { JobOptions } from '#shared/contract/job';
 import { isZip, listZip, type ZipMember } from '../files/zip';
 import type { Attributes } from './attributes';
 import { readDicomFile, readZippedDicom } from './part10';

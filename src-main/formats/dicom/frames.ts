@@ -61,7 +61,8 @@ async function withoutCopies(title: string, images: Slice[]): Promise<Slice[]> {
     const previous = kept.at(-1);
     if (!previous || byTime(previous, image)) kept.push(image);
     else if (!(await isCopy(previous, image))) {
-      const [one, other] = [previous, image].map(({ store }) => basename(store.path));
+      const one = basename(previous.store.path);
+      const other = basename(image.store.path);
       throw new InputError(
         `${title} has different images at the same position and time (${one} and ${other}). ` +
           'It may be gated, or two reconstructions may be mixed.',

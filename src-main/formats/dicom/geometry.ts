@@ -45,7 +45,8 @@ function groupByDepth(slices: readonly Slice[], normal: Vec3): { depthMm: number
 export function layOut(title: string, image: Attributes, slices: readonly Slice[], sparse = false): Layout {
   const cosines = image.numbers('ImageOrientationPatient');
   const [rowSpacingMm, columnSpacingMm] = image.numbers('PixelSpacing');
-  const [alongRow, downColumn] = [0, 3].map((first) => eachAxis((axis) => cosines[first + axis]));
+  const alongRow = eachAxis((axis) => cosines[axis]);
+  const downColumn = eachAxis((axis) => cosines[3 + axis]);
   const normal = cross(alongRow, downColumn);
   const isPlaced = slices.every(({ positionLps }) => positionLps.every(Number.isFinite));
   if (!(Math.abs(Math.hypot(...normal) - 1) < 0.01 && rowSpacingMm > 0 && columnSpacingMm > 0 && isPlaced)) {

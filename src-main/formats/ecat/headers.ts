@@ -65,7 +65,9 @@ export async function readMatrices(reader: BlockReader, fileName: string): Promi
     const directory = await readBlock(next);
     next = directory.readInt32BE(4);
     for (let entry = 1; entry <= Math.min(directory.readInt32BE(12), ENTRIES_PER_DIRECTORY); entry++) {
-      const [id, blockNumber, , status] = [0, 4, 8, 12].map((at) => directory.readInt32BE(16 * entry + at));
+      const id = directory.readInt32BE(16 * entry);
+      const blockNumber = directory.readInt32BE(16 * entry + 4);
+      const status = directory.readInt32BE(16 * entry + 12);
       if (status !== 1 && status !== 2) continue;
       const frame = id & 0x1ff;
       if (byFrame.has(frame)) {

@@ -38,9 +38,9 @@ function kineticShapes(setup: FitSetup, weights: number[]): number[][] {
  * Its own are mostly noise, which would pass for kinetics and make a Logan plot seem better determined.
  */
 function withNeighboursShape([own, ...finer]: Float32Array[], neighbours: Neighbourhood): Float32Array[] {
-  const [around, ...smoothed] = [own, ...finer].map((row) =>
-    neighbours.mean(row, neighbours.pixels(SHAPE_SMOOTHING_MM)),
-  );
+  const smooth = (row: typeof own) => neighbours.mean(row, neighbours.pixels(SHAPE_SMOOTHING_MM));
+  const around = smooth(own);
+  const smoothed = finer.map(smooth);
   for (let v = 0; v < own.length; v++) {
     const ratio = Math.max(0, Math.min(2, own[v] / around[v])) || 0;
     for (const row of smoothed) row[v] *= ratio;

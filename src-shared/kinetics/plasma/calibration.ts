@@ -15,12 +15,13 @@ export function calibrate(automatic: NamedSamples, manual: NamedSamples, problem
     [min - REACH_MIN, min, min + REACH_MIN].every((at) => isSampledAt(automatic, at));
   const shared = samplesWhere(manual, (min, value) => min > BOLUS_MIN && value > 0 && covered(min));
   if (shared.timeMin.length < LEAST_PAIRS) return automatic;
-  const [before, after] = [-REACH_MIN, REACH_MIN].map((offset) =>
+  const integralsUpTo = (offset: number) =>
     integralsAt(
       automatic,
       shared.timeMin.map((min) => min + offset),
-    ),
-  );
+    );
+  const before = integralsUpTo(-REACH_MIN);
+  const after = integralsUpTo(REACH_MIN);
   const factor = medianOf(shared.values.map((value, i) => (2 * REACH_MIN * value) / (after[i] - before[i])));
   if (!(factor > 0 && factor < Infinity)) return automatic;
   const large = Math.abs(factor - 1) > TOLERATED_DISAGREEMENT;

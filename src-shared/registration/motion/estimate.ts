@@ -17,7 +17,8 @@ import { IDENTITY } from '../../imaging/space';
 import { sum } from '../../numerics/vectors';
 import { headImages, type HeadImages, type NoHead } from './head-images';
 import { registerFrame, type Registered } from './register-frame';
-import { distanceMm, parametersOf, poseOf, probesOf, shiftBy, type PoseParameters } from './rigid';
+import { shiftBy } from '../../imaging/pose';
+import { distanceMm, parametersOf, affineOfParameters, probesOf, type PoseParameters } from './rigid';
 
 /** Before this the tracer is still arriving, and each frame shows a different picture. */
 const FROM_MIN = 0.7;
@@ -185,7 +186,7 @@ function restingPose(head: HeadImages, registered: Registered[], minutes: number
   const mean = parameters[0].map(
     (_, at) => sum(parameters.map((own, member) => weights[member] * own[at])) / sum(weights),
   );
-  return poseOf(mean as PoseParameters, head.centreMm);
+  return affineOfParameters(mean as PoseParameters, head.centreMm);
 }
 
 /** The head's centre, about which it turns, and places spread through it, over which a movement is averaged. */

@@ -5,7 +5,8 @@ import { addTo } from '../../imaging/coarse-series';
 import { compose, invert, type Affine } from '../../imaging/grid';
 import { linearSampler } from '../../imaging/resample';
 import type { HeadImages } from './head-images';
-import { poseOf, shiftBy, type PoseParameters } from './rigid';
+import { shiftBy } from '../../imaging/pose';
+import { affineOfParameters, type PoseParameters } from './rigid';
 
 const POSE_UNKNOWNS = 6;
 /** The distance at which a turn is compared with a shift: about the mean of a brain's points from its centre. */
@@ -152,7 +153,7 @@ export function registerFrame(
     const step = solution.slice(0, POSE_UNKNOWNS).map((value, at) => -value / (at < 3 ? 1 : RADIUS_MM));
     const stepMm = Math.hypot(...solution.slice(0, POSE_UNKNOWNS));
     if (!Number.isFinite(stepMm)) return { pose: start, errorMm: Infinity, misfit: Infinity };
-    pose = compose(pose, poseOf(step as PoseParameters, head.centreMm));
+    pose = compose(pose, affineOfParameters(step as PoseParameters, head.centreMm));
     if (stepMm < SETTLED_MM || round === MOST_STEPS) {
       const variances = covariance.diag().slice(0, POSE_UNKNOWNS);
       // Averaged over a sphere, a turn moves points by √(2/3) of its arc.

@@ -1,6 +1,5 @@
 import {
   affineFromColumns,
-  compose,
   cross,
   dot,
   eachAxis,
@@ -8,12 +7,11 @@ import {
   type Affine,
   type Vec3,
 } from '../../imaging/grid';
+import { about } from '../../imaging/pose';
 import type { HeadImages } from './head-images';
 
 /** A shift in mm, and then a rotation vector in radians, about the head's centre. */
 export type PoseParameters = [number, number, number, number, number, number];
-
-export const shiftBy = (mm: Vec3) => affineFromColumns([1, 0, 0], [0, 1, 0], [0, 0, 1], mm);
 
 /** Rodrigues' formula. */
 function rotation(vector: Vec3): Affine {
@@ -32,12 +30,11 @@ function rotation(vector: Vec3): Affine {
   return affineFromColumns(...turned, [0, 0, 0]);
 }
 
-export function poseOf([x, y, z, ...turn]: PoseParameters, centreMm: Vec3): Affine {
-  const back = shiftBy([centreMm[0] + x, centreMm[1] + y, centreMm[2] + z]);
-  return compose(back, compose(rotation(turn), shiftBy(eachAxis((axis) => -centreMm[axis]))));
+export function affineOfParameters([x, y, z, ...turn]: PoseParameters, centreMm: Vec3): Affine {
+  return about(centreMm, rotation(turn), [centreMm[0] + x, centreMm[1] + y, centreMm[2] + z]);
 }
 
-/** The inverse of `poseOf`, for turns of under half a circle. */
+/** The inverse of `affineOfParameters`, for turns of under half a circle. */
 export function parametersOf(pose: Affine, centreMm: Vec3): PoseParameters {
   const moved = transform(pose, centreMm);
   const skew = eachAxis((i) => (pose[(i + 2) % 3][(i + 1) % 3] - pose[(i + 1) % 3][(i + 2) % 3]) / 2);

@@ -51,7 +51,8 @@ export function* runCondition(
   referenceSeed: number,
 ) {
   const plasma = fineCurve(seoPlasma, frames);
-  const [reference, curve] = [REFERENCE, HIPPOCAMPUS].map((rates) => tissueCurve(plasma, frames, rates));
+  const reference = tissueCurve(plasma, frames, REFERENCE);
+  const curve = tissueCurve(plasma, frames, HIPPOCAMPUS);
   const side = Math.min(LARGEST_TILE, Math.ceil(Math.sqrt(count / LEAST_TILES)));
   const width = side + 2 * MARGIN;
   const tileCount = Math.ceil(count / side ** 2);

@@ -14,7 +14,8 @@ import {
   type Volume,
 } from '../../imaging/grid';
 import { linearSampler } from '../../imaging/resample';
-import { poseOf, shiftBy } from '../../registration/motion/rigid';
+import { shiftBy } from '../../imaging/pose';
+import { affineOfParameters } from '../../registration/motion/rigid';
 import { movePoints, type Points } from '../../registration/points';
 import { slicePositions } from '../../registration/warp';
 import { tissueIndex, type TissueKind } from './tissues';
@@ -24,7 +25,7 @@ const RADIANS_PER_DEGREE = Math.PI / 180;
 /** A shift (right, forwards, up), and a turn about those three axes through the brain's centre. */
 function pose(shiftMm: Vec3, [nod, roll, shake]: Vec3): Affine {
   const turn: Vec3 = [nod * RADIANS_PER_DEGREE, roll * RADIANS_PER_DEGREE, shake * RADIANS_PER_DEGREE];
-  return poseOf([...shiftMm, ...turn], BRAIN_CENTRE);
+  return affineOfParameters([...shiftMm, ...turn], BRAIN_CENTRE);
 }
 
 /** The template is larger than most heads. */

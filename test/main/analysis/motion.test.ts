@@ -4,7 +4,7 @@ import { invert, planeLength, voxelCount } from '#shared/imaging/grid';
 import { resample } from '#shared/imaging/resample';
 import { IDENTITY } from '#shared/imaging/space';
 import { fitCurves } from '#shared/kinetics/fitting/curve-fit';
-import { distanceMm, poseOf } from '#shared/registration/motion/rigid';
+import { distanceMm, affineOfParameters } from '#shared/registration/motion/rigid';
 import { Phantom } from '#shared/simulation/phantom/phantom';
 import { analysers, inputsOf, protocolFor } from '#test/support/phantom-study';
 
@@ -30,7 +30,7 @@ const { grid, acquisition } = phantom;
 const still = framesOf(phantom);
 const inputs = inputsOf(phantom);
 const pose = (shiftMm, degrees) =>
-  poseOf([...shiftMm, ...degrees.map((angle) => (angle * Math.PI) / 180)], [0, -20, -20]);
+  affineOfParameters([...shiftMm, ...degrees.map((angle) => (angle * Math.PI) / 180)], [0, -20, -20]);
 
 /** `poseAt` takes minutes, and gives where the resting head's points then lie. */
 async function scanOf(poseAt, own = acquisition, frames = still) {

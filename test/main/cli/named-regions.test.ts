@@ -8,7 +8,8 @@ import { BRAIN_CENTRE, TEMPLATE_GRID } from '#shared/atlas/atlas';
 import { labelsFrom, atlasVoxelsOn } from '#shared/atlas/labels';
 import { compose } from '#shared/imaging/grid';
 import { resample } from '#shared/imaging/resample';
-import { parametersOf, poseOf, shiftBy } from '#shared/registration/motion/rigid';
+import { shiftBy } from '#shared/imaging/pose';
+import { parametersOf, affineOfParameters } from '#shared/registration/motion/rigid';
 import { Phantom } from '#shared/simulation/phantom/phantom';
 import { SCAN_TO_ANATOMY } from '#shared/simulation/phantom/realistic-head';
 import { shippedAtlas } from '#test/support/atlas';
@@ -174,7 +175,7 @@ describe('an unaligned T1 image with labels on it', () => {
 });
 
 describe('labels of another day', () => {
-  const otherDay = poseOf([7, -5, 6, 0.08, 0, -0.06], BRAIN_CENTRE);
+  const otherDay = affineOfParameters([7, -5, 6, 0.08, 0, -0.06], BRAIN_CENTRE);
 
   it('are carried over from their own scan', async () => {
     const other = await saveScan('other_pet', movedGrid(otherDay));

@@ -8,11 +8,11 @@ import { atlasRegions, type AtlasRegions } from '#shared/atlas/regions';
 import { FREESURFER_LABELS, isCortex, STRUCTURES } from '#shared/atlas/structures';
 import { mapInTemplate } from '#shared/atlas/to-template';
 import { compose } from '#shared/imaging/grid';
-import { resampleNearest } from '#shared/imaging/resample';
+import { resample } from '#shared/imaging/resample';
 import { placeGrid } from '#shared/imaging/space';
 import { gather, paintSet } from '#shared/imaging/voxel-set';
 import { fitAtlas, type AtlasFit } from '#shared/registration/fit-atlas';
-import { about, rotationBy, scaleBy, shiftBy } from '#shared/registration/linear-moves';
+import { about, rotationBy, scaleBy, shiftBy } from '#shared/imaging/pose';
 import { blur } from '#shared/registration/smoothing';
 import { ATLAS_FOLDER, shippedAtlas } from '#test/support/atlas';
 import {
@@ -124,8 +124,8 @@ describe('a static scan, tilted by 30°, in sagittal slices', () => {
     paintSet(voxelsOf('Left-Thalamus'), values, 3);
     const carried = await mapInTemplate({ grid: late.grid, values }, fit.warp);
     expect(new Set(carried.values)).toEqual(new Set([NaN, 3]));
-    const thalamus = resampleNearest(template.labels, TEMPLATE_GRID).values.map((label) =>
-      label === 10 ? 3 : 0,
+    const thalamus = resample(template.labels, TEMPLATE_GRID, { interpolation: 'labels' }).values.map(
+      (label) => (label === 10 ? 3 : 0),
     );
     expect(dice(carried.values, thalamus, (value) => value === 3)).toBeGreaterThan(0.9);
   });

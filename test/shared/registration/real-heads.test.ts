@@ -6,10 +6,10 @@ import { describe, expect, it } from 'vitest';
 import { atlasRegions, type AtlasRegions } from '#shared/atlas/regions';
 import { isCortex } from '#shared/atlas/structures';
 import { compose, type Affine, type Volume } from '#shared/imaging/grid';
-import { resampleNearest } from '#shared/imaging/resample';
+import { resample } from '#shared/imaging/resample';
 import { gather, setFromMask, type VoxelSet } from '#shared/imaging/voxel-set';
 import { fitAtlas } from '#shared/registration/fit-atlas';
-import { rotationBy, shiftBy } from '#shared/registration/linear-moves';
+import { rotationBy, shiftBy } from '#shared/imaging/pose';
 import { registerAnatomy } from '#shared/registration/register';
 import { readFrames, shippedAtlas } from '#test/support/atlas';
 import { ANATOMY, dice, errorMm, meanDice, SCAN, templateHead } from '#test/support/heads';
@@ -127,7 +127,10 @@ it.skipIf(!TEMPLATE_SCAN)('a real scan in template space keeps the atlas where i
   const [late] = await readFrames(TEMPLATE_SCAN!);
   const { warp, quality } = await fitAtlas(atlas, { space: SCAN, late });
   const { labels } = await atlasRegions(atlas, warp, late.grid);
-  const overlap = meanDice(labels.values, resampleNearest(templateHead(atlas).labels, late.grid).values);
+  const overlap = meanDice(
+    labels.values,
+    resample(templateHead(atlas).labels, late.grid, { interpolation: 'labels' }).values,
+  );
   console.log(`Dice against the atlas as it lies: ${overlap.toFixed(3)}`);
   expect(quality.verdict).toBe('good');
   expect(overlap).toBeGreaterThan(0.75);

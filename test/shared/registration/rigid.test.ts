@@ -4,7 +4,7 @@ import { compose, invert, type Affine, type Samples, type Volume } from '#shared
 import { IDENTITY, placeGrid, type Space } from '#shared/imaging/space';
 import { setsFromLabels } from '#shared/imaging/voxel-set';
 import { judgeLabels } from '#shared/registration/label-fit';
-import { about, rotationBy, scaleBy, shiftBy } from '#shared/registration/linear-moves';
+import { about, rotationBy, scaleBy, shiftBy } from '#shared/imaging/pose';
 import { registerAnatomy, registerScans } from '#shared/registration/register';
 import { blur } from '#shared/registration/smoothing';
 import { shippedAtlas } from '#test/support/atlas';

@@ -39,10 +39,9 @@ function framingOf({ grid, values }: Volume): Framing {
   }
   const spacing = spacingMm(grid);
   const sideMm = MARGIN * Math.max(...[0, 1].map((axis) => (high[axis] - low[axis] + 1) * spacing[axis]));
-  const [from, to] = [-0.5, 0.5].map((half) =>
-    eachAxis((axis) => (axis === 2 ? 0 : (low[axis] + high[axis]) / 2 + (half * sideMm) / spacing[axis])),
-  );
-  return { width: CAPTURE.image.side, height: CAPTURE.image.side, from, to };
+  const corner = (half: number) =>
+    eachAxis((axis) => (axis === 2 ? 0 : (low[axis] + high[axis]) / 2 + (half * sideMm) / spacing[axis]));
+  return { width: CAPTURE.image.side, height: CAPTURE.image.side, from: corner(-0.5), to: corner(0.5) };
 }
 
 /** All that is the same on every slice: titles, sides and the colour bar. */

@@ -5,7 +5,7 @@ import { STATUS_MEASURE } from '#shared/contract/ipc/records';
 import { InputError } from '#shared/contract/problem';
 import type { Patient, SeriesHeader } from '#shared/contract/scan';
 import type { Volume } from '#shared/imaging/grid';
-import { resampleNearest } from '#shared/imaging/resample';
+import { resample } from '#shared/imaging/resample';
 import { methodById } from '#shared/kinetics/methods/registry';
 import type { Checksum } from '../../files/checksum';
 import { stableUid } from '../encode';
@@ -87,7 +87,7 @@ export function cleanRecord(record: MapRecord): MapRecord {
 
 /** Anatomy only where the map has estimates: the face, and any text in the corners, are left out. */
 export function beneathMapOnly(anatomy: Volume, map: Volume, black: number): Volume {
-  const estimates = resampleNearest(map, anatomy.grid, NaN).values;
+  const estimates = resample(map, anatomy.grid, { interpolation: 'labels', outside: NaN }).values;
   const values = anatomy.values.map((value, at) => (Number.isNaN(estimates[at]) ? black : value));
   return { grid: anatomy.grid, values };
 }

@@ -29,7 +29,9 @@ const windowOf = ({ range: [low, high] }: Display) => ({
 /** One slope for a whole map. A few wild estimates are clipped, rather than left to coarsen all others. */
 export function integerScale(values: Float32Array): { slope: number; limit: number; clippedCount: number } {
   const sizes = values.map((value) => Math.abs(value) || NaN);
-  const [usual, high, largest] = [0.9, 0.99, 1].map((share) => quantileOfPlanes([sizes], share));
+  const usual = quantileOfPlanes([sizes], 0.9);
+  const high = quantileOfPlanes([sizes], 0.99);
+  const largest = quantileOfPlanes([sizes], 1);
   const limit = Math.min(largest, 10 * high, 100 * usual) || 1;
   const clippedCount = sizes.reduce((count, size) => count + Number(size > limit), 0);
   return { slope: Number(decimal(limit / LARGEST_STORED)), limit, clippedCount };
@@ -97,7 +99,8 @@ export function* petImages(input: MapExport, scale: ReturnType<typeof integerSca
 
 export function parametricMap({ subject, map, record, display, label }: MapExport): Instance {
   const type = ['DERIVED', 'PRIMARY', 'VOLUME', 'QUANTITY'];
-  const [lowest, highest] = [0, 1].map((share) => quantileOfPlanes([map.values], share) || 0);
+  const lowest = quantileOfPlanes([map.values], 0) || 0;
+  const highest = quantileOfPlanes([map.values], 1) || 0;
   const concept = (name: ReturnType<typeof code>, id: string, title: string) => ({
     ValueType: 'CODE',
     ConceptNameCodeSequence: name,

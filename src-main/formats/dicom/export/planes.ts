@@ -30,7 +30,8 @@ export function axialGrid(grid: Grid): Grid {
 export function planeGeometry(grid: Grid) {
   const toLps = swapRasLps(grid.voxelToRas);
   const spacing = spacingMm(grid);
-  const [alongRow, downColumn] = [0, 1].map((axis) => eachAxis((row) => toLps[row][axis] / spacing[axis]));
+  const alongRow = eachAxis((row) => toLps[row][0] / spacing[0]);
+  const downColumn = eachAxis((row) => toLps[row][1] / spacing[1]);
   if (Math.abs(dot(alongRow, downColumn)) > 1e-3) {
     throw new InputError(
       "The image's rows and columns are not at right angles, which DICOM cannot describe.",

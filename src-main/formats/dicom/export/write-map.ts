@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import type { ExportForm } from '#shared/contract/dicom';
 import { InputError } from '#shared/contract/problem';
 import { sameGrid, type Volume } from '#shared/imaging/grid';
-import { resampleNearest } from '#shared/imaging/resample';
+import { resample } from '#shared/imaging/resample';
 import { writeTogether, type WriteOptions } from '../../files/atomic-file';
-import type { JobOptions } from '../../source';
+import type { JobOptions } from '#shared/contract/job';
 import { encodeFile, type Instance } from '../encode';
 import { readDicomFile } from '../part10';
 import { SYNTAX } from '../uids';
@@ -38,7 +38,13 @@ function exportOf({ subject, map, form, display, ...order }: MapOrder): MapExpor
   const title = form === 'rgb' ? `${titleOf(record)} colour` : titleOf(record);
   const content = [title, form, JSON.stringify(display), map.values];
   const label = seriesLabel(subject, title, content, order.label);
-  return { subject, record, display, label, map: resampleNearest(map, grid, NaN) };
+  return {
+    subject,
+    record,
+    display,
+    label,
+    map: resample(map, grid, { interpolation: 'labels', outside: NaN }),
+  };
 }
 
 async function instancesOf(

@@ -8,7 +8,7 @@ import { SYNTAX } from '#main/formats/dicom/uids';
 import { writeNifti } from '#main/formats/nifti/write';
 import { openSeries, readVolume } from '#main/formats/registry';
 import { jsonText } from '#main/formats/files/text-file';
-import { resampleNearest } from '#shared/imaging/resample';
+import { resample } from '#shared/imaging/resample';
 import { startArchive } from '#test/support/archive';
 import { TEST_PATIENT, writeDicomSeries } from '#test/support/dicom-series';
 import { CLI, scratchFolders, sharedData, testWithData, voxkin } from '#test/support/files';
@@ -141,7 +141,10 @@ testWithData('the dynamic phantom gives the same map from DICOM as from NIfTI', 
     return readVolume(await openSeries(stdout.match(/.*meas-DVR_mimap\.nii\.gz/)[0]));
   };
   const fromNifti = await mapOf(inNifti('pet.nii.gz'));
-  const fromDicom = resampleNearest(await mapOf(join(folder, 'dicom')), fromNifti.grid, NaN);
+  const fromDicom = resample(await mapOf(join(folder, 'dicom')), fromNifti.grid, {
+    interpolation: 'labels',
+    outside: NaN,
+  });
   expect(fromDicom.values.map(Number.isNaN)).toEqual(fromNifti.values.map(Number.isNaN));
   const errors = fromNifti.values
     .map((value, at) => Math.abs(fromDicom.values[at] / value - 1))
