@@ -148,7 +148,7 @@ export function judgeAtlasFit(
   const { correlation, coverage, scales, deformationMm } = measures;
   const size = Math.cbrt(scales[0] * scales[1] * scales[2]);
   const proportion = Math.min(...scales) / Math.max(...scales);
-  const sizes = `The brain would have ${scales.map(percent).join(', ')} of the template's width, length and height.`;
+  const sizes = `The brain would have ${scales.map((scale) => percent(scale, 3)).join(', ')} of the template's width, length and height.`;
   return judge(correlation, measures, [
     {
       code: 'partial-head',
