@@ -9,3 +9,13 @@ declare module '*?thread' {
   const source: string;
   export default source;
 }
+
+declare module 'jstat' {
+  const jStat: {
+    /** The regularised incomplete beta function. */
+    ibeta(x: number, a: number, b: number): number;
+    studentt: { inv(probability: number, degrees: number): number };
+    centralF: { inv(probability: number, numerator: number, denominator: number): number };
+  };
+  export default jStat;
+}

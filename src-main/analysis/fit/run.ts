@@ -104,7 +104,7 @@ export async function runAnalysis(
         const isPlaced = prepared.plan.registrations?.some(
           ({ kind, verdict }) => kind !== 'labels' || verdict !== 'good',
         );
-        const sums = isPlaced ? await analyser.sumsFor(prepared.plan, options) : undefined;
+        const sums = await analyser.sumsFor(prepared.plan, options);
         const written = await writeAnalysis(analyser, prepared, {
           ...options,
           inputs: [
@@ -114,7 +114,8 @@ export async function runAnalysis(
             ...(options.inputs ?? []),
           ],
           placed: {
-            scanImage: sums && (sums.early ?? sums.late),
+            sums,
+            scanImage: isPlaced ? (sums.early ?? sums.late) : undefined,
             anatomy: anatomy && {
               grid: placeGrid(anatomy.transform, anatomy.image.grid),
               values: anatomy.image.values,

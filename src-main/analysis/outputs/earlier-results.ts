@@ -8,6 +8,7 @@ import { measuresOf } from '#shared/kinetics/fitting/estimator';
 import { stemOf } from '#main/formats/bids';
 import type { Checksum } from '#main/formats/files/checksum';
 import { readJson } from '#main/formats/files/text-file';
+import { FIT_INFO } from './fit-info';
 import { resultName } from './sidecars';
 
 const checksums = z.array(z.object({ Name: z.string(), SHA256: z.string() }));
@@ -34,6 +35,7 @@ const OTHER_ENDINGS = [
   'tacs.tsv',
   'tacs.json',
   'report.html',
+  FIT_INFO,
 ];
 
 /** The run that is about to be written. */

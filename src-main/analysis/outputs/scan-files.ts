@@ -1,4 +1,4 @@
-// The outputs that describe the scan and no method: its motion, its atlas regions and its anatomy.
+// The outputs that describe the scan and no method: its motion, its sums, its atlas regions and its anatomy.
 import type { AtlasRegions } from '#shared/atlas/regions';
 import type { Motion } from '#shared/contract/motion';
 import type { Plan } from '#shared/contract/results';
@@ -6,11 +6,15 @@ import type { SeriesHeader } from '#shared/contract/scan';
 import type { Samples, Volume } from '#shared/imaging/grid';
 import { resample } from '#shared/imaging/resample';
 import type { Warp } from '#shared/registration/warp';
+import { workingImage } from '#shared/registration/working-image';
 import { formatTable } from '#shared/text/tables';
 import { compressedNifti } from '#main/formats/nifti/write';
+import type { ScanSums } from '../prepare/scan-images';
 
 /** What registration has laid over a scan. */
 export interface Placed {
+  /** By which a later comparison registers the scan. */
+  sums?: ScanSums;
   /** A sum of frames on the scan's grid, for the report's pictures. */
   scanImage?: Volume<Samples>;
   /** Its own voxels, on a grid that lies in the scan's space. */
@@ -45,14 +49,20 @@ const motionTable = ({ frameIndices, poses, realigned }: Motion) =>
     ]),
   ]);
 
+export const sumName = (part: keyof ScanSums) => `desc-${part}_petref.nii.gz`;
+
 /** Each file's content, by the ending of its name. */
 export async function scanFiles(
   { grid, sformCode }: SeriesHeader,
   { motion }: Plan,
-  { anatomy, atlas }: Placed,
+  { sums, anatomy, atlas }: Placed,
 ): Promise<Map<string, Buffer>> {
   const files = new Map<string, Buffer>();
   if (motion) files.set('desc-motion_timeseries.tsv', Buffer.from(motionTable(motion)));
+  for (const part of ['early', 'late'] as const) {
+    const head = sums?.[part] && workingImage(sums[part]);
+    if (head) files.set(sumName(part), await compressedNifti({ ...head, sformCode }));
+  }
   if (atlas) {
     const labels = resample(atlas.labels, grid, { interpolation: 'labels' });
     const names = formatTable([['index', 'name'], ...atlas.regions.map(({ label, name }) => [label, name])]);

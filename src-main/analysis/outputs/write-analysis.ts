@@ -22,6 +22,7 @@ import { montageSlices } from './report/montage';
 import { renderReport } from './report/report';
 import { withReadableHeadings } from './curve-headings';
 import { refuseOtherScan, supersededResults } from './earlier-results';
+import { FIT_INFO, fitInfoText } from './fit-info';
 import { MapDigest } from './map-digest';
 import { MapWriter } from './map-writer';
 import { scanFiles, type Placed } from './scan-files';
@@ -194,6 +195,7 @@ export async function writeAnalysis(
         ...digests.flatMap(({ methodId, statusCounts }) => statusFindings(methodId, statusCounts)),
       ];
       const tables: Cell[][][] = [];
+      const fitInfo = fitInfoText(header, plan, { grid, regions });
       const fits = plan.protocol.methods.map((id) => fitCurves(plan.setup, id, plan.regionCurves));
       for (const [at, id] of plan.protocol.methods.entries()) {
         const digest = digests.find(({ methodId }) => methodId === id);
@@ -206,6 +208,7 @@ export async function writeAnalysis(
           await write(id, 'tacs.tsv', formatTable(curveTable(withReadableHeadings(plan))));
           await write(id, 'tacs.json', jsonText(curvesSidecar(plan)));
         }
+        await write(id, FIT_INFO, fitInfo);
         if (digest)
           await write(
             id,

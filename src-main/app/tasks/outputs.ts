@@ -15,13 +15,13 @@ interface Output extends Saved {
 
 /** None of images whose stored voxels are damaged. The maps are whole, and can still be saved. */
 async function picturesOf({ series, analysis: { plan }, anatomy }: Output, job: TaskJob): Promise<Placed> {
-  if (!plan.registrations?.some(({ kind, verdict }) => kind !== 'labels' || verdict !== 'good')) return {};
+  const isPlaced = plan.registrations?.some(({ kind, verdict }) => kind !== 'labels' || verdict !== 'good');
   try {
-    const { early, late } = await analyserOf(series).sumsFor(plan, job);
-    const scanImage = early ?? late;
-    if (!anatomy) return { scanImage };
+    const sums = await analyserOf(series).sumsFor(plan, job);
+    const scanImage = isPlaced ? (sums.early ?? sums.late) : undefined;
+    if (!anatomy) return { sums, scanImage };
     const { grid, values } = await frameTasks.readAnatomy(anatomy.series);
-    return { scanImage, anatomy: { grid: placeGrid(anatomy.alignment, grid), values } };
+    return { sums, scanImage, anatomy: { grid: placeGrid(anatomy.alignment, grid), values } };
   } catch (error) {
     if (error instanceof InputError) return {};
     throw error;

@@ -37,10 +37,13 @@ test('fit writes BIDS derivatives that hold the truth, the protocol and the chec
     'tacs.tsv',
     'tacs.json',
     'report.html',
+    'fitinfo.json',
   ];
   expect(readdirSync(args[4]).sort()).toEqual(
     [
       'x_desc-motion_timeseries.tsv',
+      'x_desc-early_petref.nii.gz',
+      'x_desc-late_petref.nii.gz',
       ...[...maps, ...others].map((ending) => `x_model-MTLS1SC_${ending}`),
     ].sort(),
   );
@@ -165,7 +168,9 @@ test.each(process.platform === 'win32' ? ['SIGKILL'] : ['SIGINT', 'SIGKILL'])(
     expect(left.filter((name) => !name.endsWith('.partial'))).toEqual([]);
     expect(left.length > 0).toBe(signal === 'SIGKILL');
     fit(...args);
-    expect(readdirSync(args[4]).filter((name) => !/^x_(model-MTLS1SC|desc-motion)_/.test(name))).toEqual([]);
+    expect(
+      readdirSync(args[4]).filter((name) => !/^x_(model-MTLS1SC|desc-(motion|early|late))_/.test(name)),
+    ).toEqual([]);
   },
 );
 

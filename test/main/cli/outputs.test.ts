@@ -259,7 +259,7 @@ test('a DICOM folder and files named after the patient put that name into no res
   const run = await fitting(args, 'logan');
   expect(json(run.file('mimap.json')).Problems.map(({ code }) => code)).toContain('dicom-unreadable');
   for (const name of readdirSync(args[4]))
-    expect(name).toMatch(/^dicom-[0-9a-f]{8}_(model-LOGAN|desc-motion)_/);
+    expect(name).toMatch(/^dicom-[0-9a-f]{8}_(model-LOGAN|desc-(motion|early|late))_/);
   expect((await voxkin('convert', dicom, '--out', join(args[4], 'y_pet.nii'))).status).toBe(0);
   for (const [name, text] of contentsOf(args[4]))
     if (/\.(json|tsv)$/.test(name)) expect(text, name).not.toContain('Roe_Jane');

@@ -6,6 +6,7 @@ import { rounded } from '#shared/text/format';
 import { html } from '#shared/text/html';
 import { automaticRange } from '#shared/display/automatic-range';
 import { COLOUR_MAPS, colourEntry, type Rgb } from '#shared/display/colour-maps';
+import type { ColourScale } from '#shared/display/fusion';
 import { resample } from '#shared/imaging/resample';
 import {
   planeLength,
@@ -23,6 +24,9 @@ const TILES = 10;
 const BLACK: Rgb = [0, 0, 0];
 const OUTLINE: Rgb = [255, 209, 102];
 const REFERENCE: Rgb = [46, 196, 230];
+
+type Planes = Pick<MapDigest, 'planes' | 'shownSlices'>;
+type Colouring = Pick<ColourScale, 'range' | 'colours'>;
 
 export const montageSlices = (mask: VoxelSet, grid: Grid) => sampleSlices(mask, grid, TILES);
 
@@ -63,7 +67,7 @@ function cropOf(planes: Iterable<Float32Array>, rowLength: number) {
 }
 
 /** Slices as a radiologist sees them: the patient's right on the left, the face up. */
-function tiles(digest: MapDigest, grid: Grid, painter: (slice: number) => (index: number) => Rgb) {
+function tiles(digest: Planes, grid: Grid, painter: (slice: number) => (index: number) => Rgb) {
   const { left, right, top, bottom } = cropOf(digest.planes.values(), grid.size[0]);
   const width = right - left + 1;
   const height = bottom - top + 1;
@@ -98,10 +102,9 @@ function scaleOf({ planes }: Pick<MapDigest, 'planes'>) {
   return scaleLinear(automaticRange(values), [0, 100]);
 }
 
-export function mapMontage(digest: MapDigest, grid: Grid, { id, unit }: Measure) {
-  const scale = scaleOf(digest);
-  const [low, high] = scale.domain();
-  const { colours } = COLOUR_MAPS.turbo;
+function colouredMontage(digest: Planes, grid: Grid, { id, unit }: Measure, { range, colours }: Colouring) {
+  const scale = scaleLinear(range, [0, 100]);
+  const [low, high] = range;
   const pictures = tiles(digest, grid, (slice) => {
     const plane = digest.planes.get(slice)!;
     return (index) => (Number.isNaN(plane[index]) ? BLACK : colours[colourEntry(plane[index], low, high)]);
@@ -125,6 +128,21 @@ function planesOf({ grid, values }: Volume<Samples>, slices: readonly number[]):
   const length = planeLength(grid);
   return new Map(
     slices.map((slice) => [slice, Float32Array.from(values.subarray(slice * length, (slice + 1) * length))]),
+  );
+}
+
+export function mapMontage(digest: MapDigest, grid: Grid, measure: Measure) {
+  const [low, high] = scaleOf(digest).domain();
+  return colouredMontage(digest, grid, measure, { range: [low, high], colours: COLOUR_MAPS.turbo.colours });
+}
+
+/** Some transaxial slices of a whole volume, in colours that the caller chooses. */
+export function volumeMontage(volume: Volume, shownSlices: number[], measure: Measure, colouring: Colouring) {
+  return colouredMontage(
+    { planes: planesOf(volume, shownSlices), shownSlices },
+    volume.grid,
+    measure,
+    colouring,
   );
 }
 

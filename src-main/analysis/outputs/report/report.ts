@@ -1,6 +1,4 @@
-import { inCommandLineWords } from '#shared/contract/remedy-options';
 import { storedProtocol } from '#shared/contract/stored/protocol';
-import type { Problem } from '#shared/contract/problem';
 import type { CurveFit, MethodMaps, Plan } from '#shared/contract/results';
 import type { Region, SeriesHeader } from '#shared/contract/scan';
 import { counted, listed, rounded } from '#shared/text/format';
@@ -26,7 +24,7 @@ import type { Placed } from '../scan-files';
 import { agreementChart, figure, fitChart, inputCharts } from './charts';
 import { isStatic, methodsParagraph } from './methods-paragraph';
 import { checkerboardMontage, mapMontage, montageSlices, regionMontage } from './montage';
-import { STYLE } from './style';
+import { factList, findings, page, table } from './parts';
 
 interface Analysis {
   header: SeriesHeader;
@@ -40,21 +38,6 @@ interface Analysis {
 const figures = (value: number) =>
   Number.isFinite(value) ? (Math.abs(value) >= 1000 ? value.toFixed(0) : value.toPrecision(3)) : '–';
 const dicomDate = (date = '') => date.replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3');
-
-const table = (headings: string[], rows: string[][], kind = '') =>
-  html`<table class="${kind}">
-    <thead>
-      <tr>
-        ${headings.map((heading) => html`<th>${heading}</th>`)}
-      </tr>
-    </thead>
-    ${rows.map(
-      (row) =>
-        html`<tr>
-          ${row.map((cell) => html`<td>${cell}</td>`)}
-        </tr>`,
-    )}
-  </table>`;
 
 function facts({ header, plan }: Analysis): Markup {
   const { patient, dicom, grid } = header;
@@ -72,20 +55,7 @@ function facts({ header, plan }: Analysis): Markup {
       .map((mm) => rounded(mm))
       .join(' × ')} mm`,
   };
-  return html`<dl>
-    ${Object.entries(entries).map(
-      ([term, value]) =>
-        html`<dt>${term}</dt>
-          <dd>${value || 'not stated'}</dd>`,
-    )}
-  </dl>`;
-}
-
-function findings(problems: readonly Problem[]): Markup {
-  const ordered = problems.toSorted((a, b) => Number(a.severity === 'note') - Number(b.severity === 'note'));
-  return html`<ul class="findings">
-    ${ordered.map(({ severity, ...fault }) => html`<li class="${severity}">${severity !== 'note' && html`<b>${severity === 'error' ? 'Error' : 'Warning'}: </b>`}${inCommandLineWords(fault)}</li>`)}
-  </ul>`;
+  return factList(entries);
 }
 
 function regionalTable({ setup }: Plan, fits: readonly CurveFit[], statistics?: RegionStatistics[]): Markup {
@@ -157,7 +127,7 @@ function alignmentSection({ plan, placed = {} }: Analysis, digest?: MapDigest): 
     ${digest && scanImage && anatomy && checkerboardMontage(digest, scanImage, anatomy)}`;
 }
 
-/** One self-contained page. It runs no script and loads nothing. `fits` are by method, in the plan's order. */
+/** `fits` are by method, in the plan's order. */
 export function renderReport(
   analysis: Analysis,
   digests: readonly MapDigest[],
@@ -180,59 +150,41 @@ export function renderReport(
       selectRegions(regions, reference),
       analysis.placed?.scanImage,
     );
-  return html`<!doctype html>
-    <html lang="en">
-      <head>
-        <meta charset="utf-8" />
-        <meta
-          http-equiv="Content-Security-Policy"
-          content="default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-        />
-        <meta name="viewport" content="width=device-width" />
-        <title>Voxkin report</title>
-        ${STYLE}
-      </head>
-      <body>
-        <h1>
-          ${isStatic(plan) ? 'Analysis of a static PET scan' : 'Kinetic analysis of a dynamic PET scan'}
-        </h1>
-        <div class="quiet">
-          Made with Voxkin, which is research software and not a certified medical device.
-        </div>
-        ${facts(analysis)}
-        <h2>Findings</h2>
-        ${findings(problems)}
-        ${methods.map((id, at) =>
-          methodSection(
-            analysis,
-            id,
-            fits[at],
-            digests.find(({ methodId }) => methodId === id),
-          ),
-        )}
-        ${alignmentSection(analysis, digests[0])}
-        <h2>Regions and input</h2>
-        ${outlines}
-        <div class="charts">${inputCharts(plan)}</div>
-        ${table(['Choice', 'Value', 'Evidence'], choices, 'words')}
-        <h2>Methods</h2>
-        <p>${methodsParagraph(plan)}</p>
-        <h2>References</h2>
-        <ul>
-          ${[...new Set(methods.map((id) => methodById(id).citation))].map((citation) => html`<li>${citation}</li>`)}
-        </ul>
-        <h2>Protocol</h2>
-        <pre>${JSON.stringify(storedProtocol(plan.protocol), null, 1)}</pre>
-        ${
-          sources.length > 0 &&
-          table(
-            ['Input', 'SHA-256'],
-            sources.map(({ Name, SHA256 }) => [Name, SHA256]),
-            'words',
-          )
-        }
-      </body>
-    </html>`.text;
+  return page(
+    isStatic(plan) ? 'Analysis of a static PET scan' : 'Kinetic analysis of a dynamic PET scan',
+    html`${facts(analysis)}
+      <h2>Findings</h2>
+      ${findings(problems)}
+      ${methods.map((id, at) =>
+        methodSection(
+          analysis,
+          id,
+          fits[at],
+          digests.find(({ methodId }) => methodId === id),
+        ),
+      )}
+      ${alignmentSection(analysis, digests[0])}
+      <h2>Regions and input</h2>
+      ${outlines}
+      <div class="charts">${inputCharts(plan)}</div>
+      ${table(['Choice', 'Value', 'Evidence'], choices, 'words')}
+      <h2>Methods</h2>
+      <p>${methodsParagraph(plan)}</p>
+      <h2>References</h2>
+      <ul>
+        ${[...new Set(methods.map((id) => methodById(id).citation))].map((citation) => html`<li>${citation}</li>`)}
+      </ul>
+      <h2>Protocol</h2>
+      <pre>${JSON.stringify(storedProtocol(plan.protocol), null, 1)}</pre>
+      ${
+        sources.length > 0 &&
+        table(
+          ['Input', 'SHA-256'],
+          sources.map(({ Name, SHA256 }) => [Name, SHA256]),
+          'words',
+        )
+      }`,
+  );
 }
 
 /** The report of maps that are held whole, as the window's are. */

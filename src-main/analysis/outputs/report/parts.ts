@@ -1,0 +1,60 @@
+// What every report is made of.
+import type { Problem } from '#shared/contract/problem';
+import { inCommandLineWords } from '#shared/contract/remedy-options';
+import { html, type Markup } from '#shared/text/html';
+import { STYLE } from './style';
+
+/** `kind` is `words` for cells that are not numbers. */
+export const table = (headings: readonly string[], rows: readonly (readonly string[])[], kind = '') =>
+  html`<table class="${kind}">
+    <thead>
+      <tr>
+        ${headings.map((heading) => html`<th>${heading}</th>`)}
+      </tr>
+    </thead>
+    ${rows.map(
+      (row) =>
+        html`<tr>
+          ${row.map((cell) => html`<td>${cell}</td>`)}
+        </tr>`,
+    )}
+  </table>`;
+
+export const factList = (entries: Record<string, string | null | undefined>) =>
+  html`<dl>
+    ${Object.entries(entries).map(
+      ([term, value]) =>
+        html`<dt>${term}</dt>
+          <dd>${value || 'not stated'}</dd>`,
+    )}
+  </dl>`;
+
+export function findings(problems: readonly Problem[]): Markup {
+  const ordered = problems.toSorted((a, b) => Number(a.severity === 'note') - Number(b.severity === 'note'));
+  return html`<ul class="findings">
+    ${ordered.map(({ severity, ...fault }) => html`<li class="${severity}">${severity !== 'note' && html`<b>${severity === 'error' ? 'Error' : 'Warning'}: </b>`}${inCommandLineWords(fault)}</li>`)}
+  </ul>`;
+}
+
+/** One self-contained page. It runs no script and loads nothing. */
+export const page = (heading: string, body: Markup) =>
+  html`<!doctype html>
+    <html lang="en">
+      <head>
+        <meta charset="utf-8" />
+        <meta
+          http-equiv="Content-Security-Policy"
+          content="default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+        />
+        <meta name="viewport" content="width=device-width" />
+        <title>Voxkin report</title>
+        ${STYLE}
+      </head>
+      <body>
+        <h1>${heading}</h1>
+        <div class="quiet">
+          Made with Voxkin, which is research software and not a certified medical device.
+        </div>
+        ${body}
+      </body>
+    </html>`.text;

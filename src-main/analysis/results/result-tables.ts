@@ -1,0 +1,45 @@
+// Reads back the tables that a fit wrote. They may have been through a spreadsheet since.
+import type { RegionRow } from '#shared/comparison/fitted-result';
+import { numbersOf } from '#main/formats/tables/numbers';
+import { readTable } from '#main/formats/tables/read-table';
+import { quoted, refuseRow, type Table } from '#main/formats/tables/table';
+
+const TEXT_COLUMNS = ['name', 'method', 'status'];
+
+const columnOf = (headings: readonly string[], wanted: string) =>
+  headings.findIndex((heading) => heading.toLowerCase() === wanted);
+
+async function readWithColumns(path: string, wanted: string[]): Promise<Table> {
+  const table = await readTable(path, {
+    isHeader: (cells) => wanted.every((heading) => columnOf(cells, heading) >= 0),
+    needs: `the columns ${wanted.join(' and ')}`,
+  });
+  const short = table.rows.find(({ cells }) => cells.length < table.headings.length);
+  if (short) refuseRow(table, short, 'there are fewer cells than headings');
+  return table;
+}
+
+/** A `kinpar.tsv`, or what `fit-tacs` printed, by method. */
+export async function readRegionRows(path: string): Promise<Map<string, RegionRow[]>> {
+  const table = await readWithColumns(path, ['name', 'method']);
+  const { headings } = table;
+  const numeric = [...headings.keys()].filter((at) => !TEXT_COLUMNS.includes(headings[at].toLowerCase()));
+  const columns = numbersOf(table, numeric);
+  const byMethod = new Map<string, Map<string, RegionRow>>();
+  table.rows.forEach((row, at) => {
+    const name = row.cells[columnOf(headings, 'name')];
+    const methodId = row.cells[columnOf(headings, 'method')].toLowerCase();
+    const rows = byMethod.get(methodId) ?? new Map<string, RegionRow>();
+    if (rows.has(name)) refuseRow(table, row, `${quoted(name)} is there twice`);
+    const values = Object.fromEntries(numeric.map((column, index) => [headings[column], columns[index][at]]));
+    byMethod.set(methodId, rows.set(name, { name, values }));
+  });
+  return new Map([...byMethod].map(([methodId, rows]) => [methodId, [...rows.values()]]));
+}
+
+/** From a `desc-motion_timeseries.tsv`. */
+export async function readLargestDisplacementMm(path: string): Promise<number> {
+  const table = await readWithColumns(path, ['frame', 'displacement']);
+  const [displacements] = numbersOf(table, [columnOf(table.headings, 'displacement')]);
+  return Math.max(0, ...displacements.filter(Number.isFinite));
+}
