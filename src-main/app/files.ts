@@ -31,6 +31,7 @@ const CHOOSERS: Record<FileKind, OpenDialogOptions> = {
     properties: ['openFile'],
     filters: [{ name: 'Certificates', extensions: ['pem', 'crt', 'cer'] }, ANY],
   },
+  calibration: { properties: ['openFile'], filters: [{ name: 'Calibrations', extensions: ['json'] }, ANY] },
   protocol: { properties: ['openFile'], filters: [{ name: 'Protocols', extensions: ['json'] }, ANY] },
 };
 

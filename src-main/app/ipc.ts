@@ -12,6 +12,7 @@ import { libraryHandlers } from './handlers/library';
 import { outputHandlers } from './handlers/outputs';
 import { pacsHandlers } from './handlers/pacs';
 import { registrationHandlers } from './handlers/registration';
+import { siteReferenceHandlers } from './handlers/site-references';
 import { logFault } from './log';
 import { PAGE_URL } from './window';
 
@@ -22,6 +23,7 @@ const allHandlers = (context: Context): Handlers<typeof CALLS> => ({
   ...importHandlers(context),
   ...analysisHandlers(context),
   ...registrationHandlers(context),
+  ...siteReferenceHandlers(context),
   ...outputHandlers(context),
   ...pacsHandlers(context),
 });

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { protocolSchema, type Protocol, type ScanProtocol } from '#shared/contract/protocol';
 import { parseProtocol, storedProtocol } from '#shared/contract/stored/protocol';
@@ -8,6 +9,7 @@ import { regionNameOf, type AnalysisRequest, type InputFiles } from '#main/analy
 import { LIMITS } from '#main/formats/limits';
 import { isVolumeFile } from '#main/formats/registry';
 import { readJson } from '#main/formats/files/text-file';
+import { parseCalibration } from '#shared/contract/stored/calibration';
 import { addBloodOptions, oneOf, plasmaSettingsOf, type BloodFlags } from './blood-options';
 import { commaList, numberOr, numberOrWord, repeated, wholeNumber } from './parsers';
 import { correctionsOf, given, type CorrectionFlags } from './scan-options';
@@ -32,6 +34,7 @@ export interface ProtocolFlags
     > {
   excludeFrames?: number[];
   protocol?: string;
+  suvrCalibration?: string;
   method?: string[];
   tstar?: Protocol['tstarMin'];
   end?: number;
@@ -70,7 +73,7 @@ function setting(text: string, earlier: Protocol['settings'] = {}): Protocol['se
 /** The options that set a protocol. They override those of `--protocol`. */
 export function addProtocolOptions(command: Command): Command {
   const { input, weights, undetermined, kinetics } = protocolSchema.shape;
-  const defaults = `${defaultMethod('reference').id} with a reference, ${defaultMethod('plasma').id} with blood, ${METHOD_FOR.trappedTracer.id} for a trapped tracer`;
+  const defaults = `${defaultMethod('reference').id} with a reference, ${defaultMethod('plasma').id} with blood, ${METHOD_FOR.trappedTracer.id} for a trapped tracer, ${METHOD_FOR.lateScan.id} and ${METHOD_FOR.absoluteUptake.id} for a static scan`;
   command
     .optionsGroup('The analysis:')
     .option('--protocol <file>', "a protocol saved by the window, or a map's .json")
@@ -89,6 +92,7 @@ export function addProtocolOptions(command: Command): Command {
     .option('--k2ref <rate|auto|mrtm0|none>', "k2', in 1/min", numberOr('auto', 'mrtm0', 'none'))
     .addOption(oneOf('--weights <kind>', "of the frames; the default is each method's own", weights))
     .addOption(oneOf('--undetermined <rule>', 'for curves that leave three parameters open', undetermined))
+    .option('--suvr-calibration <file>', "your site's equation for a composite region's SUVR (JSON)")
     .option('--set <key=value>', "a method's own setting; repeatable", setting)
     .option('--uncertainty', 'add standard errors');
   return addBloodOptions(command);
@@ -163,8 +167,20 @@ async function readProtocol(file: string): Promise<ScanProtocol> {
   return parseProtocol(typeof json === 'object' && json && 'Protocol' in json ? json.Protocol : json);
 }
 
+/** What the other options start from. A calibration brings its reference region, where the protocol names none. */
+async function baseProtocol({ protocol: file, suvrCalibration: calibrationFile }: ProtocolFlags) {
+  const base = storedProtocol(file ? await readProtocol(file) : parseProtocol({}));
+  if (!calibrationFile) return base;
+  const suvrCalibration = parseCalibration(await readJson(calibrationFile), basename(calibrationFile));
+  return {
+    ...base,
+    suvrCalibration,
+    reference: base.reference.length ? base.reference : suvrCalibration.reference,
+  };
+}
+
 export async function requestOf(flags: ProtocolFlags): Promise<AnalysisRequest> {
-  const base = storedProtocol(flags.protocol ? await readProtocol(flags.protocol) : parseProtocol({}));
+  const base = await baseProtocol(flags);
   const regionNames = (names?: string[]) =>
     names?.map((name) => (isVolumeFile(name) ? regionNameOf(name) : name));
   const maskRule = flags.mask === 'auto' || flags.mask === 'none' ? flags.mask : undefined;

@@ -10,11 +10,14 @@ import { numberOr } from './parsers';
 
 export interface CorrectionFlags extends Omit<
   Corrections,
-  'startSec' | 'durationSec' | 'injectionSec' | 'secondRunStartSec'
+  'startSec' | 'durationSec' | 'injectionSec' | 'secondRunStartSec' | 'doseMbq' | 'weightKg' | 'ageYears'
 > {
   injectionStart?: number;
   frames?: Pick<Corrections, 'startSec' | 'durationSec' | 'frameStarts'>;
   secondRunStart?: number;
+  dose?: number;
+  weight?: number;
+  age?: number;
 }
 
 export interface ScanFlags extends CorrectionFlags {
@@ -56,6 +59,10 @@ export const addCorrectionOptions = (command: Command) =>
     )
     .option('--nuclide <name>', 'as C11 or F18')
     .option('--unit <unit>', 'of the activity, as kBq/mL')
+    .option('--tracer <name>', 'as florbetaben')
+    .option('--dose <MBq>', 'the activity injected, for SUV', numberOr())
+    .option('--weight <kg>', "the patient's, for SUV", numberOr())
+    .option('--age <years>', "the patient's, for z-scores", numberOr())
     .option('--frames <scheme|file>', 'counts and seconds, as 8x15,16x30, or a .sif file', frameTimes)
     .option('--durations-are-end-times', 'where FrameDuration holds the end of each frame')
     .addOption(choice('--frame-starts <kind>', 'where the listed starts leave gaps', 'frameStarts'))
@@ -91,6 +98,10 @@ export function correctionsOf(flags: CorrectionFlags): Corrections {
     ...flags.frames,
     ...given({ decay, nuclide, unit, durationsAreEndTimes, frameStarts, counts, calibration }),
     ...given({
+      tracer: flags.tracer,
+      doseMbq: flags.dose,
+      weightKg: flags.weight,
+      ageYears: flags.age,
       injectionSec: flags.injectionStart,
       secondRunStartSec: flags.secondRunStart,
       secondRunDecay: flags.secondRunDecay,

@@ -26,4 +26,6 @@ export interface SeriesFormat {
 export interface OpenOptions extends JobOptions {
   /** Picks one series where a folder holds several: its UID or its number. */
   series?: string;
+  /** An MR or CT image is wanted, so the folder's only PET is not what is meant. */
+  isAnatomy?: boolean;
 }

@@ -5,6 +5,7 @@ import { InputError } from '#shared/contract/problem';
 import { AnalysisStore } from './analyses';
 import { removeUnfinishedCopies } from './backup';
 import { Bin } from './bin';
+import { CalibrationStore } from './calibrations';
 import { DATABASE_NAME, openDatabase, type Database } from './database';
 import { DepartureStore } from './departures';
 import { describedRevision } from './descriptions';
@@ -40,6 +41,7 @@ export class Library {
   readonly departures: DepartureStore;
   readonly bin: Bin;
   readonly protocols: ProtocolStore;
+  readonly calibrations: CalibrationStore;
   readonly destinations: DestinationStore;
   readonly sends: SendStore;
   /** What the folders held and the database lacked, when it was opened. */
@@ -65,6 +67,7 @@ export class Library {
     this.departures = new DepartureStore(this.db, this.folders, this.analyses);
     this.bin = new Bin(this.db, this.folders, this.series, this.analyses);
     this.protocols = new ProtocolStore(this.db);
+    this.calibrations = new CalibrationStore(this.db);
     this.destinations = new DestinationStore(this.db);
     this.sends = new SendStore(this.db, this.folders);
 

@@ -178,5 +178,17 @@ const THIRD_VERSION = `
       WHERE analyses.protocol ->> 'input' <> 'reference' AND analyses.protocol ->> 'version' = 1);
 `;
 
+const FOURTH_VERSION = `
+  CREATE TABLE calibrations (
+    name TEXT NOT NULL,
+    tracer TEXT NOT NULL,
+    calibration TEXT NOT NULL,
+    PRIMARY KEY (name, tracer)
+  ) STRICT;
+
+  -- A normal database's file, whole, so that a backup holds it. Its id is the file's SHA-256.
+  CREATE TABLE normalDatabases (id TEXT PRIMARY KEY, description TEXT NOT NULL, content BLOB NOT NULL) STRICT;
+`;
+
 /** Entry n takes a library from format version n to n + 1. A released entry never changes. */
-export const MIGRATIONS: readonly string[] = [FIRST_VERSION, SECOND_VERSION, THIRD_VERSION];
+export const MIGRATIONS: readonly string[] = [FIRST_VERSION, SECOND_VERSION, THIRD_VERSION, FOURTH_VERSION];

@@ -23,6 +23,11 @@ export type Found = Omit<Candidate, 'id'> & { location: Location };
 /** What was shown to the user, and is then stored. */
 export type Inspected = Omit<ImportedVoxels, 'thumbnail'>;
 
+/** NIfTI names no modality, but a sidecar or a BIDS name may give a PET away. */
+const looksLikePet = (path: string, { acquisition }: SeriesHeader) =>
+  !!(acquisition.tracer ?? acquisition.nuclide ?? acquisition.durationSec.length) ||
+  /(^|[_-])pet\./i.test(basename(path));
+
 /** Null for a file that is no image. */
 async function describeFile(path: string): Promise<Found | null> {
   const listed = {
@@ -35,7 +40,9 @@ async function describeFile(path: string): Promise<Found | null> {
   try {
     const claims = await Promise.all(FORMATS.map((format) => format.claims(path)));
     if (!claims.includes(true)) return null;
-    const { grid, frameCount, problems, modality, patient } = (await openSeries(path)).header;
+    const { header } = await openSeries(path);
+    const { grid, frameCount, problems, patient } = header;
+    const modality = header.modality ?? (looksLikePet(path, header) ? 'PT' : null);
     return { ...listed, size: grid.size, frameCount, problems, modality, patient };
   } catch (error) {
     const problems = [{ ...problemOf(error), code: 'unreadable' }];

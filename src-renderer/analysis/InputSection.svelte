@@ -30,6 +30,11 @@
   const attach = (grants: Grant[]) => doc.attach(doc.input === 'plasma' ? 'blood' : 'referenceTable', grants);
   const markReference = (id: string) => regions.setRole('reference', id, true);
 
+  const FROM_TABLE = {
+    label: 'A curve from a table…',
+    run: () => chooseThen('table', 'Choose a table with the column “reference”', attach),
+  };
+
   function drawReference() {
     drawing.startRegion();
     markReference(selection.activeId!);
@@ -37,13 +42,17 @@
 </script>
 
 <section class="section" aria-label="Input" {@attach dropZone(attach)}>
-  <div class="kinds" role="group" aria-label="Kind of input">
-    {#each Object.entries(INPUTS) as [input, title] (input)}
-      <button class="quiet" aria-pressed={doc.input === input} onclick={() => setInput(input as InputKind)}>
-        {title}
-      </button>
-    {/each}
-  </div>
+  {#if doc.series.frameCount === 1}
+    <h3>Reference region</h3>
+  {:else}
+    <div class="kinds" role="group" aria-label="Kind of input">
+      {#each Object.entries(INPUTS) as [input, title] (input)}
+        <button class="quiet" aria-pressed={doc.input === input} onclick={() => setInput(input as InputKind)}>
+          {title}
+        </button>
+      {/each}
+    </div>
+  {/if}
 
   {#if doc.input === 'reference'}
     <div class="chips stack">
@@ -79,10 +88,7 @@
             label: 'Draw a new region',
             run: drawReference,
           },
-          {
-            label: 'A curve from a table…',
-            run: () => chooseThen('table', 'Choose a table with the column “reference”', attach),
-          },
+          ...(doc.timing.isStatic ? [] : [FROM_TABLE]),
           'separator',
           ...regions.list
             .filter((region) => !references.includes(region))

@@ -12,9 +12,15 @@
   const doc = useDocument();
   const { results } = useScan();
 
+  /** Of a few late frames, Patlak's plot can be had with blood. */
+  const suitsStatic = ({ windowStartMin, forTrappedTracers }: Method) =>
+    !!windowStartMin || (doc.input === 'plasma' && !!forTrappedTracers);
+
   const [first, ...others] = $derived(results.nextMethods);
-  const offered = $derived(methodsFor(doc.input));
-  const recommended = $derived(recommendedMethod(doc.input, doc.series.header.acquisition.tracer));
+  const offered = $derived(
+    methodsFor(doc.input).filter((method) => !doc.timing.isStatic || suitsStatic(method)),
+  );
+  const recommended = $derived(recommendedMethod(doc.input, doc.timing));
   const groupOf = (method: Method) => {
     if (method === recommended) return 'Recommended';
     if (method.comparisonOnly) return 'For comparison only';
@@ -25,7 +31,9 @@
   /** The recommended method alone is the default analysis, which may adapt to the scan. */
   function choose(ids: string[]) {
     const methods = [...new Set(ids)];
-    const isDefault = methods.length === 1 && methods[0] === recommended.id;
+    // A static scan's default brings SUV along, so that taking SUV away must name what is left.
+    const dropsSuv = doc.timing.isStatic && otherIds.length > 0;
+    const isDefault = methods.length === 1 && methods[0] === recommended.id && !dropsSuv;
     doc.change({ input: doc.input, methods: isDefault ? [] : methods });
   }
   const otherIds = $derived(others.map(({ id }) => id));
@@ -58,6 +66,7 @@
   </select>
   <p class={['hint', { caution: first.comparisonOnly }]}>{first.guidance}</p>
   {#if !doc.protocol.methods.length}<Evidence key="method" />{/if}
+  {#if results.nextMethods.some(({ needs }) => needs.dose)}<Evidence key="suv" />{/if}
   {#each others as method (method.id)}
     <Chip
       name={labelOf(method)}

@@ -9,7 +9,7 @@ import type { Grid } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import { anatomyToScan, withTransform } from '#shared/imaging/pose';
 import type { Space } from '#shared/imaging/space';
-import { inputOf, methodById, resolveSettings } from '#shared/kinetics/methods/registry';
+import { inputOf, methodById, needsNoInput, resolveSettings } from '#shared/kinetics/methods/registry';
 import { findTracer } from '#shared/acquisition/tracers/find';
 import { regionsNamed, selectRegions } from '#shared/kinetics/regional/region-names';
 import { resolveTiming } from '#shared/acquisition/timing';
@@ -118,7 +118,7 @@ export class ScanDocument {
   /** The name of the tracer's usual reference region, while the user has chosen none. */
   readonly usualReference = $derived.by(() => {
     const isChosen = this.hasReference || this.regions.withRole('reference').length > 0;
-    if (this.input === 'plasma' || isChosen) return null;
+    if (this.input === 'plasma' || isChosen || needsNoInput(this.settings)) return null;
     return findTracer(this.timing.acquisition.tracer)?.referenceRegion ?? null;
   });
 
@@ -135,6 +135,7 @@ export class ScanDocument {
   /** What the user must still give before a fit. */
   readonly missing = $derived.by(() => {
     if (this.input === 'plasma') return this.attachments.blood.length ? '' : 'Add a blood table first.';
+    if (needsNoInput(this.settings)) return '';
     return this.hasReference || this.usualReference ? '' : 'Choose the reference region first.';
   });
 

@@ -15,6 +15,7 @@
   import { describeClock } from '#shared/acquisition/clock-notes';
   import type { FrameTimes } from '#shared/acquisition/frame-scheme';
   import { HALF_LIFE_SEC } from '#shared/acquisition/nuclides';
+  import { withStandIns } from '#shared/acquisition/static-scan';
   import { isCounts } from '#shared/acquisition/units';
   import { ACTIVITY_UNITS } from '../ui/format';
   import Message from '../ui/Message.svelte';
@@ -23,6 +24,7 @@
   import { clockAt, secondsAt } from './clock';
   import DecayField from './DecayField.svelte';
   import FrameTable from './FrameTable.svelte';
+  import PatientFields from './PatientFields.svelte';
 
   interface Props {
     header: SeriesHeader;
@@ -35,6 +37,10 @@
   const read = $derived(header.acquisition);
   const acquisition = $derived(applyCorrections(read, corrections));
   const corrected = $derived(Object.keys(corrections).length > 0);
+
+  const isClockKnown = $derived(
+    isUsable(header, corrections) && !withStandIns(acquisition, header.frameCount).doubts.length,
+  );
 
   const decayAsRead = $derived.by(() => {
     if (read.decayConflict) return 'In conflict';
@@ -189,7 +195,8 @@
         </select>
       </label>
     {/if}
-    {#if isUsable(header, corrections)}<p class="hint">{describeClock('The scan', acquisition)}</p>{/if}
+    <PatientFields {read} {corrections} {correct} />
+    {#if isClockKnown}<p class="hint">{describeClock('The scan', acquisition)}</p>{/if}
     {#if corrected}
       <p class="row">
         <span class="hint grow">Your corrections are recorded with every result.</span>

@@ -5,11 +5,11 @@
     !problems.some(({ severity }) => severity === 'error');
 
   export const kindOf = ({ modality, frameCount }: Candidate) =>
-    frameCount > 1 && (modality ?? 'PT') === 'PT' ? 'dynamic' : 'anatomy';
+    modality === 'PT' || (modality === null && frameCount > 1) ? 'dynamic' : 'anatomy';
 </script>
 
 <script lang="ts">
-  import { formatDate, formatExtent, patientName } from '../ui/format';
+  import { formatDate, formatExtent, patientName, scanTitle } from '../ui/format';
 
   interface Props {
     candidates: Candidate[];
@@ -42,7 +42,7 @@
       {#if !isReadable(candidate)}
         <span class="badge danger">Faulty</span>
       {:else if kindOf(candidate) === 'dynamic'}
-        <span class="badge accent">Dynamic PET</span>
+        <span class="badge accent">{scanTitle(candidate)}</span>
       {:else if candidate.modality}
         <span class="badge">{candidate.modality}</span>
       {/if}

@@ -28,7 +28,7 @@
     <input
       aria-label="Frame scheme"
       title="Counts and seconds. Typing a scheme sets frames that follow one another without a gap."
-      placeholder="Such as 8×15, 16×30, 10×240"
+      placeholder="Such as {frameCount > 1 ? '8×15, 16×30, 10×240' : '1×1200'}"
       aria-invalid={!!fault}
       value={schemeOf(durationSec)}
       onchange={({ currentTarget }) => applyScheme(currentTarget.value)}

@@ -52,13 +52,17 @@
   let anatomyIds = $state<string[]>([]);
   let companionTokens = $state<string[]>([]);
 
-  const beside = $derived(
-    host && (host.anatomyOnly || (chosen && kindOf(chosen) === 'anatomy')) ? host.series : null,
-  );
-  const kind = $derived(chosen && !beside ? kindOf(chosen) : 'anatomy');
+  /** The user's word on a single image whose file does not say what it is. */
+  let isStatedPet = $state(false);
+
+  const isPet = $derived(!!chosen && (isStatedPet || kindOf(chosen) === 'dynamic'));
+  const beside = $derived(host && (host.anatomyOnly || (chosen && !isPet)) ? host.series : null);
+  const kind = $derived(isPet && !beside ? 'dynamic' : 'anatomy');
   const foreign = $derived(!!beside && !!chosen && namesOtherPatient(chosen.patient, beside.patient));
   const known = $derived(
-    inspection?.known.find(({ patientKey }) => !beside || patientKey === beside.patientKey),
+    inspection?.known.find(
+      (copy) => copy.kind === kind && (!beside || copy.patientKey === beside.patientKey),
+    ),
   );
   const ready = $derived(
     !!inspection && !foreign && (kind === 'anatomy' || isUsable(inspection.header, corrections)),
@@ -77,7 +81,13 @@
     related.filter((other) => kindOf(other) === 'anatomy' && !companionKind(other.description)),
   );
   const laterRuns = $derived(
-    related.filter((other) => kindOf(other) === 'dynamic' && String(other.size) === String(chosen?.size)),
+    related.filter(
+      (other) =>
+        kindOf(other) === 'dynamic' &&
+        chosen!.frameCount > 1 &&
+        other.frameCount > 1 &&
+        String(other.size) === String(chosen?.size),
+    ),
   );
 
   async function scan() {
@@ -85,13 +95,17 @@
     const found = await job.run('Looking for series', (options) => call('import.scan', { tokens }, options));
     if (!found) return job.error || onclose();
     ({ candidates, unreadableCount } = found);
-    const likely = candidates.filter((candidate) => (kindOf(candidate) === 'dynamic') === !host?.anatomyOnly);
+    const wanted = candidates.filter((candidate) => (kindOf(candidate) === 'dynamic') === !host?.anatomyOnly);
+    // A dynamic scan often comes with a static sum of itself.
+    const dynamic = host?.anatomyOnly ? [] : wanted.filter(({ frameCount }) => frameCount > 1);
+    const likely = dynamic.length ? dynamic : wanted;
     if (candidates.length === 1 || likely.length === 1) await choose(likely[0] ?? candidates[0]);
   }
 
   async function choose(candidate: Candidate) {
     chosen = candidate;
     inspection = null;
+    isStatedPet = false;
     corrections = {};
     anatomyIds = [];
     typed = { name: '', id: '' };
@@ -203,8 +217,12 @@
             {:else if !beside}
               <Message
                 severity="note"
-                text="This is not a dynamic PET, so it cannot be fitted. It can be shown beneath the maps of the same patient."
-              />
+                text="This is taken as anatomy, which can be shown beneath the maps of the same patient."
+              >
+                {#if !chosen.modality}<button onclick={() => (isStatedPet = true)}>
+                    It is a PET scan
+                  </button>{/if}
+              </Message>
             {/if}
             {#if laterRuns.length}
               <SecondRun runs={laterRuns} onjoin={(second, stated) => join(chosen!, second, stated)} />

@@ -2,7 +2,7 @@
   import Trash from '@lucide/svelte/icons/trash-2';
   import type { SeriesSummary } from '#shared/contract/ipc/records';
   import { navigation } from '../navigation.svelte';
-  import { formatDate, formatExtent, formatMoment, methodName } from '../ui/format';
+  import { formatDate, formatExtent, formatMoment, methodName, scanTitle } from '../ui/format';
   import IconButton from '../ui/IconButton.svelte';
   import PatientLine from './PatientLine.svelte';
   import Thumbnail from './Thumbnail.svelte';
@@ -53,7 +53,7 @@
               <span class="clip">{description}</span>
               <span class="hint clip">
                 {[
-                  kind === 'dynamic' ? 'Dynamic PET' : `${modality ?? 'Image'}, shown as anatomy`,
+                  kind === 'dynamic' ? scanTitle(member) : `${modality ?? 'Image'}, shown as anatomy`,
                   member.startTime?.slice(0, 5),
                   tracer,
                   formatExtent(member),

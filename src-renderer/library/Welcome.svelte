@@ -32,7 +32,7 @@
 <div class="empty">
   <img src={logo} alt="" />
   <h1>Voxkin</h1>
-  <p>Parametric maps from dynamic brain PET</p>
+  <p>Parametric maps from dynamic and static brain PET</p>
   <div class="ways">
     {#each WAYS as way (way.title)}
       <button aria-label={way.title} onclick={way.run}>

@@ -26,14 +26,22 @@
   const HEIGHTS = ['auto', '35%', '68%'];
 
   const { results } = useScan();
-  const advisor = new Advisor(useDocument());
+  const doc = useDocument();
+  const advisor = new Advisor(doc);
 
-  let selected = $state<(typeof TABS)[number]>('Curve');
+  function suitsScan(tab: (typeof TABS)[number]): boolean {
+    if (!doc.timing.isStatic) return true;
+    if (tab === 'Blood') return doc.input === 'plasma';
+    if (tab === 'Curve' || tab === 'Motion') return doc.series.frameCount > 1;
+    return tab !== 'Agreement' && tab !== 'Advisor';
+  }
+
+  let selected = $state<(typeof TABS)[number]>(doc.timing.isStatic ? 'Table' : 'Curve');
   let size = $state(1);
 
   const warnings = $derived(results.findings.filter(({ severity }) => severity !== 'note').length);
   const tabs = $derived(
-    TABS.map((id) => ({
+    TABS.filter(suitsScan).map((id) => ({
       id,
       title: id,
       count: id === 'Findings' ? warnings : 0,

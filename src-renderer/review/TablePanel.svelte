@@ -4,6 +4,8 @@
   import type { RegionalTable } from '#shared/contract/ipc/analysis';
   import { STATUS_MAP } from '#shared/contract/ipc/records';
   import { STATUS_NAMES } from '#shared/kinetics/fitting/status';
+  import { SUVR } from '#shared/kinetics/methods/measures';
+  import { calibratedOf } from '#shared/kinetics/regional/calibration';
   import { formatTable } from '#shared/text/tables';
   import { call } from '../ipc';
   import { formatNumber, methodName, withUnit } from '../ui/format';
@@ -70,6 +72,12 @@
     };
   }
 
+  const calibrated = $derived(
+    measure?.id === SUVR.id && results.record ? calibratedOf(results.record.plan) : null,
+  );
+  /** A static scan's regions have no curves to fit. */
+  const offersFits = $derived(!doc.timing.isStatic || doc.input === 'plasma');
+
   const table = $derived(query.value && contents(query.value));
   const rows = $derived.by(() => {
     if (!table || !sorting) return table?.rows ?? [];
@@ -83,7 +91,15 @@
     return table.rows.toSorted((a, b) => order(a[column], b[column]));
   });
 
-  const text = () => formatTable([table!.headings, ...rows]);
+  function calibratedRows() {
+    if (!calibrated || showsFits) return [];
+    const { calibration, suvr, value } = calibrated;
+    const row = (name: string, mean: number) =>
+      table!.headings.map((_, column) => [name, null, mean][column] ?? null);
+    return [row(`${calibration.name}: composite SUVR`, suvr), row(calibration.name, value)];
+  }
+
+  const text = () => formatTable([table!.headings, ...rows, ...calibratedRows()]);
   const copy = () =>
     call('clipboard.write', { text: text(), analysisIds: [query.answer!.input.analysisId] }).then(() =>
       notify('The table is on the clipboard'),
@@ -111,12 +127,25 @@
 {:else if table && query.answer}
   <div class="tools row">
     <b>{methodName(query.answer.input.methodId)}</b>
-    <button class="quiet" disabled={!measure} aria-pressed={!showsFits} onclick={() => (wantsFits = false)}>
-      Voxels of the map
-    </button>
-    <button class="quiet" aria-pressed={showsFits} onclick={() => (wantsFits = true)}>
-      Fits of the mean curves
-    </button>
+    {#if offersFits}<button
+        class="quiet"
+        disabled={!measure}
+        aria-pressed={!showsFits}
+        onclick={() => (wantsFits = false)}
+      >
+        Voxels of the map
+      </button>
+      <button class="quiet" aria-pressed={showsFits} onclick={() => (wantsFits = true)}>
+        Fits of the mean curves
+      </button>{/if}
+    {#if calibrated}
+      <span class="badge accent number" role="note" aria-label="Calibrated value">
+        {calibrated.calibration.name}: {formatNumber(calibrated.value)}, from SUVR {formatNumber(
+          calibrated.suvr,
+          4,
+        )}
+      </span>
+    {/if}
     <span class="grow"></span>
     {#if doc.results.isOutdated(results.selected)}<span class="badge warning">
         Regions as they were when fitted

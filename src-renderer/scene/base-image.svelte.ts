@@ -101,11 +101,13 @@ export class BaseImage {
         title: this.anatomy.description,
       };
     }
-    const { frames, frameIndices } = this.doc.timing;
+    const { frames, frameIndices, isTimed } = this.doc.timing;
     const [first, last] = (this.showsFrame ? [this.frame, this.frame] : this.span).map((at) =>
       Math.min(at, frameIndices.length - 1),
     );
-    const times = `${rounded(frames.startMin[first])}–${rounded(frames.endMin[last])} min`;
+    const times = isTimed
+      ? `${rounded(frames.startMin[first])}–${rounded(frames.endMin[last])} min`
+      : 'time unknown';
     const motion: Motion | undefined =
       this.motionText && this.showsRealigned ? JSON.parse(this.motionText) : undefined;
     const title = this.showsFrame ? `Frame ${frameIndices[first] + 1}, ${times}` : `Mean, ${times}`;

@@ -85,13 +85,13 @@ export class ResultView {
 
   /** The methods that the next fit will use, as far as can be told before it. */
   readonly nextMethods = $derived.by(() => {
-    const { protocol, input, series } = this.doc;
+    const { protocol, input, timing } = this.doc;
     if (protocol.methods.length) return protocol.methods.map(methodById);
     // The default analysis may have taken another method on seeing the curves.
     const fitted = this.selected;
     if (fitted?.requested?.methods.length === 0 && fitted.protocol.input === input)
       return fitted.protocol.methods.map(methodById);
-    return [recommendedMethod(input, series.header.acquisition.tracer)];
+    return [recommendedMethod(input, timing)];
   });
 
   /** Whether the settings in the panel are those that the selected result was fitted with. */

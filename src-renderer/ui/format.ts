@@ -1,5 +1,6 @@
 import type { SeriesSummary } from '#shared/contract/ipc/records';
 import type { Patient } from '#shared/contract/scan';
+import { MOST_STATIC_FRAMES } from '#shared/acquisition/static-scan';
 
 /** To a number of significant digits, with a dash for no value. The point is never a comma, as in the files. */
 export function formatNumber(value: number | null | undefined, digits = 3): string {
@@ -49,3 +50,9 @@ export const formatExtent = ({ size, frameCount }: { size: readonly number[]; fr
 export const methodName = (id: string) => id.toUpperCase();
 
 export const ACTIVITY_UNITS = ['Bq/mL', 'kBq/mL', 'MBq/mL', 'nCi/mL', 'uCi/mL'];
+
+/** A few frames may be a short dynamic scan or a late static one, which only their times can tell. */
+export function scanTitle({ frameCount }: { frameCount: number }): string {
+  if (frameCount === 1) return 'Static PET';
+  return frameCount > MOST_STATIC_FRAMES ? 'Dynamic PET' : 'PET';
+}

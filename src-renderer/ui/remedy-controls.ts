@@ -34,6 +34,10 @@ export const CONTROL_WORDS: RemedyWords = {
   'give-second-run-start':
     'Give the seconds from the injection to its first frame under the second run’s “Starts”.',
   'correct-runs-first': 'Correct the frame times in each run’s files before joining them.',
+  'give-dose': `Give it ${inTiming('Dose')}.`,
+  'give-weight': `Give it ${inTiming('Weight')}.`,
+  'give-tracer': `If the files name it wrongly or not at all, give it ${inTiming('Tracer')}.`,
+  'give-age': `Give it ${inTiming('Age')}.`,
 
   'check-anatomy':
     "Check that it is this patient's whole head. Move it nearer by hand, and register it again.",

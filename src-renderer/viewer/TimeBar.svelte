@@ -19,8 +19,8 @@
     aria-label="Base image"
     bind:value={() => base.anatomy?.id ?? (base.showsFrame ? 'frame' : 'mean'), (source) => base.show(source)}
   >
-    <option value="mean">PET, summed</option>
-    <option value="frame">PET, one frame</option>
+    <option value="mean">{last ? 'PET, summed' : 'PET'}</option>
+    {#if last}<option value="frame">PET, one frame</option>{/if}
     {#each base.anatomies as { id, description, studyDate } (id)}<option value={id}>
         {description}
         {formatDate(studyDate)}
@@ -28,13 +28,13 @@
   </select>
   <!-- In place of the time controls, so that the planes do not move when a tool is picked. -->
   {#if viewer.isDrawing}<DrawingBar />{:else}
-    <IconButton
-      icon={base.playing ? Pause : Play}
-      label={base.playing ? 'Pause' : 'Play the frames'}
-      keys="K"
-      onclick={() => base.togglePlaying()}
-    />
-    {#if base.anatomy}
+    {#if last}<IconButton
+        icon={base.playing ? Pause : Play}
+        label={base.playing ? 'Pause' : 'Play the frames'}
+        keys="K"
+        onclick={() => base.togglePlaying()}
+      />{/if}
+    {#if base.anatomy || !last}
       <span class="grow"></span>
     {:else if base.showsFrame}
       <input class="grow" type="range" aria-label="Frame" max={last} bind:value={base.frame} />

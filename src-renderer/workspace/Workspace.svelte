@@ -3,6 +3,8 @@
   import { untrack } from 'svelte';
   import type { Grant } from '#shared/contract/ipc/call';
   import type { OpenedSeries } from '#shared/contract/ipc/library';
+  import { METHOD_FOR } from '#shared/kinetics/methods/registry';
+  import CalibrationSection from '../analysis/CalibrationSection.svelte';
   import FitBar from '../analysis/FitBar.svelte';
   import InputSection from '../analysis/InputSection.svelte';
   import MethodSection from '../analysis/MethodSection.svelte';
@@ -127,7 +129,10 @@
   <aside>
     <Tabs label="Settings" tabs={TABS} bind:selected={tab} />
     <div class="scrolled" role="tabpanel" aria-label={tab}>
-      {#if tab === 'analysis'}<InputSection /><MethodSection /><SettingsSection />{:else}<DisplayPanel />{/if}
+      {#if tab === 'analysis'}<InputSection /><MethodSection />
+        {#if doc.protocol.suvrCalibration || scan.results.nextMethods.includes(METHOD_FOR.lateScan)}<CalibrationSection
+          />{/if}
+        <SettingsSection />{:else}<DisplayPanel />{/if}
     </div>
     <FitBar />
   </aside>

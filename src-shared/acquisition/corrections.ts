@@ -42,6 +42,13 @@ function correctValues(acquisition: Acquisition, { unit, counts, calibration }: 
   return corrected;
 }
 
+function correctFacts(acquisition: Acquisition, corrections: Corrections): Acquisition {
+  const corrected = { ...acquisition, tracer: corrections.tracer ?? acquisition.tracer };
+  for (const key of ['doseMbq', 'weightKg', 'ageYears'] as const)
+    if (corrections[key] !== undefined) corrected[key] = corrections[key];
+  return corrected;
+}
+
 function correctDecay(
   acquisition: Acquisition,
   given: Corrections['decay'],
@@ -66,6 +73,7 @@ export function applyCorrections(asRead: Acquisition, corrections: Corrections):
   let acquisition = correctFrames({ ...asRead, injectionSec }, corrections);
   acquisition = correctNuclide(acquisition, corrections);
   acquisition = correctValues(acquisition, corrections);
+  acquisition = correctFacts(acquisition, corrections);
   return correctDecay(acquisition, corrections.decay, injectionSec !== asRead.injectionSec);
 }
 
@@ -85,6 +93,7 @@ const FRAME_STARTS = {
 export function correctionNotes(corrections: Corrections): Problem[] {
   const { startSec, durationSec, durationsAreEndTimes, frameStarts, injectionSec, decay } = corrections;
   const { nuclide, unit, counts, calibration, secondRunStartSec, secondRunDecay } = corrections;
+  const { tracer, doseMbq, weightKg, ageYears } = corrections;
   const changes = [
     (startSec || durationSec) && 'the frame times',
     durationsAreEndTimes && 'durations read as end times',
@@ -93,6 +102,10 @@ export function correctionNotes(corrections: Corrections): Problem[] {
     decay !== undefined && decayWords(decay),
     nuclide && `nuclide ${nuclide}`,
     unit && `unit ${unit}`,
+    tracer && `tracer ${tracer}`,
+    doseMbq && `dose ${doseMbq} MBq`,
+    weightKg && `weight ${weightKg} kg`,
+    ageYears !== undefined && `age ${ageYears} years`,
     counts && (counts === 'totals' ? "counts divided by each frame's length" : 'counts read as rates'),
     calibration && `calibration factor ${calibration === 'apply' ? 'applied' : 'skipped'}`,
     secondRunStartSec !== undefined && `second run from ${secondRunStartSec} s after injection`,

@@ -8,8 +8,8 @@ import { applyCorrections, correctionNotes } from './corrections';
 import { asWarning, calibrationDoubt, decayProblems, scaleToInjection } from './decay-scale';
 import { errorOf, frameListProblem, ROUNDING_SEC, sequenceProblems } from './frame-checks';
 import { makeFrames, type Frames } from './frames';
-
 import { openQuestions } from './open-questions';
+import { asRatiosOnly, isStaticScan, withStandIns } from './static-scan';
 
 export { applyCorrections, scaleToInjection };
 
@@ -41,6 +41,10 @@ export interface Timing {
   decayDoubt: Problem | null;
   /** After the user's corrections, and with all its frames. */
   acquisition: Acquisition;
+  /** One frame, or a few late ones. */
+  isStatic: boolean;
+  /** False for a static scan whose time after injection is not known: `frames` then count from its start. */
+  isTimed: boolean;
   injectionSec: number;
   halfLifeMin: number | null;
   unit: string | null;
@@ -90,10 +94,11 @@ export function timingProblems(
 
 /** Every problem of an acquisition, after corrections. */
 export function checkAcquisition(
-  acquisition: Acquisition,
+  corrected: Acquisition,
   frameCount: number,
   selection = ALL_FRAMES,
 ): Problem[] {
+  const { acquisition, doubts } = withStandIns(corrected, frameCount);
   const questions = frameListProblem(acquisition, frameCount) ? [] : openQuestions(acquisition);
   const startsInDoubt = questions.some(({ code }) => code === 'frame-starts');
   const others = timingProblems(acquisition, frameCount, selection);
@@ -101,9 +106,16 @@ export function checkAcquisition(
   return [
     ...questions,
     ...others.filter(({ code }) => !(startsInDoubt && code === 'gap')),
+    ...doubts.map(asRatiosOnly),
     ...(doubt ? [asWarning(doubt)] : []),
     ...(acquisition.remarks ?? []),
   ];
+}
+
+/** What each of a file's frames is multiplied by to be shown, and its length. */
+export function frameScales(asRead: Acquisition, frameCount: number, corrections: ScanEdits['corrections']) {
+  const { acquisition } = withStandIns(applyCorrections(asRead, corrections), frameCount);
+  return { scale: scaleToInjection(acquisition).scale, durationSec: acquisition.durationSec };
 }
 
 /**
@@ -111,16 +123,16 @@ export function checkAcquisition(
  * acquisition as read, applies the user's corrections, and throws where that leaves no usable frames.
  */
 export function resolveTiming(asRead: Acquisition, frameCount: number, settings: TimingSettings): Timing {
-  const acquisition = applyCorrections(asRead, settings.corrections);
-  const problems = checkAcquisition(acquisition, frameCount, settings);
+  const corrected = applyCorrections(asRead, settings.corrections);
+  const problems = checkAcquisition(corrected, frameCount, settings);
+  const { acquisition, doubts, isTimed } = withStandIns(corrected, frameCount);
   const isUnusable = timingProblems(acquisition, frameCount, settings).some(
     ({ severity }) => severity === 'error',
   );
   if (isUnusable) refuseErrors(problems);
-  problems.push(
-    { severity: 'note', code: 'scan-clock', message: describeClock('The scan', acquisition) },
-    ...correctionNotes(settings.corrections),
-  );
+  if (!doubts.length)
+    problems.push({ severity: 'note', code: 'scan-clock', message: describeClock('The scan', acquisition) });
+  problems.push(...correctionNotes(settings.corrections));
 
   const { startSec, durationSec, halfLifeSec, unit } = acquisition;
   const injectionSec = acquisition.injectionSec!;
@@ -136,8 +148,10 @@ export function resolveTiming(asRead: Acquisition, frameCount: number, settings:
     ),
     frameIndices,
     decayScale: frameIndices.map((i, at) => (scale[i] * durationSec[i]) / lengthSec[at]),
-    decayDoubt: doubt,
-    acquisition,
+    decayDoubt: doubts[0] ?? doubt,
+    acquisition: corrected,
+    isStatic: isStaticScan(corrected, frameCount),
+    isTimed,
     injectionSec,
     halfLifeMin: halfLifeSec ? halfLifeSec / 60 : null,
     unit,

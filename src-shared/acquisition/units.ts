@@ -27,6 +27,9 @@ export function bqPerMl(unit: string): number | null {
   return (!rest.length && BECQUERELS[activity] / MILLILITRES[volume]) || null;
 }
 
+/** How many MBq one of the unit is; null for what is not an activity. */
+export const megabecquerels = (unit: string) => BECQUERELS[spelling(unit)] / BECQUERELS.mbq || null;
+
 /** What turns values in one unit into the other; null where nothing does. */
 export function unitFactor(from: string, to: string): number | null {
   if (spelling(from) === spelling(to)) return 1;
@@ -35,3 +38,9 @@ export function unitFactor(from: string, to: string): number | null {
 
 /** DICOM's CNTS and PROPCNTS, which do not say whether they are per second. */
 export const isCounts = (unit: string | null) => /^(prop)?(cnts|counts?)$/i.test(unit ?? '');
+
+/** DICOM's classic PET states its dose in Bq, and enhanced PET in MBq. Writers mix them up, but no dose is ambiguous. */
+export function doseInMbq(stated: number | null | undefined): number | undefined {
+  if (!stated) return undefined;
+  return stated < 1e4 ? stated : stated / 1e6;
+}

@@ -39,6 +39,14 @@ export interface Acquisition {
   /** The wall-clock moment of second 0, as `YYYY-MM-DD` and `hh:mm:ss[.fff]`. */
   timeZero: { date: string | null; time: string } | null;
 
+  /** The activity that was injected, at the injection. */
+  doseMbq?: number;
+  /** Of the patient, on the day of the scan. */
+  weightKg?: number;
+  heightCm?: number;
+  sex?: 'M' | 'F' | 'O';
+  ageYears?: number;
+
   /** Set where second 0 is the scanner's own choice, which no other record shares. */
   scanner?: 'DICOM' | 'ECAT';
   /** Why the file does not give something, where there is more to say than that it is absent. */

@@ -15,6 +15,10 @@ export const correctionsSchema = z
     decay: decaySchema,
     nuclide: z.string().max(40),
     unit: z.string().max(40),
+    tracer: z.string().max(80),
+    doseMbq: z.number().positive(),
+    weightKg: z.number().positive(),
+    ageYears: z.number().min(0).max(120),
     counts: z.enum(['totals', 'rates']),
     calibration: z.enum(['apply', 'skip']),
     /** Seconds from the injection to the second run's first frame. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { scanEditsSchema, type ScanEdits } from './scan-edits';
+import { storedCalibration } from './stored/calibration';
 
 const positive = z.number().positive();
 const regionNames = z.array(z.string().min(1));
@@ -55,6 +56,8 @@ export const protocolSchema = z.strictObject({
   settings: z.record(z.string(), z.union([z.number(), z.string()])).default({}),
   plasma: plasmaSchema.prefault({}),
   uncertainty: z.boolean().default(false),
+  /** A site's own scale for a composite region's SUVR. */
+  suvrCalibration: storedCalibration.nullable().default(null),
 });
 
 export type Protocol = z.infer<typeof protocolSchema>;

@@ -35,6 +35,10 @@ export const OPTION_WORDS: RemedyWords = {
     'Say whether it is corrected to the injection, or as the scan is, with --reference-decay.',
   'give-second-run-start': 'Give the seconds from the injection to its first frame with --second-run-start.',
   'correct-runs-first': 'Correct the frame times of each run, with voxkin convert, before joining them.',
+  'give-dose': 'Give it in MBq with --dose.',
+  'give-weight': 'Give it in kg with --weight.',
+  'give-tracer': 'If the files name it wrongly or not at all, give it with --tracer.',
+  'give-age': 'Give it in years with --age.',
 
   'give-reference': 'Give it with --reference or --reference-tac.',
   'give-blood': 'Give it with --blood.',

@@ -17,6 +17,10 @@ const IDS_WITHOUT_DATA = [
   'settle-reference-decay',
   'give-second-run-start',
   'correct-runs-first',
+  'give-dose',
+  'give-weight',
+  'give-tracer',
+  'give-age',
   // The plan
   'give-reference',
   'give-blood',

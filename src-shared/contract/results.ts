@@ -57,6 +57,10 @@ export interface FitSetup {
   bloodVolume?: number;
   /** Of the tracer in plasma, for VT/fP. */
   freeFraction?: number | null;
+  /** Set for one frame, or a few late ones. Unless it is timed, `frames` count from its start. */
+  staticScan?: { isTimed: boolean };
+  /** What turns the curves into SUV. */
+  suvFactor?: number;
 }
 
 /** Something that Voxkin chose, or that the user set in its place. */
@@ -70,6 +74,7 @@ export interface Choice {
     | 'tstarMin'
     | 'patlakTstarMin'
     | 'uptakeStartMin'
+    | 'suv'
     | 'ceiling'
     | 'slowestRatePerMin'
     | 'delaySec'
@@ -110,6 +115,8 @@ export interface Plan {
   motion?: Motion;
   /** Those by which the regions and the anatomy came to lie on the scan. */
   registrations?: RegistrationRecord[];
+  /** The SUVR of the composite region of the protocol's calibration. */
+  compositeSuvr?: number;
   problems: Problem[];
 }
 

@@ -78,13 +78,13 @@ function relativeNoise({ frames: { midMin } }: FitSetup, curve: number[]): numbe
 }
 
 export function referenceFindings({ setup }: Plan, volumeMl: number | null): Problem[] {
-  if (setup.input !== 'reference') return [];
+  if (setup.input !== 'reference' || !setup.reference) return [];
   const findings: Problem[] = [];
   if (volumeMl !== null && volumeMl < SMALLEST_REFERENCE_ML) {
     const message = `The reference region is small, ${rounded(volumeMl, 2)} mL. Its noise enters every voxel alike; draw at least ${SMALLEST_REFERENCE_ML} mL if the anatomy allows.`;
     findings.push(warning('small-reference', message));
   }
-  const noise = relativeNoise(setup, setup.reference!);
+  const noise = relativeNoise(setup, setup.reference);
   if (noise > NOISIEST_REFERENCE) {
     const message = `The reference curve is noisy: its frames scatter by about ${percent(noise)}, which can shift the whole map. Use a larger region.`;
     findings.push(warning('noisy-reference', message));

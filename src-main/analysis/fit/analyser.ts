@@ -9,9 +9,8 @@ import { sliceOfSet, type VoxelSet } from '#shared/imaging/voxel-set';
 import { methodById } from '#shared/kinetics/methods/registry';
 import type { PlasmaInput } from '#shared/kinetics/plasma/input';
 import {
-  applyCorrections,
+  frameScales,
   resolveTiming,
-  scaleToInjection,
   timingSettingsOf,
   type Timing,
   type TimingSettings,
@@ -114,13 +113,12 @@ export class Analyser {
     if (!frameIndices.length || !frameIndices.every((index) => index >= 0 && index < header.frameCount)) {
       throw new InputError(`Choose frames from 1 to ${header.frameCount}.`);
     }
-    const acquisition = applyCorrections(header.acquisition, corrections);
-    const { scale } = scaleToInjection(acquisition);
+    const { scale, durationSec } = frameScales(header.acquisition, header.frameCount, corrections);
     const stack = { grid, voxels, frameIndices, decayScale: frameIndices.map((index) => scale[index]) };
     return readMeanImage(
       this.pool,
       stack,
-      frameIndices.map((index) => acquisition.durationSec[index]),
+      frameIndices.map((index) => durationSec[index]),
       job,
     );
   }

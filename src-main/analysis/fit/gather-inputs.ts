@@ -46,7 +46,11 @@ export async function openOtherImages(
 ): Promise<OtherImages> {
   const others: OtherImages = {};
   if (files.anatomy) {
-    others.anatomy = await openSeries(files.anatomy, { signal, series: files.anatomySeries });
+    others.anatomy = await openSeries(files.anatomy, {
+      signal,
+      series: files.anatomySeries,
+      isAnatomy: true,
+    });
     const { header } = others.anatomy;
     refuseErrors(header.problems);
     refuseOtherPatient(scan, header, 'The anatomical image');
@@ -65,7 +69,10 @@ function missingNames(inputs: AnalysisInputs, protocol: ScanProtocol, { acquisit
   const reference = needsUsualReference(protocol, inputs)
     ? [usualReference(acquisition.tracer).value]
     : protocol.reference;
-  return [...reference, ...protocol.highBinding].filter((name) => !regionsNamed(inputs.regions, name).length);
+  const composite = protocol.suvrCalibration?.regions ?? [];
+  return [...new Set([...reference, ...protocol.highBinding, ...composite])].filter(
+    (name) => !regionsNamed(inputs.regions, name).length,
+  );
 }
 
 /** Adds the groups that the user's own labels make up, and says what is left for the atlas to give. */

@@ -43,6 +43,7 @@ import {
 } from '#shared/trust/findings';
 import { motionFindings, unplacedRegionFindings } from '#shared/trust/motion-findings';
 import type { JobOptions } from '#shared/contract/job';
+import { compositeSuvrOf, refuseOtherUse } from '#shared/kinetics/regional/calibration';
 import type { Survey } from './survey';
 
 /** What belongs to one scan, beside its voxels. */
@@ -130,6 +131,11 @@ export function resolveRegions(inputs: AnalysisInputs, requested: ScanProtocol, 
   const protocol = usual ? { ...requested, reference: [usual.value] } : requested;
   const referenceRegions = selectRegions(regions, protocol.reference);
   const highBindingRegions = selectRegions(regions, protocol.highBinding);
+  // A reference may have been given by its label's number.
+  refuseOtherUse(
+    { ...protocol, reference: referenceRegions.map(({ name }) => name) },
+    timing.acquisition.tracer,
+  );
   const referenceVoxels = referenceRegions.length ? unionOfSets(voxelsOf(referenceRegions), grid) : null;
   if (referenceVoxels?.length === 0) throw new InputError('The reference region is empty.');
   const fromTable =
@@ -194,6 +200,10 @@ export async function prepare(
     highBinding: wanted.highBinding ? await findHighBinding(survey, highBindingRegions, tissue, job) : null,
     classes: wanted.classes ? await survey.uptakeSurvey(tissue).classes(job) : [],
   });
+  if (protocol.suvrCalibration) {
+    const composite = unionOfSets(voxelsOf(selectRegions(regions, protocol.suvrCalibration.regions)), grid);
+    plan.compositeSuvr = compositeSuvrOf(plan, await curveOf(composite));
+  }
   plan.requested = protocol;
   plan.choices.unshift(choice, ...(usual ? [usual] : []));
   if (inputs.registrations?.length) plan.registrations = [...inputs.registrations];
@@ -202,7 +212,9 @@ export async function prepare(
     ...(fromTable?.problems ?? []),
     ...alignmentFindings(head, voxelsOf(regions), grid),
     ...registrationFindings(plan.registrations ?? []),
-    ...motionFindings(plan, motion, sum(survey.asTaken.frames.durationMin)),
+    ...(survey.asTaken.frameIndices.length > 1
+      ? motionFindings(plan, motion, sum(survey.asTaken.frames.durationMin))
+      : []),
     ...unplacedRegionFindings(plan, countVoxels(unionOfSets(voxelsOf(regions), grid)) * voxelVolumeMl(grid)),
     ...leftOutFindings(plan, survey.asTaken),
     ...referenceFindings(plan, referenceVoxels && countVoxels(referenceVoxels) * voxelVolumeMl(grid)),

@@ -9,7 +9,7 @@ import { voxelCount, type Vec3, type Volume } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import { PLANE_IDS, PLANES } from '#shared/display/planes';
 import { sliceOf } from '#shared/display/slices';
-import { applyCorrections, scaleToInjection } from '#shared/acquisition/timing';
+import { frameScales } from '#shared/acquisition/timing';
 import type { TaskJob } from './job';
 import { analyserOf } from './open-scan';
 
@@ -60,7 +60,7 @@ export const frameTasks = {
         : readStoredFrame(series, frameIndex, taken?.volume);
     const volume = taken?.key === key ? taken.volume : await read();
     held = { key, volume };
-    const { scale } = scaleToInjection(applyCorrections(series.header.acquisition, corrections));
+    const { scale } = frameScales(series.header.acquisition, series.header.frameCount, corrections);
     // The analyser's frames come decay-corrected.
     const factor = isRealigned ? 1 : scale[frameIndex];
     const planes = PLANE_IDS.map((plane) => {

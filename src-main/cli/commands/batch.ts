@@ -53,6 +53,11 @@ function refuseSettingsOfOneScan(edits: ScanEdits, flags: Flags): void {
       `The protocol corrects the times or units of one scan (${listed(saved)}), which would be wrong for the others. Remove its "corrections", ${remedy}. Options such as --decay correct every scan.`,
     );
   }
+  if (flags.dose ?? flags.weight ?? flags.age) {
+    throw new InputError(
+      `A dose, a weight or an age is one patient's, and would be wrong for the others. Leave the option out, ${remedy}.`,
+    );
+  }
   if (freeFraction !== 'auto') {
     throw new InputError(
       `A free fraction is measured in one scan's blood, and would be wrong for the others. Remove "freeFraction" or the option that sets it, ${remedy}.`,
@@ -71,7 +76,7 @@ async function batch(dataset: string, out: string, flags: Flags): Promise<void> 
     throw new InputError('Each scan has its own regions, so name them by label, not by a mask file.');
   refuseSettingsOfOneScan(protocol.edits, flags);
   const { participantLabel: participants, labels, labelsMatch, scanSettings, overwrite } = flags;
-  const inputs = [flags.protocol, scanSettings].filter((file) => file !== undefined);
+  const inputs = [flags.protocol, flags.suvrCalibration, scanSettings].filter((file) => file !== undefined);
   const options = { participants, labels, labelsMatch, scanSettings, overwrite, inputs, onCleared, onScan };
   const outcomes = await withPool(flags.threads, (pool) =>
     runBatch(pool, {

@@ -31,7 +31,7 @@ async function fit(pool: SlicePool, path: string, flags: Flags): Promise<void> {
     onProgress: progressReporter(),
     folder: flags.out,
     overwrite: flags.overwrite,
-    inputs: flags.protocol ? [flags.protocol] : [],
+    inputs: [flags.protocol, flags.suvrCalibration].filter((file) => file !== undefined),
   });
   tellOutcome(plan.choices, [...problems, ...unusedInputs(flags, plan)]);
   for (const file of removed) tell(`Removed the earlier ${file}`);
@@ -41,7 +41,7 @@ async function fit(pool: SlicePool, path: string, flags: Flags): Promise<void> {
 
 export function define(command: Command): void {
   command
-    .description('make parametric maps, regional tables and a report from a dynamic scan')
+    .description('make parametric maps, regional tables and a report from a dynamic or static scan')
     .requiredOption('--out <dir>', 'where to write them')
     .option(
       '--name <text>',

@@ -61,7 +61,8 @@ function describe(
   { format, modality, grid, frameCount, acquisition, patient, problems }: SeriesHeader,
   frameMeans: number[],
 ): string {
-  const { startSec, durationSec, injectionSec, nuclide, halfLifeSec, timeZero } = acquisition;
+  const { startSec, durationSec, injectionSec, nuclide, halfLifeSec, timeZero, doseMbq, weightKg } =
+    acquisition;
   const facts = [
     ['Format', [format, modality].join(' ').trim()],
     ...(patient ? [['Patient', `${patient.name} (${patient.id})`]] : []),
@@ -81,6 +82,8 @@ function describe(
     ['Time zero', timeZero ? `${timeZero.date ?? ''} ${timeZero.time}`.trim() : UNKNOWN],
     ['Injection', injectionSec === null ? UNKNOWN : `at ${rounded(injectionSec, 7)} s`],
     ['Decay', describeDecay(acquisition)],
+    ...(doseMbq ? [['Dose', `${rounded(doseMbq, 4)} MBq`]] : []),
+    ...(weightKg ? [['Weight', `${rounded(weightKg, 4)} kg`]] : []),
   ];
   const frames = startSec.map((start, i) => [
     String(i + 1),

@@ -12,7 +12,11 @@ function lineOf({ number, uid, modality, description, size, frameCount, patient 
   return `\n  ${number || '-'}  ${modality} "${description}", ${extent}, patient ${patient.id}, UID ${uid}`;
 }
 
-function choose(where: string, found: FoundSeries[], wanted: string | undefined): FoundSeries {
+function choose(
+  where: string,
+  found: FoundSeries[],
+  { series: wanted, isAnatomy }: OpenOptions,
+): FoundSeries {
   const refuse = (reason: string, details = {}) =>
     new InputError(`${where} ${reason}:${found.map(({ listing }) => lineOf(listing)).join('')}`, details);
   const matching = wanted === undefined ? found : found.filter(({ aliases }) => aliases.includes(wanted));
@@ -22,11 +26,13 @@ function choose(where: string, found: FoundSeries[], wanted: string | undefined)
   const uids = new Set(matching.map(({ listing }) => `${listing.patient.id}|${listing.uid}`));
   if (uids.size === 1 && volumes.length === 1 && volumes[0].listing.modality !== 'PT') return volumes[0];
   if (matching.length === 1) return matching[0];
-  // One patient's only dynamic PET is what is meant; anything else would be a guess.
-  const dynamic = matching.filter(({ listing }) => listing.modality === 'PT' && listing.frameCount > 1);
+  // One patient's only dynamic PET, or else their only PET, is what is meant; anything else would be a guess.
+  const pets = isAnatomy ? [] : matching.filter(({ listing }) => listing.modality === 'PT');
+  const dynamic = pets.filter(({ listing }) => listing.frameCount > 1);
+  const likely = dynamic.length ? dynamic : pets;
   const isOnePatient = new Set(matching.map(({ listing }) => listing.patient.id)).size === 1;
   const isAllRead = matching.every(({ listing, source }) => source || listing.modality !== 'PT');
-  if (isOnePatient && isAllRead && dynamic.length === 1) return dynamic[0];
+  if (isOnePatient && isAllRead && likely.length === 1) return likely[0];
   throw refuse('holds several series', { code: 'several-series', remedy: { id: 'choose-series' } });
 }
 
@@ -37,7 +43,7 @@ async function open(paths: readonly string[], where: string, options: OpenOption
     const remedy = otherFiles.some(isZip) ? ' To read a zip file in it, give that file itself.' : '';
     throw new InputError(`${where} holds no DICOM images.${remedy}`);
   }
-  const { source, listing } = choose(where, found, options.series);
+  const { source, listing } = choose(where, found, options);
   if (!source) throw new InputError(listing.problems[0].message, listing.problems[0]);
   return source;
 }

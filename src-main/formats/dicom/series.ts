@@ -8,6 +8,7 @@ import type { SeriesSource } from '../source';
 import { acquisitionOf } from './acquisition';
 import type { Attributes } from './attributes';
 import { titleOf, type OrderedStack } from './frames';
+import { patientFactsOf } from './patient-facts';
 import { PixelReader } from './pixels';
 import type { Slice } from './slices';
 
@@ -76,7 +77,7 @@ export function sourceOf(parts: readonly OrderedStack[]): SeriesSource {
       name: dicomSeriesName(attributes.code('SeriesInstanceUID')),
       grid,
       frameCount: frames.length,
-      acquisition,
+      acquisition: { ...acquisition, ...patientFactsOf(attributes) },
       patient: attributes.patient(),
       dicom: originOf(parts[0]),
       problems,

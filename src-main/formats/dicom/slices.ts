@@ -49,7 +49,9 @@ function unitOf(image: Attributes): string | null {
     image.items('MeasurementUnitsCodeSequence')[0]?.code('CodeValue') ||
     image.code('Units') ||
     image.code('RescaleType');
-  if (code.includes('{SUV')) return 'SUV';
+  // An SUV by lean or ideal weight is in g/mL too, and must not pass for one by weight.
+  const suvType = code === 'GML' ? image.code('SUVType') : /\{SUV(.*)\}/.exec(code)?.[1];
+  if (suvType !== undefined) return `SUV${suvType.toLowerCase().replace(/^bw$|[^a-z\d]/g, '')}`;
   return Object.hasOwn(UNITS, code.toUpperCase()) ? UNITS[code.toUpperCase()] : code;
 }
 

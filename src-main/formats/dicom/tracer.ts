@@ -1,5 +1,6 @@
 import type { Problem } from '#shared/contract/problem';
 import { parseNuclide, settleNuclide } from '#shared/acquisition/nuclides';
+import { doseInMbq } from '#shared/acquisition/units';
 import type { Attributes } from './attributes';
 import { DAY_SEC, onNearestDay, parseDateTime, parseTime } from './clock';
 import { localMoment, localZoneSec } from './local-time';
@@ -17,6 +18,7 @@ export function tracerOf(image: Attributes) {
   return {
     ...settleNuclide(named, stated >= 1 && Number.isFinite(stated) ? stated : null),
     tracer: dose?.text('Radiopharmaceutical') || meaning('RadiopharmaceuticalCodeSequence') || null,
+    doseMbq: doseInMbq(dose?.number('RadionuclideTotalDose')),
   };
 }
 

@@ -4,6 +4,7 @@ import { momentsConflict, settleDecay, withDecay } from '#shared/acquisition/dec
 import { factoredFrames, nuclideOfFactors } from '#shared/acquisition/decay-factors';
 import { endToEnd, type FrameTimes } from '#shared/acquisition/frame-scheme';
 import { parseNuclide, settleNuclide } from '#shared/acquisition/nuclides';
+import { doseInMbq, megabecquerels } from '#shared/acquisition/units';
 import { secondsBeforeFrame, startsFromReferenceTimes } from '../reference-times';
 import { number, numbers, readFields, text, truth, type Fields } from '../sidecar-fields';
 import { wallClock } from '../wall-clock';
@@ -20,6 +21,9 @@ const FIELDS = {
   TracerName: text,
   ModeOfAdministration: text,
   Units: text,
+  InjectedRadioactivity: number,
+  InjectedRadioactivityUnits: text,
+  BodyWeight: number,
   TimeZero: text,
   ScanDate: text,
   // The rest are DICOM's, as dcm2niix copies them.
@@ -27,6 +31,8 @@ const FIELDS = {
   DecayFactor: numbers,
   FrameReferenceTime: numbers,
   RadionuclideHalfLife: number,
+  RadionuclideTotalDose: number,
+  PatientWeight: number,
   Radiopharmaceutical: text,
   AcquisitionTime: text,
   Manufacturer: text,
@@ -138,6 +144,15 @@ function timeZeroOf(
   return { date: null, time: wallClock(3600 * hours + 60 * minutes + seconds - firstStartSec).time };
 }
 
+/** BIDS requires the unit, and a dose without one is not guessed at. */
+function doseOf({
+  InjectedRadioactivity: dose,
+  InjectedRadioactivityUnits: unit = '',
+  RadionuclideTotalDose,
+}: Sidecar) {
+  return (dose ?? 0) * (megabecquerels(unit) ?? 0) || doseInMbq(RadionuclideTotalDose);
+}
+
 /** What a BIDS PET sidecar says of an image or a table with `frameCount` frames. */
 export function parseSidecar(json: object, fileName: string, frameCount = 1): Acquisition {
   const { values: sidecar, faults } = readFields(FIELDS, json, fileName);
@@ -183,6 +198,8 @@ export function parseSidecar(json: object, fileName: string, frameCount = 1): Ac
     unit: sidecar.Units ?? null,
     tracer: sidecar.TracerName ?? sidecar.Radiopharmaceutical ?? null,
     ...(/infus/i.test(sidecar.ModeOfAdministration ?? '') && { isInfused: true }),
+    doseMbq: doseOf(sidecar),
+    weightKg: sidecar.BodyWeight || sidecar.PatientWeight || undefined,
     timeZero: timeZeroOf(sidecar, startSec[0]),
     whyMissing: Object.values(whyMissing).some(Boolean) ? whyMissing : undefined,
   };
@@ -200,6 +217,9 @@ export function sidecarOf(acquisition: Acquisition): Record<string, unknown> {
     ModeOfAdministration: acquisition.isInfused ? 'bolus-infusion' : undefined,
     TracerRadionuclide: acquisition.nuclide,
     RadionuclideHalfLife: acquisition.halfLifeSec,
+    InjectedRadioactivity: acquisition.doseMbq,
+    InjectedRadioactivityUnits: acquisition.doseMbq && 'MBq',
+    BodyWeight: acquisition.weightKg,
     TimeZero: acquisition.timeZero?.time,
     ScanStart: acquisition.startSec[0],
     InjectionStart: acquisition.injectionSec,

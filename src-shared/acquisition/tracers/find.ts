@@ -83,3 +83,6 @@ export function findTracer(text: string | null): Tracer | null {
     .map((partStem) => tracerOfStem(partStem, nuclides));
   return new Set(named).size === 1 ? named[0] : null;
 }
+
+/** The catalogue's name for a tracer, or else its letters and digits, so that two spellings of one compare equal. */
+export const tracerKey = (text: string) => findTracer(text)?.name ?? splitName(plainText(text)).stem;

@@ -37,7 +37,16 @@ export interface BinContents {
 /** The results that something shows. They are kept, with a record of where it went. */
 const analysisIds = z.array(id).default([]);
 
-const fileKinds = z.enum(['images', 'folder', 'image', 'tables', 'table', 'protocol', 'certificate']);
+const fileKinds = z.enum([
+  'images',
+  'folder',
+  'image',
+  'tables',
+  'table',
+  'protocol',
+  'calibration',
+  'certificate',
+]);
 export type FileKind = z.infer<typeof fileKinds>;
 
 export const libraryCalls = {

@@ -24,7 +24,7 @@ export function changedInputs(fitted: Inputs, present: Inputs): string[] {
   const changed: string[] = [];
   if (fitted.inputsDigest !== present.inputsDigest) changed.push('a region, the mask or an input table');
   if (!sameJson(fitted.protocol.edits.corrections, present.protocol.edits.corrections))
-    changed.push('the scan’s timing, decay or unit');
+    changed.push('the scan’s timing, decay, unit or dose');
   const usedBlood = fitted.protocol.input !== 'reference';
   if (usedBlood && !sameJson(bloodCorrections(fitted.protocol), bloodCorrections(present.protocol)))
     changed.push('a correction of the blood samples');

@@ -12,7 +12,7 @@ import type { CurveTable, Patient, SeriesHeader } from '../scan';
 import { storedRegistration } from '../stored/plan';
 import { id, userText } from './call';
 
-/** A dynamic series is analysed; anatomy (MR, CT or a static PET) is only shown beneath one. */
+/** `dynamic` is the stored word for any PET scan that is analysed, a static one too. Anatomy is only shown beneath one. */
 export type SeriesKind = 'dynamic' | 'anatomy';
 
 export const THUMBNAIL_SIDE = 96;

@@ -5,6 +5,7 @@ import { libraryCalls } from './library';
 import { outputCalls } from './outputs';
 import { pacsCalls, type Send } from './pacs';
 import { registrationCalls } from './registration';
+import { siteReferenceCalls } from './site-references';
 
 /** Everything that the page can ask for. The main process checks each request against its row. */
 export const CALLS = {
@@ -12,6 +13,7 @@ export const CALLS = {
   ...importCalls,
   ...analysisCalls,
   ...registrationCalls,
+  ...siteReferenceCalls,
   ...outputCalls,
   ...pacsCalls,
 };

@@ -16,7 +16,7 @@ const decayEvidence = z.object({
   otherwise: decayReference,
 });
 
-/** Version 2 added the optional keys. */
+/** Version 2 added the optional keys, and version 4 those from the dose to the age. */
 export const storedAcquisition = readsAs<Acquisition>()(
   z.object({
     startSec: numbers,
@@ -29,6 +29,11 @@ export const storedAcquisition = readsAs<Acquisition>()(
     tracer: z.string().nullable(),
     timeZero: z.object({ date: z.string().nullable(), time: z.string() }).nullable(),
     isInfused: z.boolean().optional(),
+    doseMbq: z.number().optional(),
+    weightKg: z.number().optional(),
+    heightCm: z.number().optional(),
+    sex: z.enum(['M', 'F', 'O']).optional(),
+    ageYears: z.number().optional(),
     scanner: z.enum(['DICOM', 'ECAT']).optional(),
     whyMissing: z
       .object({ frames: z.string(), injection: z.string(), decay: z.string() })

@@ -52,6 +52,7 @@ const choice = z.object({
     'tstarMin',
     'patlakTstarMin',
     'uptakeStartMin',
+    'suv',
     'ceiling',
     'slowestRatePerMin',
     'delaySec',
@@ -115,7 +116,15 @@ const planVersion3 = planVersion2.extend({
   registrations: z.array(storedRegistration).optional(),
 });
 
-const planVersion4 = planVersion3.extend({});
+const setupVersion4 = setupVersion2.extend({
+  staticScan: z.object({ isTimed: z.boolean() }).optional(),
+  suvFactor: z.number().optional(),
+});
+
+const planVersion4 = planVersion3.extend({
+  setup: setupVersion4,
+  compositeSuvr: numberOrNaN.optional(),
+});
 
 /** Version 1 marked no curve as undetermined, took every tracer as reversible, and subtracted no blood. */
 function toVersion2(plan: z.output<typeof planVersion1>): z.output<typeof planVersion2> {

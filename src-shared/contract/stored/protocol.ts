@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { InputError } from '../problem';
 import { withoutEdits, type ScanProtocol } from '../protocol';
+import { storedCalibration } from './calibration';
 import { storedCorrections } from './corrections';
 import { reader, readsAs } from './document';
 
@@ -60,6 +61,7 @@ const storedSchema = z.strictObject({
   settings: storedSettings.default({}),
   plasma: storedPlasma.prefault({}),
   uncertainty: z.boolean().default(false),
+  suvrCalibration: storedCalibration.nullable().default(null),
   excludeFrames: z.array(z.number().int().positive()).default([]),
   corrections: storedCorrections.default({}),
 });

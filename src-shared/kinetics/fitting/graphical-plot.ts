@@ -6,7 +6,8 @@ import { firstFrameFrom, frameWeights, integratedInput } from './setup';
 
 /** `∫C/C` against `U/C`. Null for a scan that starts too late to give the integrals. */
 const loganPlot: Plot = (setup, curve) => {
-  if (startsTooLate(setup.frames, setup.reference ?? setup.meanCurve ?? curve)) return null;
+  if (setup.staticScan || startsTooLate(setup.frames, setup.reference ?? setup.meanCurve ?? curve))
+    return null;
   const ofReference = setup.k2refPerMin ? '(∫R + R/k2′)' : '∫R';
   return {
     title: 'Logan plot',

@@ -10,6 +10,7 @@ export const R1 = measure('R1', 'Relative delivery');
 export const K2 = measure('k2', 'Efflux rate', '1/min');
 export const K2REF = measure('k2ref', 'Efflux rate of the reference region', '1/min');
 export const SUVR = measure('SUVR', 'Uptake ratio');
+export const SUV = measure('SUV', 'Standardised uptake value, by body weight', 'g/mL');
 export const K1 = measure('K1', 'Influx rate', 'mL/cm³/min');
 export const K3 = measure('k3', 'Binding rate', '1/min');
 export const K4 = measure('k4', 'Dissociation rate', '1/min');

@@ -47,6 +47,8 @@ export interface Needs {
   integral: readonly InputKind[];
   /** It uses the high-binding curve's estimate. */
   ceiling?: boolean;
+  /** It measures against the injected dose, and so reads neither a reference region nor blood. */
+  dose?: boolean;
 }
 
 /** All that the rest of the program knows of a method. It acts on these traits, and never on the `id`. */

@@ -10,7 +10,7 @@ import type { Method, Parameter } from './method';
 import { mrtm, mrtm2 } from './mrtm';
 import { mtls1, mtls1Sc, mtls2, mtls2Sc } from './mtls';
 import { bfm, srtm, srtm2 } from './srtm';
-import { patlak, suvr } from './uptake';
+import { patlak, suv, suvr } from './uptake';
 
 /** In the order in which they are offered: the first that takes an input is its default. */
 export const METHODS: readonly Method[] = [
@@ -32,6 +32,7 @@ export const METHODS: readonly Method[] = [
   ga1bi,
   mrtm0,
   suvr,
+  suv,
   patlak,
   oneTissue,
   twoTissue,
@@ -60,6 +61,8 @@ export const METHOD_FOR = {
   /** What is used, or advised, where there is no distribution volume to estimate. */
   trappedTracer: patlak,
   lateScan: suvr,
+  /** What a static scan gets beside that, where its files allow. */
+  absoluteUptake: suv,
 } as const satisfies Record<string, Method>;
 
 export const methodsFor = (input: InputKind) => METHODS.filter((method) => method.inputs.includes(input));
@@ -72,6 +75,10 @@ export function methodById(id: string): Method {
     `There is no method "${id}". Choose from ${METHODS.map((known) => known.id).join(', ')}.`,
   );
 }
+
+/** Whether none of a protocol's methods reads a reference region or blood. */
+export const needsNoInput = ({ methods }: Pick<Protocol, 'methods'>) =>
+  methods.length > 0 && methods.every((id) => methodById(id).needs.dose);
 
 /** The input that a protocol will use: left to choose, plasma wherever the blood and the methods allow. */
 export function inputOf({ input, methods }: ScanProtocol, available: Record<InputKind, boolean>): InputKind {

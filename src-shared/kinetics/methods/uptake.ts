@@ -3,35 +3,69 @@ import { integrate } from '../../acquisition/frames';
 import { lateStartMin } from '../../acquisition/late-uptake';
 import { frameAverages, integralsAt } from '../models/sampled-curve';
 import { firstFrameFrom, fitWindow, trappedTstarMin } from '../fitting/setup';
-import { plusScaled, ratiosWherePositive, scaled, sum, weightedDot } from '../../numerics/vectors';
+import { plusScaled, ratiosWherePositive, scaled, shares, sum, weightedDot } from '../../numerics/vectors';
 import { CITATIONS } from './citations';
-import { influx, patlakIntercept, SUVR } from './measures';
+import { influx, patlakIntercept, SUV, SUVR } from './measures';
 import type { Method } from './method';
 
-const uptakeFromMin = (setup: FitSetup) => (setup.tstarGiven ? setup.tstarMin : lateStartMin(setup.frames));
+function uptakeFromMin({ tstarGiven, tstarMin, staticScan, frames }: FitSetup): number {
+  if (tstarGiven) return tstarMin;
+  return staticScan ? 0 : lateStartMin(frames);
+}
+
+const uptakeWeights = (setup: FitSetup) =>
+  fitWindow({ ...setup, weights: 'duration' }, 'duration', 0, uptakeFromMin(setup)).weights;
+
+const windowStartMin = (setup: FitSetup) =>
+  setup.frames.startMin[firstFrameFrom(setup, uptakeFromMin(setup))];
+
+const inWindow = (setup: FitSetup, curve: number[]) =>
+  curve.map((value, i) => (i < firstFrameFrom(setup, uptakeFromMin(setup)) ? NaN : value));
 
 /** `SUVR = Σ Δ·C / Σ Δ·R`, over the frames of the window. */
 export const suvr: Method = {
   id: 'suvr',
   title: 'Uptake ratio',
   guidance:
-    'For short or late scans: the ratio to the reference from t*, or over the last third. It is not DVR.',
+    'The ratio to the reference, over a static scan or the last third of a dynamic one. It is not DVR.',
   citation: CITATIONS.innis2007,
   inputs: ['reference'],
   needs: { tstar: 'if-given', integral: [] },
   parameters: [],
   defaultWeights: 'duration',
   hasFixedWeights: true,
-  windowStartMin: (setup) => setup.frames.startMin[firstFrameFrom(setup, uptakeFromMin(setup))],
+  windowStartMin,
   measures: () => [SUVR],
-  model: (setup, _, { SUVR: ratio }) =>
-    setup.reference!.map((value, i) =>
-      i < firstFrameFrom(setup, uptakeFromMin(setup)) ? NaN : ratio * value,
-    ),
+  model: (setup, _, { SUVR: ratio }) => inWindow(setup, scaled(setup.reference!, ratio)),
   prepare(setup) {
-    const { weights } = fitWindow({ ...setup, weights: 'duration' }, 'duration', 0, uptakeFromMin(setup));
+    const weights = uptakeWeights(setup);
     const ratio = scaled(weights, 1 / sum(weights.map((weight, i) => weight * setup.reference![i])));
     return ({ curves }) => ({ values: { SUVR: curves.project([ratio])[0] } });
+  },
+};
+
+/** `SUV = (Σ Δ·C / Σ Δ) · weight / dose`, over the frames of the window. */
+export const suv: Method = {
+  id: 'suv',
+  title: 'Standardised uptake value',
+  guidance: 'Uptake over the injected dose per body weight, in the window of SUVR. It needs no reference.',
+  citation: CITATIONS.boellaard2015,
+  inputs: ['reference', 'plasma'],
+  needs: { tstar: 'if-given', integral: [], dose: true },
+  parameters: [],
+  defaultWeights: 'duration',
+  hasFixedWeights: true,
+  windowStartMin,
+  plot: () => null,
+  measures: () => [SUV],
+  model: (setup, curve, { SUV: value }) =>
+    inWindow(
+      setup,
+      curve.map(() => value / setup.suvFactor!),
+    ),
+  prepare(setup) {
+    const weights = scaled(shares(uptakeWeights(setup)), setup.suvFactor!);
+    return ({ curves }) => ({ values: { SUV: curves.project([weights])[0] } });
   },
 };
 

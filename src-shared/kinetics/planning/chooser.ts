@@ -1,3 +1,4 @@
+import { suvScaleOf } from '../../acquisition/suv';
 import type { Choice, FitSetup } from '../../contract/results';
 import { CEILING } from '../methods/median';
 import { settingOf, type Method } from '../methods/method';
@@ -46,13 +47,20 @@ export class Chooser {
     if (method.needs.tstar && setup.tstarGiven)
       this.once('tstarMin', () => givenChoice('tstarMin', 't*', setup.tstarMin, 'min'));
     if (searchesTstar(method, setup)) this.settleTstar(method);
-    if (method.windowStartMin && !setup.tstarGiven) {
+    if (method.windowStartMin && !setup.tstarGiven && !setup.staticScan) {
       const startMin = method.windowStartMin(setup);
       const evidence = 'The frames in the last third of the time since injection; t* sets another start.';
       this.once('uptakeStartMin', () =>
-        automaticChoice('uptakeStartMin', 'SUVR window from', startMin, 'min', evidence),
+        automaticChoice(
+          'uptakeStartMin',
+          `${method.measures(setup.input)[0].id} window from`,
+          startMin,
+          'min',
+          evidence,
+        ),
       );
     }
+    if (method.needs.dose) this.settleDose();
     if (method.needs.ceiling) this.settleCeiling(method);
     if (searchesSlowestRate(method, setup)) {
       const { value } = this.once('slowestRatePerMin', () =>
@@ -96,6 +104,13 @@ export class Chooser {
     }
     const { value } = this.once('tstarMin', () => chooseTstar(this.withAnyK2ref(), curves, 'reversible'));
     this.setup.tstarMin = Number(value);
+  }
+
+  private settleDose(): void {
+    const { factor, basis } = suvScaleOf(this.draft.measured.timing);
+    this.setup.suvFactor = factor;
+    const evidence = 'From the scan’s files, or as corrected by the user.';
+    this.choices.set('suv', automaticChoice('suv', 'SUV', basis, '', evidence));
   }
 
   private settleCeiling(method: Method): void {

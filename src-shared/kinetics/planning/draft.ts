@@ -9,13 +9,14 @@ import { canShareK2ref, hasUndeterminedRegion, isSlowForScan } from './shared-k2
 import { startsTooLate } from '../../acquisition/frames';
 import { isDistributionVolume } from '../methods/measures';
 import type { Method } from '../methods/method';
-import { METHOD_FOR, resolveSettings } from '../methods/registry';
+import { METHOD_FOR, needsNoInput, resolveSettings } from '../methods/registry';
 import { buildPlasmaInput, type PlasmaInput } from '../plasma/input';
 import { scanFactsOf } from '../plasma/recordings';
 import { makeSetup } from '../fitting/setup';
 import type { Timing } from '../../acquisition/timing';
 import { product, sum } from '../../numerics/vectors';
 import type { Requirements } from './requirements';
+import { staticMethods, uptakeTimeFindings } from './static-methods';
 import { trappingOf, type Trapping } from './trapping';
 
 /** The measured curves that a plan starts from, whether they come from an image or a table. */
@@ -98,7 +99,7 @@ function startingSetup(
   measured: MeasuredCurves,
   blood: PlasmaInput | null,
 ): FitSetup {
-  const { frames, halfLifeMin } = measured.timing;
+  const { frames, halfLifeMin, isStatic, isTimed } = measured.timing;
   return makeSetup({
     frames,
     input,
@@ -117,6 +118,7 @@ function startingSetup(
     tstarGiven: protocol.tstarMin !== 'auto',
     weights: protocol.weights,
     marksUndetermined: true,
+    ...(isStatic && { staticScan: { isTimed } }),
   });
 }
 
@@ -134,12 +136,19 @@ export function draftPlan(needed: Requirements, measured: MeasuredCurves): Draft
   const setup = startingSetup(needed, measured, blood);
 
   const isAutomatic = !requested.methods.length;
-  const trapping = trappingOf(
-    { rule: requested.kinetics, tracer, isInfused: !!isInfused },
-    setup,
-    measured.hottestShape,
-  );
-  const methods = isAutomatic && trapping ? methodsForTrapped(setup, trapping) : needed.methods;
+  const forStatic =
+    isAutomatic && setup.staticScan && input === 'reference' ? staticMethods(measured.timing) : null;
+  // Uptake alone says nothing of kinetics.
+  const trapping =
+    forStatic || needsNoInput(requested)
+      ? null
+      : trappingOf(
+          { rule: requested.kinetics, tracer, isInfused: !!isInfused },
+          setup,
+          measured.hottestShape,
+        );
+  const methods =
+    isAutomatic && trapping ? methodsForTrapped(setup, trapping) : (forStatic?.methods ?? needed.methods);
   const choices = [...(blood?.choices ?? [])];
   if (isAutomatic && trapping) {
     const titles = methods.map(({ title }) => title).join(' and ');
@@ -177,6 +186,8 @@ export function draftPlan(needed: Requirements, measured: MeasuredCurves): Draft
     problems: [
       ...measured.timing.problems,
       ...(blood?.problems ?? []),
+      ...(forStatic?.problems ?? []),
+      ...uptakeTimeFindings(measured.timing, tracer),
       ...(trapping ? trappingProblems(setup, methods, trapping) : []),
     ],
   };

@@ -8,6 +8,17 @@ import { METHOD_FOR } from '../methods/registry';
 /** Throws what would keep a method from fitting these frames. */
 export function refuseUnfitFrames(method: Method, setup: FitSetup): void {
   const { frames, input } = setup;
+  if (
+    setup.staticScan &&
+    !method.windowStartMin &&
+    (frames.midMin.length === 1 || !setup.staticScan.isTimed)
+  ) {
+    const { lateScan, absoluteUptake } = METHOD_FOR;
+    const what = frames.midMin.length === 1 ? 'has one frame' : 'has no time of injection';
+    throw new InputError(
+      `${method.id} needs a dynamic scan, and this one ${what}. A static scan suits ${lateScan.id} or ${absoluteUptake.id}.`,
+    );
+  }
   const curve = (input === 'reference' ? setup.reference : setup.meanCurve)!;
   if (method.needs.integral.includes(input) && startsTooLate(frames, curve)) {
     throw new InputError(

@@ -2,7 +2,7 @@ import { InputError } from '../../contract/problem';
 import type { ScanProtocol } from '../../contract/protocol';
 import type { InputKind } from '../../contract/results';
 import type { Method } from '../methods/method';
-import { defaultMethod, inputOf, methodById, resolveSettings } from '../methods/registry';
+import { defaultMethod, inputOf, methodById, needsNoInput, resolveSettings } from '../methods/registry';
 
 /** What a protocol calls for, known before any voxel is read. */
 export interface Requirements {
@@ -22,7 +22,8 @@ const lacking = (input: InputKind) =>
 
 /** Refuses a protocol that no scan could satisfy with these inputs. */
 export function requirementsOf(protocol: ScanProtocol, available: Record<InputKind, boolean>): Requirements {
-  if (!available.reference && !available.plasma) {
+  const standsAlone = needsNoInput(protocol);
+  if (!available.reference && !available.plasma && !standsAlone) {
     throw new InputError(`A fit needs ${INPUT_WORDS.reference} or ${INPUT_WORDS.plasma}.`, {
       code: 'no-input',
       remedy: { id: 'give-reference-or-blood' },
@@ -30,7 +31,7 @@ export function requirementsOf(protocol: ScanProtocol, available: Record<InputKi
   }
   const named = [...new Set(protocol.methods.map(methodById))];
   const input = inputOf(protocol, available);
-  if (!available[input])
+  if (!available[input] && !(standsAlone && input === 'reference'))
     throw new InputError(
       `The protocol's input is ${input}, which needs ${INPUT_WORDS[input]}.`,
       lacking(input),

@@ -31,6 +31,10 @@ export function planForTable(
   inputs: { blood: readonly BloodRecording[]; referenceTable?: CurveTable },
   protocol: ScanProtocol,
 ): Plan {
+  if (protocol.suvrCalibration)
+    throw new InputError(
+      "A calibration needs its composite region's voxels, so it applies to images and not to tables.",
+    );
   const { acquisition } = table;
   const timing = resolveTiming(acquisition, acquisition.startSec.length, timingSettingsOf(protocol));
   refuseErrors(timing.problems);

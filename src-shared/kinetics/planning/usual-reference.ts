@@ -2,12 +2,14 @@ import { findTracer } from '../../acquisition/tracers/find';
 import { InputError } from '../../contract/problem';
 import type { Protocol } from '../../contract/protocol';
 import type { Choice } from '../../contract/results';
+import { needsNoInput } from '../methods/registry';
 
 /** Whether nothing names the fit's input, so that it must come from the tracer. */
 export function needsUsualReference(
-  { reference, input }: Protocol,
+  { reference, input, methods }: Protocol,
   given: { referenceTable?: unknown; blood?: readonly unknown[] },
 ): boolean {
+  if (needsNoInput({ methods })) return false;
   if (reference.length || given.referenceTable || input === 'plasma') return false;
   return input === 'reference' || !given.blood?.length;
 }

@@ -12,6 +12,12 @@ const loosely = (name: string) =>
     .replace(/[\s_-]+/g, ' ')
     .trim();
 
+/** Whether two lists name the same regions, in any order and spelling. */
+export function areSameNames(first: readonly string[], second: readonly string[]): boolean {
+  const [a, b] = [first, second].map((names) => [...new Set(names.map(loosely))].sort().join('\n'));
+  return a === b;
+}
+
 /** The regions that one name or label number means. */
 export function regionsNamed<T extends Named>(regions: readonly T[], text: string): T[] {
   const found = [

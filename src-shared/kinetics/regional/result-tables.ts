@@ -4,11 +4,12 @@ import { measuresOf } from '../fitting/estimator';
 import { methodById } from '../methods/registry';
 import { trappedTstarMin } from '../fitting/setup';
 import type { Method } from '../methods/method';
+import { withCalibratedRow } from './calibration';
 import type { RegionStatistics } from './map-statistics';
 import { Status, STATUS_NAMES } from '../fitting/status';
 
 function tstarUsed(setup: FitSetup, { needs, forTrappedTracers, windowStartMin }: Method): number | null {
-  if (windowStartMin) return windowStartMin(setup);
+  if (windowStartMin) return setup.staticScan?.isTimed === false ? null : windowStartMin(setup);
   const usesTstar = needs.tstar === 'required' || (needs.tstar === 'if-given' && setup.tstarGiven);
   if (!usesTstar) return null;
   return forTrappedTracers ? trappedTstarMin(setup) : setup.tstarMin;
@@ -59,7 +60,7 @@ export function fitTable(
       ...inMap,
     ];
   });
-  return [['name', 'method', ...columns, 'status', ...mapColumns], ...rows];
+  return withCalibratedRow([['name', 'method', ...columns, 'status', ...mapColumns], ...rows], plan);
 }
 
 /** The plan's curves, with times in seconds after injection. It can be read back as a curve table. */

@@ -3,9 +3,10 @@ import type { FitSetup, Plan } from '#shared/contract/results';
 import { counted, listed, percent, rounded } from '#shared/text/format';
 import { measuresOf } from '#shared/kinetics/fitting/estimator';
 import type { Parameter } from '#shared/kinetics/methods/method';
-import { METHOD_FOR, methodById } from '#shared/kinetics/methods/registry';
+import { METHOD_FOR, methodById, needsNoInput } from '#shared/kinetics/methods/registry';
 import { SLOWEST_RATE } from '#shared/kinetics/methods/srtm';
 import { valuesUsed } from '#shared/kinetics/regional/result-tables';
+import { equationOf } from '#shared/kinetics/regional/calibration';
 import { version } from '../../../../package.json';
 
 function bloodSentence({ protocol, setup, choices, problems }: Plan): string {
@@ -28,7 +29,7 @@ function bloodSentence({ protocol, setup, choices, problems }: Plan): string {
 function inputSentence(plan: Plan): string {
   const { reference } = plan.protocol;
   if (plan.setup.input === 'plasma') return bloodSentence(plan);
-  return `The reference input was ${reference.length ? `the mean curve of ${listed(reference)}` : 'a curve given as a table'}.`;
+  return `The reference input was ${reference.length ? `the mean${isStatic(plan) ? '' : ' curve'} of ${listed(reference)}` : 'a curve given as a table'}.`;
 }
 
 function settingInWords({ settings, slowestRatePerMin }: FitSetup, { key, title, unit }: Parameter): string {
@@ -72,7 +73,22 @@ function alignmentSentences({ motion, registrations = [] }: Plan): string[] {
 }
 
 export const isStatic = ({ setup, problems }: Plan) =>
-  setup.frames.midMin.length === 1 && !problems.some(({ code }) => code === 'frames-left-out');
+  !!setup.staticScan ||
+  (setup.frames.midMin.length === 1 && !problems.some(({ code }) => code === 'frames-left-out'));
+
+function staticSentence({ setup }: Plan, span: string): string {
+  const count = setup.frames.midMin.length;
+  const frames = count > 1 ? ` of ${counted(count, 'frame')}` : '';
+  const taken = setup.staticScan?.isTimed === false ? '' : `, taken ${span},`;
+  return `The static PET scan${frames}${taken} was analysed with Voxkin ${version}.`;
+}
+
+function calibrationSentences({ protocol: { suvrCalibration: calibration } }: Plan): string[] {
+  if (!calibration) return [];
+  return [
+    `The SUVR of ${listed(calibration.regions, Infinity)} together was converted by the site's equation ${equationOf(calibration)}.`,
+  ];
+}
 
 /** What was done, as a paper's methods section would say it. */
 export function methodsParagraph(plan: Plan): string {
@@ -83,13 +99,14 @@ export function methodsParagraph(plan: Plan): string {
     : '';
   const span = `from ${rounded(startMin[0])} to ${rounded(endMin.at(-1)!)} min after injection`;
   const scan = isStatic(plan)
-    ? `The static PET scan, taken ${span} and corrected for decay, was analysed with Voxkin ${version}.`
+    ? staticSentence(plan, span)
     : `The dynamic PET scan was analysed with Voxkin ${version}, using ${counted(startMin.length, 'frame')} ${span}${excluded}, corrected for decay.`;
   return [
     scan,
     ...alignmentSentences(plan),
-    inputSentence(plan),
+    ...(needsNoInput(protocol) ? [] : [inputSentence(plan)]),
     ...protocol.methods.map((id) => methodSentence(plan, id)),
+    ...calibrationSentences(plan),
     ...(setup.sharedK2refPerMin
       ? [
           `Where the scan could not determine three parameters, ${METHOD_FOR.sharedK2ref.id.toUpperCase()} was used with k2′ = ${rounded(setup.sharedK2refPerMin)}/min.`,

@@ -19,6 +19,7 @@ import { applyCorrections } from '#shared/acquisition/timing';
 import { agreementOf } from '#shared/trust/agreement';
 import { statusFindings } from '#shared/trust/findings';
 import type { Checksum } from '#main/formats/files/checksum';
+import { calibratedOf, equationOf } from '#shared/kinetics/regional/calibration';
 import { MapDigest } from '../map-digest';
 import type { Placed } from '../scan-files';
 import { agreementChart, figure, fitChart, inputCharts } from './charts';
@@ -43,6 +44,10 @@ function facts({ header, plan }: Analysis): Markup {
   const { patient, dicom, grid } = header;
   const { tracer, nuclide, timeZero } = applyCorrections(header.acquisition, plan.protocol.edits.corrections);
   const { startMin, endMin } = plan.setup.frames;
+  const span =
+    plan.setup.staticScan?.isTimed === false
+      ? 'at an unknown time after injection'
+      : `${rounded(startMin[0])} to ${rounded(endMin.at(-1)!)} min`;
   const entries = {
     Patient: patient?.name.replace('^', ', ').replaceAll('^', ' '),
     Scan: dicom?.seriesDescription || header.name,
@@ -50,7 +55,7 @@ function facts({ header, plan }: Analysis): Markup {
     Date: dicomDate(dicom?.studyDate) || timeZero?.date,
     'Born, sex': [dicomDate(patient?.birthDate), patient?.sex].filter(Boolean).join(', '),
     Tracer: [tracer, nuclide].filter(Boolean).join(', '),
-    Frames: `${startMin.length} of ${header.frameCount}, ${rounded(startMin[0])} to ${rounded(endMin.at(-1)!)} min`,
+    Frames: `${startMin.length} of ${header.frameCount}, ${span}`,
     Voxels: `${grid.size.join(' × ')} of ${spacingMm(grid)
       .map((mm) => rounded(mm))
       .join(' × ')} mm`,
@@ -83,7 +88,10 @@ function regionalTable({ setup }: Plan, fits: readonly CurveFit[], statistics?: 
     [
       'Region',
       ...ofMap,
-      ...measures.map(({ id, unit }) => `${id}${unit && ` (${unit})`}${statistics ? ' of its curve' : ''}`),
+      ...measures.map(
+        ({ id, unit }) =>
+          `${id}${unit && ` (${unit})`}${statistics ? ` of its ${setup.staticScan ? 'mean' : 'curve'}` : ''}`,
+      ),
     ],
     rows,
   );
@@ -99,7 +107,9 @@ function methodSection(
   const agreement = digest && agreementOf(plan, methodId, digest.statistics());
   return html`<h2>${measure.id}: ${methodById(methodId).title} (${methodId})</h2>
     ${digest && mapMontage(digest, transaxialGrid(header.grid), measure)}
-    <div class="charts">${fitChart(plan, fits)}${agreement && agreementChart(agreement)}</div>
+    <div class="charts">
+      ${!isStatic(plan) && fitChart(plan, fits)}${agreement && agreementChart(agreement)}
+    </div>
     ${
       agreement &&
       html`<p>
@@ -110,6 +120,18 @@ function methodSection(
       </p>`
     }
     ${fits.length > 0 && regionalTable(plan, fits, digest?.statistics())}`;
+}
+
+function calibrationSection(plan: Plan): Markup | null {
+  const calibrated = calibratedOf(plan);
+  if (!calibrated) return null;
+  const { calibration, suvr, value } = calibrated;
+  return html`<h2>${calibration.name}: ${figures(value)}</h2>
+    <p>
+      From an SUVR of ${suvr.toFixed(3)} in ${listed(calibration.regions, Infinity)}, against
+      ${listed(calibration.reference, Infinity)}: ${equationOf(calibration)}. The equation is your site's own,
+      for ${calibration.tracer}.
+    </p>`;
 }
 
 function alignmentSection({ plan, placed = {} }: Analysis, digest?: MapDigest): Markup | null {
@@ -154,7 +176,7 @@ export function renderReport(
     isStatic(plan) ? 'Analysis of a static PET scan' : 'Kinetic analysis of a dynamic PET scan',
     html`${facts(analysis)}
       <h2>Findings</h2>
-      ${findings(problems)}
+      ${findings(problems)} ${calibrationSection(plan)}
       ${methods.map((id, at) =>
         methodSection(
           analysis,
@@ -166,7 +188,7 @@ export function renderReport(
       ${alignmentSection(analysis, digests[0])}
       <h2>Regions and input</h2>
       ${outlines}
-      <div class="charts">${inputCharts(plan)}</div>
+      ${(!isStatic(plan) || plan.setup.plasma) && html`<div class="charts">${inputCharts(plan)}</div>`}
       ${table(['Choice', 'Value', 'Evidence'], choices, 'words')}
       <h2>Methods</h2>
       <p>${methodsParagraph(plan)}</p>

@@ -1,6 +1,6 @@
 import type { Corrections } from '#shared/contract/acquisition';
 import { voxelCount, type Volume } from '#shared/imaging/grid';
-import { applyCorrections, scaleToInjection } from '#shared/acquisition/timing';
+import { frameScales } from '#shared/acquisition/timing';
 import { shares } from '#shared/numerics/vectors';
 import { checksumsOf, type Checksum } from '../../files/checksum';
 import type { SeriesSource } from '../../source';
@@ -39,8 +39,7 @@ export function meanImage(source: SeriesSource, corrections: Corrections): Promi
   if (frameCount === 1 || modality === 'MR' || modality === 'CT') {
     return weightedSum(source, Array<number>(frameCount).fill(1 / frameCount));
   }
-  const corrected = applyCorrections(acquisition, corrections);
-  const { scale } = scaleToInjection(corrected);
-  const weights = shares(corrected.durationSec).map((share, frame) => share * scale[frame]);
+  const { scale, durationSec } = frameScales(acquisition, frameCount, corrections);
+  const weights = shares(durationSec).map((share, frame) => share * scale[frame]);
   return weightedSum(source, weights);
 }

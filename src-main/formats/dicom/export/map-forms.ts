@@ -56,6 +56,7 @@ export function* petImages(input: MapExport, scale: ReturnType<typeof integerSca
     DerivationDescription: derivationOf(record, remark),
     SeriesType: ['STATIC', 'IMAGE'],
     Units: petUnits(record),
+    ...(petUnits(record) === 'GML' && { SUVType: 'BW' }),
     CountsSource: 'EMISSION',
     NumberOfSlices: map.grid.size[2],
     // A map is no activity: with no dose and no correction, nothing invites a viewer to rescale it.

@@ -58,6 +58,7 @@ const UNITS: Record<string, { ucum: string; pet: string } | undefined> = {
   '': { ucum: '1', pet: 'NONE' },
   'mL/cm³': { ucum: 'mL/cm3', pet: 'MLML' },
   'mL/cm³/min': { ucum: 'mL/cm3/min', pet: 'MLMINML' },
+  'g/mL': { ucum: 'g/ml{SUVbw}', pet: 'GML' },
   '1/min': { ucum: '/min', pet: 'NONE' },
   '(mL/cm³)²': { ucum: 'mL2/cm6', pet: 'NONE' },
 };
