@@ -66,7 +66,7 @@
   </select>
   <p class={['hint', { caution: first.comparisonOnly }]}>{first.guidance}</p>
   {#if !doc.protocol.methods.length}<Evidence key="method" />{/if}
-  {#if results.nextMethods.some(({ needs }) => needs.dose)}<Evidence key="suv" />{/if}
+  {#if results.nextMethods.some(({ needs }) => needs.dose)}<Evidence key="dose" />{/if}
   {#each others as method (method.id)}
     <Chip
       name={labelOf(method)}

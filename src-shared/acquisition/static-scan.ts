@@ -38,10 +38,12 @@ export interface StoodIn {
 }
 
 function clockDoubt(acquisition: Acquisition, frameCount: number): Problem | null {
-  const { startSec, durationSec, injectionSec } = acquisition;
+  const { startSec, durationSec, injectionSec, whyMissing } = acquisition;
   if (frameCount > 1) return null;
   if (!startSec.length || !durationSec[0])
-    return errorOf('no-timing', 'The start and length of the frame are not known.', { id: 'give-frames' });
+    return errorOf('no-timing', whyMissing?.frames ?? 'The start and length of the frame are not known.', {
+      id: 'give-frames',
+    });
   if (injectionSec === null || startSec[0] + durationSec[0] / 2 > injectionSec) return null;
   const remedy = { id: 'give-injection', hasSidecar: !acquisition.scanner } as const;
   return errorOf('no-injection', 'The stated time of injection is after the scan.', remedy);

@@ -74,7 +74,7 @@ export interface Choice {
     | 'tstarMin'
     | 'patlakTstarMin'
     | 'uptakeStartMin'
-    | 'suv'
+    | 'dose'
     | 'ceiling'
     | 'slowestRatePerMin'
     | 'delaySec'

@@ -52,7 +52,7 @@ const choice = z.object({
     'tstarMin',
     'patlakTstarMin',
     'uptakeStartMin',
-    'suv',
+    'dose',
     'ceiling',
     'slowestRatePerMin',
     'delaySec',

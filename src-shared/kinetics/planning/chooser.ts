@@ -109,8 +109,8 @@ export class Chooser {
   private settleDose(): void {
     const { factor, basis } = suvScaleOf(this.draft.measured.timing);
     this.setup.suvFactor = factor;
-    const evidence = 'From the scan’s files, or as corrected by the user.';
-    this.choices.set('suv', automaticChoice('suv', 'SUV', basis, '', evidence));
+    const evidence = 'As the scan’s files say, or the user.';
+    this.choices.set('dose', automaticChoice('dose', 'SUV', basis, '', evidence));
   }
 
   private settleCeiling(method: Method): void {

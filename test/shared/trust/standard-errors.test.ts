@@ -16,7 +16,7 @@ const SEEDS = 40;
 async function errorsOverScatter(input, options) {
   const phantom = new Phantom({ size: [40, 48, 1], fieldOfViewMm: [80, 96, 2], ...options });
   const methods = methodsFor(input)
-    .filter((method) => !method.regionalOnly)
+    .filter((method) => !method.regionalOnly && !method.needs.dose)
     .map(({ id }) => id);
   // Both inputs are tried on the same noisy copies.
   const copy = (seed) => once([options, seed], () => open(phantom, phantom.planes(seed)));

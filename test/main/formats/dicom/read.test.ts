@@ -21,7 +21,7 @@ import {
 
 const scratch = scratchFolders();
 const QUANTISATION = 2e-5;
-const AS_READ = { ...SMALL_ACQUISITION, scanner: 'DICOM' };
+const AS_READ = { ...SMALL_ACQUISITION, scanner: 'DICOM', sex: 'O', ageYears: 56 };
 
 async function written(options = {}, study = smallStudy()) {
   const folder = scratch();

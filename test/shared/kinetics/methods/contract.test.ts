@@ -31,9 +31,13 @@ const K2REF = 0.125;
 const reference = oneTissue(0.5, K2REF);
 const tissue = oneTissue(0.45, 0.05);
 
+const DOSED = { unit: 'kBq/mL', doseMbq: 200, weightKg: 50 };
+const SUV_PER_UNIT = 0.25;
+
 /** A curve for which a method is exact, and its truth. */
 function truthFor({ id }, input) {
   if (id === 'suvr') return [scaled(reference, 1.7), { SUVR: 1.7 }];
+  if (id === 'suv') return [reference.map(() => 6), { SUV: 6 * SUV_PER_UNIT }];
   if (id === 'patlak') {
     const trapped =
       input === 'plasma'
@@ -128,7 +132,14 @@ describe.each(CASES)('%s with a %s input', (id, input, method) => {
       },
     ],
   });
-  const protocol = (more = {}) => protocolFor(input, { methods: [id], reference: [], mask: 'none', ...more });
+  const protocol = (more = {}) =>
+    protocolFor(input, {
+      methods: [id],
+      reference: [],
+      mask: 'none',
+      ...more,
+      ...(method.needs.dose && { corrections: DOSED, plasma: { delaySec: 0, unit: DOSED.unit } }),
+    });
   const FIXED = {
     tstarMin: 20,
     k2ref: K2REF,
@@ -144,6 +155,7 @@ describe.each(CASES)('%s with a %s input', (id, input, method) => {
     k2refPerMin: K2REF,
     tstarMin: 20,
     highBindingEstimate: 9,
+    suvFactor: SUV_PER_UNIT,
   });
   const testIf = (applies) => (applies ? test : () => {});
   const voxelTest = testIf(!method.regionalOnly);
@@ -180,7 +192,7 @@ describe.each(CASES)('%s with a %s input', (id, input, method) => {
     ).toBeLessThan(0.005);
   });
 
-  test('ignores the activity unit, automatic choices included', async () => {
+  testIf(!method.needs.dose)('ignores the activity unit, automatic choices included', async () => {
     const few = voxels.slice(0, 12);
     const mainIn = (unit) => rows(few, { unit }).map(([main]) => main);
     const asIs = mainIn(1);

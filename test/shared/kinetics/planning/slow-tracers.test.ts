@@ -89,7 +89,9 @@ test('a method that cannot run costs only itself', () => {
 test.each(['reference', 'plasma'])('with a %s input, no method depends on the others in its run', (input) => {
   const scan = new TracerScan('PiB');
   const blood = input === 'plasma' ? scan.blood() : null;
-  const methods = methodsFor(input).map(({ id }) => id);
+  const methods = methodsFor(input)
+    .filter(({ needs }) => !needs.dose)
+    .map(({ id }) => id);
   const together = scan.fitTable({ methods, plasma: { delaySec: 0 } }, blood).fits;
   for (const id of methods)
     expect(scan.fitTable({ methods: [id], plasma: { delaySec: 0 } }, blood).fits[id]).toEqual(together[id]);
