@@ -1,14 +1,19 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { GLUCOSE_UNITS, type Glucose } from '#shared/contract/glucose';
 import { protocolSchema, type PlasmaSettings } from '#shared/contract/protocol';
 import type { SampleEdit, ScanEdits } from '#shared/contract/scan-edits';
 import type { StoredProtocol } from '#shared/contract/stored/protocol';
-import { numberOr, repeated } from './parsers';
+import { numberOr, numberOrWord, repeated } from './parsers';
 import { given } from './scan-options';
 
 export interface BloodFlags extends Partial<
-  Pick<PlasmaSettings, 'parentModel' | 'parentIsMetabolites' | 'inputModel' | 'bloodVolume'>
+  Pick<
+    PlasmaSettings,
+    'parentModel' | 'parentIsMetabolites' | 'inputModel' | 'bloodVolume' | 'lumpedConstant'
+  >
 > {
   freeFraction?: ScanEdits['freeFraction'];
+  glucose?: Glucose;
   parentPercent?: boolean;
   delay?: PlasmaSettings['delaySec'];
   dispersion?: PlasmaSettings['dispersionSec'];
@@ -29,6 +34,13 @@ const QUANTITIES: Record<string, SampleEdit['quantity']> = {
   input: 'inputFunction',
 };
 const QUANTITY_WORDS = Object.keys(QUANTITIES).join(', ');
+
+function glucoseLevel(text: string): Glucose {
+  const unit = GLUCOSE_UNITS.find((known) => text.trim().toLowerCase().endsWith(known.toLowerCase()));
+  const value = unit && numberOrWord(text.trim().slice(0, -unit.length));
+  if (unit && typeof value === 'number') return { value, unit };
+  throw new InvalidArgumentError('It must be a number with its unit, as in 5.2mmol/L or 94mg/dL.');
+}
 
 export const oneOf = (
   flags: string,
@@ -78,10 +90,12 @@ export function addBloodOptions(command: Command): Command {
     .addOption(oneOf('--input-model <model>', 'join the samples, or fit their fall', inputModel))
     .option(
       '--blood-volume <share|fit>',
-      'whole blood that graphical methods subtract (default: 0)',
+      "whole blood that graphical methods subtract, and the compartment models' vB",
       numberOr('fit'),
     )
     .option('--free-fraction <share|auto>', 'adds VT/fP (default: from the .json)', numberOr('auto'))
+    .option('--glucose <level>', 'in plasma, as 5.2mmol/L or 94mg/dL; adds CMRglu to Ki', glucoseLevel)
+    .option('--lumped-constant <value|auto>', 'of FDG, for CMRglu (default: 0.65)', numberOr('auto'))
     .option(
       '--exclude-sample <[quantity@]sec,…>',
       `leave out samples; quantity is ${QUANTITY_WORDS}`,
@@ -113,6 +127,8 @@ export function plasmaSettingsOf(
       inputModel,
       freeFraction,
       bloodVolume,
+      glucose: flags.glucose,
+      lumpedConstant: flags.lumpedConstant,
       parentInPercent: flags.parentPercent,
       delaySec: flags.delay,
       dispersionSec: flags.dispersion,

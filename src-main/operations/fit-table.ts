@@ -1,5 +1,5 @@
 import { joinTables } from '#shared/acquisition/join-runs';
-import { fitCurves } from '#shared/kinetics/fitting/curve-fit';
+import { fitRegions } from '#shared/kinetics/regional/standard-errors';
 import { planForTable } from '#shared/kinetics/planning/table-plan';
 import { readTableInputs, type AnalysisRequest } from '#main/analysis/scan/input-files';
 import { readCurveTable } from '#main/formats/tables/curve-table';
@@ -19,5 +19,5 @@ export async function fitCurveTable(
     ? protocol.reference
     : table.columns.map(({ name }) => name).filter((name) => /^reference$/i.test(name));
   const plan = planForTable(table, await readTableInputs(files), { ...protocol, reference });
-  return { plan, fits: plan.protocol.methods.flatMap((id) => fitCurves(plan.setup, id, plan.regionCurves)) };
+  return { plan, fits: plan.protocol.methods.flatMap((id) => fitRegions(plan, id)) };
 }

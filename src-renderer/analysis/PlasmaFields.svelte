@@ -5,6 +5,7 @@
   import Switch from '../ui/Switch.svelte';
   import { useDocument } from '../workspace/context';
   import Evidence from './Evidence.svelte';
+  import GlucoseFields from './GlucoseFields.svelte';
   import NumberOrWord from './NumberOrWord.svelte';
 
   const doc = useDocument();
@@ -84,6 +85,7 @@
   choiceKey="delaySec"
   onchange={(delaySec) => change({ delaySec: delaySec as PlasmaSettings['delaySec'] })}
 />
+<GlucoseFields />
 
 <details>
   <summary>Blood corrections</summary>
@@ -111,7 +113,7 @@
     {#if hasWholeBlood || plasma.bloodVolume}
       <NumberOrWord
         title="Blood volume"
-        description="The share of whole blood that the graphical methods subtract, such as 0.05."
+        description="The share of whole blood that the graphical methods subtract, such as 0.05. It is the compartment models’ vB too."
         unit=""
         range={{ min: 0, max: 0.3 }}
         words={{ fit: 'Fitted' }}

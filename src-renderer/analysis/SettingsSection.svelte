@@ -2,6 +2,7 @@
   import type { Protocol } from '#shared/contract/protocol';
   import type { Choice } from '#shared/contract/results';
   import { listed } from '#shared/text/format';
+  import { BLOOD_VOLUME } from '#shared/kinetics/methods/compartment';
   import { CEILING } from '#shared/kinetics/methods/median';
   import { SLOWEST_RATE } from '#shared/kinetics/methods/srtm';
   import TimingDialog from '../import/TimingDialog.svelte';
@@ -15,6 +16,7 @@
   import NumberOrWord from './NumberOrWord.svelte';
 
   const CHOICE_KEYS: Record<string, Choice['key']> = {
+    [BLOOD_VOLUME.key]: 'fixedBloodVolume',
     [CEILING.key]: 'ceiling',
     [SLOWEST_RATE.key]: 'slowestRatePerMin',
   };

@@ -18,6 +18,8 @@ const plasmaSchema = z.strictObject({
   outliers: z.enum(['leave-out', 'keep']).default('leave-out'),
   /** The share of whole blood that the graphical methods subtract. */
   bloodVolume: z.union([z.number().min(0).max(0.3), z.literal('fit')]).default(0),
+  /** Of FDG against glucose, for the metabolic rate. `auto` is the usual one. */
+  lumpedConstant: z.union([z.number().min(0.1).max(3), z.literal('auto')]).default('auto'),
   /** Overrides what the blood tables declare. */
   unit: z.string().nullable().default(null),
   decayCorrected: z.boolean().default(true),

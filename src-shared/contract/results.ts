@@ -61,6 +61,12 @@ export interface FitSetup {
   staticScan?: { isTimed: boolean };
   /** What turns the curves into SUV. */
   suvFactor?: number;
+  /** Where it is set, the compartment models do not fit vB. */
+  fixedBloodVolume?: number;
+  /** What turns Ki into the metabolic rate of glucose. */
+  metabolism?: { glucoseMmolPerL: number; lumpedConstant: number };
+  /** Those that gave no maps in the version that made the result. */
+  methodsWithoutMaps?: string[];
 }
 
 /** Something that Voxkin chose, or that the user set in its place. */
@@ -80,10 +86,15 @@ export interface Choice {
     | 'delaySec'
     | 'parentModel'
     | 'bloodVolume'
+    | 'fixedBloodVolume'
+    | 'glucose'
+    | 'lumpedConstant'
     | 'freeFraction';
   title: string;
   value: number | string;
   unit: string;
+  /** Of a value that was estimated from the scan, where it is known. */
+  standardError?: number;
   automatic: boolean;
   /** One sentence on where the value came from. */
   evidence: string;

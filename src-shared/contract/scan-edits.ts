@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { correctionsSchema } from './corrections';
+import { glucoseSchema } from './glucose';
 
 /** Leaves out a blood sample, or puts a value in its place. */
 const sampleEditSchema = z
@@ -23,6 +24,8 @@ export const scanEditsSchema = z.strictObject({
   sampleEdits: z.array(sampleEditSchema).max(1000).default([]),
   /** `auto` is what the blood's sidecar says, if anything. */
   freeFraction: z.union([z.number().positive().max(1), z.literal('auto')]).default('auto'),
+  /** It adds the metabolic rate to Ki. */
+  glucose: glucoseSchema.nullable().default(null),
 });
 
 export type ScanEdits = z.infer<typeof scanEditsSchema>;

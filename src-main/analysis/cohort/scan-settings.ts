@@ -12,7 +12,9 @@ const settingsSchema = z
   .strictObject({
     excludeFrames: z.array(z.unknown()),
     corrections: z.record(z.string(), z.unknown()),
-    plasma: z.strictObject({ sampleEdits: z.array(z.unknown()), freeFraction: z.number() }).partial(),
+    plasma: z
+      .strictObject({ sampleEdits: z.array(z.unknown()), freeFraction: z.number(), glucose: z.unknown() })
+      .partial(),
   })
   .partial();
 
@@ -38,7 +40,7 @@ function checkedSettings(value: unknown, where: string): ScanSettings {
   const settings = settingsSchema.safeParse(value).data;
   if (!settings) {
     throw new InputError(
-      `${where}: a scan's own settings are "excludeFrames" (a list), "corrections" and "plasma" with "sampleEdits" or "freeFraction". All others are the cohort's.`,
+      `${where}: a scan's own settings are "excludeFrames" (a list), "corrections" and "plasma" with "sampleEdits", "freeFraction" or "glucose". All others are the cohort's.`,
     );
   }
   try {

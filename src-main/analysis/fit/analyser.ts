@@ -6,7 +6,7 @@ import type { Region } from '#shared/contract/scan';
 import { refuseFailure } from '#shared/trust/registration-findings';
 import type { Volume } from '#shared/imaging/grid';
 import { sliceOfSet, type VoxelSet } from '#shared/imaging/voxel-set';
-import { methodById } from '#shared/kinetics/methods/registry';
+import { givesMaps } from '#shared/kinetics/methods/registry';
 import type { PlasmaInput } from '#shared/kinetics/plasma/input';
 import {
   frameScales,
@@ -43,8 +43,8 @@ const MOST_SURVEYS = 3;
 type Aligned = Pick<Plan, 'motion'>;
 
 /** The plan's methods that give maps. */
-export const mappedMethods = ({ protocol }: Plan) =>
-  protocol.methods.filter((id) => !methodById(id).regionalOnly);
+export const mappedMethods = ({ protocol, setup }: Plan) =>
+  protocol.methods.filter((id) => givesMaps(setup, id));
 
 /**
  * The one pipeline, for the window and the command line: scan → prepared scan → plan → maps, slice by slice.

@@ -3,7 +3,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { InputError, type Problem } from '#shared/contract/problem';
 import type { Region } from '#shared/contract/scan';
-import { fitCurves } from '#shared/kinetics/fitting/curve-fit';
+import { fitRegions } from '#shared/kinetics/regional/standard-errors';
 import { measuresOf } from '#shared/kinetics/fitting/estimator';
 import { curveTable, fitTable } from '#shared/kinetics/regional/result-tables';
 import { STATUS_NAMES } from '#shared/kinetics/fitting/status';
@@ -196,7 +196,7 @@ export async function writeAnalysis(
       ];
       const tables: Cell[][][] = [];
       const fitInfo = fitInfoText(header, plan, { grid, regions });
-      const fits = plan.protocol.methods.map((id) => fitCurves(plan.setup, id, plan.regionCurves));
+      const fits = plan.protocol.methods.map((id) => fitRegions(plan, id));
       for (const [at, id] of plan.protocol.methods.entries()) {
         const digest = digests.find(({ methodId }) => methodId === id);
         const measures = measuresOf(plan.setup, id);

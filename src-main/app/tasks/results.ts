@@ -6,9 +6,10 @@ import { everyFrame, timingSettingsOf } from '#shared/acquisition/timing';
 import type { Corrections } from '#shared/contract/acquisition';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import type { VoxelSet } from '#shared/imaging/voxel-set';
-import { fitCurves, reviewCurve } from '#shared/kinetics/fitting/curve-fit';
+import { reviewCurve } from '#shared/kinetics/fitting/curve-fit';
 import { measuresOf } from '#shared/kinetics/fitting/estimator';
 import { regionalStatistics } from '#shared/kinetics/regional/map-statistics';
+import { fitRegions, regionalColumns } from '#shared/kinetics/regional/standard-errors';
 import { agreementOf } from '#shared/trust/agreement';
 import type { TaskJob } from './job';
 import { analyserOf } from './open-scan';
@@ -73,11 +74,11 @@ export const resultTasks = {
   },
 
   async regionalTable(input: MapInput): Promise<RegionalTable> {
-    const { setup, regionCurves } = input.analysis.plan;
+    const { plan } = input.analysis;
     return {
       statistics: await statisticsOf(input),
-      fits: fitCurves(setup, input.methodId, regionCurves),
-      measures: measuresOf(setup, input.methodId),
+      fits: fitRegions(plan, input.methodId),
+      measures: regionalColumns(plan.setup, input.methodId),
     };
   },
 

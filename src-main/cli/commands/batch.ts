@@ -40,7 +40,7 @@ function onScan(outcome: ScanOutcome, done: number, total: number): void {
 
 /** A saved protocol carries what was put right in the scan that it came from. A typed option is meant for all. */
 function refuseSettingsOfOneScan(edits: ScanEdits, flags: Flags): void {
-  const { excludeFrames, corrections, freeFraction, sampleEdits } = edits;
+  const { excludeFrames, corrections, freeFraction, glucose, sampleEdits } = edits;
   const remedy = 'and give each scan its own with --scan-settings';
   if (excludeFrames.length && !flags.excludeFrames) {
     throw new InputError(
@@ -61,6 +61,11 @@ function refuseSettingsOfOneScan(edits: ScanEdits, flags: Flags): void {
   if (freeFraction !== 'auto') {
     throw new InputError(
       `A free fraction is measured in one scan's blood, and would be wrong for the others. Remove "freeFraction" or the option that sets it, ${remedy}.`,
+    );
+  }
+  if (glucose) {
+    throw new InputError(
+      `Plasma glucose is measured in one scan's blood, and would be wrong for the others. Remove "glucose" or the option that sets it, ${remedy}.`,
     );
   }
   if (sampleEdits.length) {

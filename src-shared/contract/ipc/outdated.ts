@@ -6,7 +6,7 @@ import type { AnalysisSummary } from './records';
 type Inputs = Pick<AnalysisSummary, 'inputsDigest' | 'protocol'>;
 
 /** The plasma settings that choose a model. All others say what the samples are, and so are part of the data. */
-const PLASMA_MODELS = ['parentModel', 'delaySec', 'inputModel', 'bloodVolume', 'outliers'];
+const PLASMA_MODELS = ['parentModel', 'delaySec', 'inputModel', 'bloodVolume', 'outliers', 'lumpedConstant'];
 
 const bloodCorrections = ({ plasma, edits }: ScanProtocol) => [
   Object.entries(plasma)
@@ -14,6 +14,7 @@ const bloodCorrections = ({ plasma, edits }: ScanProtocol) => [
     .sort(),
   edits.sampleEdits,
   edits.freeFraction,
+  edits.glucose,
 ];
 
 /**

@@ -58,11 +58,15 @@ const choice = z.object({
     'delaySec',
     'parentModel',
     'bloodVolume',
+    'fixedBloodVolume',
+    'glucose',
+    'lumpedConstant',
     'freeFraction',
   ]),
   title: z.string(),
   value: z.union([numberOrNaN, z.string()]),
   unit: z.string(),
+  standardError: numberOrNaN.optional(),
   automatic: z.boolean(),
   evidence: z.string(),
 });
@@ -119,6 +123,9 @@ const planVersion3 = planVersion2.extend({
 const setupVersion4 = setupVersion2.extend({
   staticScan: z.object({ isTimed: z.boolean() }).optional(),
   suvFactor: z.number().optional(),
+  fixedBloodVolume: z.number().optional(),
+  metabolism: z.object({ glucoseMmolPerL: z.number(), lumpedConstant: z.number() }).optional(),
+  methodsWithoutMaps: z.array(z.string()).optional(),
 });
 
 const planVersion4 = planVersion3.extend({
@@ -131,6 +138,12 @@ function toVersion2(plan: z.output<typeof planVersion1>): z.output<typeof planVe
   return { ...plan, setup: { ...plan.setup, marksUndetermined: false, trapped: false, bloodVolume: 0 } };
 }
 
+/** Up to version 3, `1tcm` fitted regions only. */
+const toVersion4 = (plan: Plan): Plan =>
+  plan.protocol.methods.includes('1tcm')
+    ? { ...plan, setup: { ...plan.setup, methodsWithoutMaps: ['1tcm'] } }
+    : plan;
+
 /** A plan has the version of its protocol. */
 const readVersion = reader(
   "a result's plan",
@@ -141,10 +154,10 @@ const readVersion = reader(
 const READERS = {
   1: reader(
     "a result's plan",
-    planVersion1.transform((plan): Plan => toVersion2(plan)),
+    planVersion1.transform((plan): Plan => toVersion4(toVersion2(plan))),
   ),
-  2: reader<Plan>("a result's plan", planVersion2),
-  3: reader<Plan>("a result's plan", planVersion3),
+  2: reader<Plan>("a result's plan", planVersion2.transform(toVersion4)),
+  3: reader<Plan>("a result's plan", planVersion3.transform(toVersion4)),
   4: reader("a result's plan", readsAs<Plan>()(planVersion4)),
 };
 

@@ -37,6 +37,11 @@ const storedPlasma = z.strictObject({
   ignoreColumns: names.default([]),
   sampleEdits: z.array(sampleEdit).max(1000).default([]),
   freeFraction: z.union([positive.max(1), auto]).default('auto'),
+  glucose: z
+    .strictObject({ value: z.number(), unit: z.enum(['mmol/L', 'mg/dL']) })
+    .nullable()
+    .default(null),
+  lumpedConstant: z.union([z.number().min(0.1).max(3), auto]).default('auto'),
 });
 
 /**
@@ -71,8 +76,8 @@ export type StoredProtocol = z.infer<typeof storedSchema>;
 function inMemory(stored: StoredProtocol) {
   const { version, excludeFrames, corrections, ...settings } = stored;
   void version;
-  const { sampleEdits, freeFraction, ...plasma } = stored.plasma;
-  return { ...settings, plasma, edits: { excludeFrames, corrections, sampleEdits, freeFraction } };
+  const { sampleEdits, freeFraction, glucose, ...plasma } = stored.plasma;
+  return { ...settings, plasma, edits: { excludeFrames, corrections, sampleEdits, freeFraction, glucose } };
 }
 
 /** What each version did in place of the settings that the next one added. */
@@ -114,7 +119,7 @@ export function parseProtocol(value: unknown): ScanProtocol {
 }
 
 export function storedProtocol(protocol: ScanProtocol): StoredProtocol {
-  const { excludeFrames, corrections, sampleEdits, freeFraction } = protocol.edits;
-  const plasma = { ...protocol.plasma, sampleEdits, freeFraction };
+  const { excludeFrames, corrections, sampleEdits, freeFraction, glucose } = protocol.edits;
+  const plasma = { ...protocol.plasma, sampleEdits, freeFraction, glucose };
   return { version: 4, ...withoutEdits(protocol), excludeFrames, plasma, corrections };
 }

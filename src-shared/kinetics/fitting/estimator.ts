@@ -1,8 +1,9 @@
 import type { FitSetup, Measure } from '../../contract/results';
 import { withBloodSubtracted } from './blood-volume';
 import { bootstrap } from './bootstrap';
+import { derivedMeasure } from './derived-measure';
 import { allocate, kernels } from '../../numerics/simd/workspace';
-import { BPND, IMPLAUSIBLE_ABOVE, standardErrorOf, VT, VT_OVER_FP } from '../methods/measures';
+import { BPND, IMPLAUSIBLE_ABOVE, standardErrorOf } from '../methods/measures';
 import type { Batch, RawEstimates } from '../methods/method';
 import { methodById } from '../methods/registry';
 import { Status } from './status';
@@ -42,12 +43,13 @@ function validEstimates(raw: RawEstimates, measures: Measure[]): Estimates {
 }
 
 /** What a fit gives, in the order of its rows and maps. */
-export function measuresOf({ input, uncertainty, freeFraction }: FitSetup, methodId: string): Measure[] {
-  const measures = methodById(methodId).measures(input);
+export function measuresOf(setup: FitSetup, methodId: string): Measure[] {
+  const measures = methodById(methodId).measures(setup.input);
+  const derived = derivedMeasure(setup, measures[0]);
   return [
     ...measures,
-    ...(freeFraction && measures[0] === VT ? [VT_OVER_FP] : []),
-    ...(uncertainty ? [standardErrorOf(measures[0])] : []),
+    ...(derived ? [derived.measure] : []),
+    ...(setup.uncertainty ? [standardErrorOf(measures[0])] : []),
   ];
 }
 
@@ -60,6 +62,7 @@ export function prepareEstimator(setup: FitSetup, methodId: string): Estimator {
   const method = methodById(methodId);
   const own = method.measures(setup.input);
   const measures = measuresOf(setup, methodId);
+  const derived = derivedMeasure(setup, own[0]);
   const ofTissue = withBloodSubtracted(setup, method, method.prepare(setup));
   const fitter = withUndeterminedMarked(setup, method, ofTissue);
   const standardErrors =
@@ -69,8 +72,7 @@ export function prepareEstimator(setup: FitSetup, methodId: string): Estimator {
     measures,
     fit(batch) {
       const estimates = validEstimates(fitter(batch), own);
-      if (measures.includes(VT_OVER_FP))
-        estimates.values.push(estimates.values[0].map((vt) => vt / setup.freeFraction!));
+      if (derived) estimates.values.push(estimates.values[0].map(derived.from));
       if (standardErrors) estimates.values.push(standardErrors(batch, estimates.values[0]));
       return estimates;
     },

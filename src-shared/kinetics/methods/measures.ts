@@ -16,10 +16,12 @@ export const K3 = measure('k3', 'Binding rate', '1/min');
 export const K4 = measure('k4', 'Dissociation rate', '1/min');
 export const VB = measure('vB', 'Blood volume fraction');
 export const AIC = measure('AIC', 'Akaike information criterion');
+export const CMR_GLUCOSE = measure('CMRglu', 'Metabolic rate of glucose', 'µmol/100 cm³/min');
 export const COUNT = measure('count', 'Estimates in the median');
 
 export const influx = (input: InputKind) =>
   measure('Ki', 'Net influx rate', input === 'plasma' ? 'mL/cm³/min' : '1/min');
+export const isInflux = ({ id }: Measure) => id === 'Ki';
 export const patlakIntercept = (input: InputKind) =>
   measure('V0', 'Patlak intercept', input === 'plasma' ? VT.unit : '');
 
@@ -31,6 +33,13 @@ export const distributionMeasures = (input: InputKind) => (input === 'plasma' ? 
 export const varianceOf = ({ id, unit }: Measure) =>
   measure(`${id}var`, `Variance of the ${id} estimates`, unit && `(${unit})²`);
 export const standardErrorOf = ({ id, unit }: Measure) => measure(`${id}se`, `Standard error of ${id}`, unit);
+
+/** These describe a fit and not the tissue, so they have no standard error. */
+export const DIAGNOSTICS = [AIC, COUNT, varianceOf(VT), varianceOf(DVR)].map(({ id }) => id);
+
+/** `unexplained` is the residuals' share of the curve's sum of squares, so that no unit enters. */
+export const akaikeCriterion = (unexplained: number, frameCount: number, unknownCount: number) =>
+  frameCount * Math.log(unexplained) + 2 * unknownCount;
 
 /** Estimates above these are kept, and flagged. They are the limits of Logan 2011. */
 export const IMPLAUSIBLE_ABOVE: Readonly<Record<string, number>> = { DVR: 30, VT: 100 };

@@ -82,6 +82,11 @@ export interface Method {
   measures(input: InputKind): Measure[];
   /** Does all the work that does not depend on the tissue curves. */
   prepare(setup: FitSetup): Fitter;
+  /** For a method that is too slow to repeat for standard errors: its estimates after a small change of the curve. */
+  linearised?(
+    setup: FitSetup,
+    estimates: Record<string, number>,
+  ): (change: number[]) => Record<string, number>;
   /** The curve that the estimates predict; NaN where the method predicts nothing. */
   model(setup: FitSetup, curve: number[], estimates: Record<string, number>): number[];
 }

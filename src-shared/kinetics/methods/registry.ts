@@ -1,7 +1,7 @@
 import { InputError } from '../../contract/problem';
 import type { Protocol, ScanProtocol } from '../../contract/protocol';
-import type { InputKind } from '../../contract/results';
-import { oneTissue, twoTissue } from './compartment';
+import type { FitSetup, InputKind } from '../../contract/results';
+import { irreversibleTwoTissue, oneTissue, twoTissue } from './compartment';
 import { ga1, ga1bi, gabi, iv, logan, ma1, mrtm0 } from './graphical';
 import { ivIterative } from './iv-iterative';
 import { lls, llsSc } from './lls';
@@ -36,6 +36,7 @@ export const METHODS: readonly Method[] = [
   patlak,
   oneTissue,
   twoTissue,
+  irreversibleTwoTissue,
   lls,
   mtls2,
   mtls2Sc,
@@ -79,6 +80,10 @@ export function methodById(id: string): Method {
 /** Whether none of a protocol's methods reads a reference region or blood. */
 export const needsNoInput = ({ methods }: Pick<Protocol, 'methods'>) =>
   methods.length > 0 && methods.every((id) => methodById(id).needs.dose);
+
+/** Whether a method's result has maps, and not only a table. */
+export const givesMaps = ({ methodsWithoutMaps = [] }: FitSetup, id: string) =>
+  !methodById(id).regionalOnly && !methodsWithoutMaps.includes(id);
 
 /** The input that a protocol will use: left to choose, plasma wherever the blood and the methods allow. */
 export function inputOf({ input, methods }: ScanProtocol, available: Record<InputKind, boolean>): InputKind {

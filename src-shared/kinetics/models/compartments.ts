@@ -12,7 +12,9 @@ export interface CompartmentFit {
   k3?: number;
   k4?: number;
   vB: number;
+  /** Infinite where the tracer is trapped. */
   VT: number;
+  Ki?: number;
   /** A rate or vB is at the end of its range, or the second tissue has vanished. */
   atBound: boolean;
   /** The slowest rate at which the model empties, and the share of VT that empties at it. */
@@ -29,13 +31,22 @@ type Given = [
   /** Where it is null, the plasma curve stands in for it. */
   wholeBlood: SampledCurve | null,
   curve: readonly number[],
+  /** Where it is left out, vB is fitted. */
+  fixedBloodVolume?: number,
 ];
 
-const LOG_RATES: [number, number] = [Math.log(0.001), Math.log(5)];
+export const RATES_PER_MIN = { lowPerMin: 0.001, highPerMin: 5 };
+const LOG_RATES: [number, number] = [Math.log(RATES_PER_MIN.lowPerMin), Math.log(RATES_PER_MIN.highPerMin)];
 /** Cubic interpolation between tabulated rates is then good to about a millionth. */
 const LOG_STEP = 0.08;
 /** Closer rates than this cannot be told apart. */
 const LEAST_LOG_GAP = 0.05;
+
+const LEAST_WASHOUT = 0.5;
+
+/** A tissue that empties so little within the scan has a volume that is only a guess. */
+export const barelyEmpties = (ratePerMin: number, { endMin }: Frames) =>
+  ratePerMin * endMin[endMin.length - 1] < LEAST_WASHOUT;
 
 /** Many curves share one input, and tabulating its convolutions is most of the work of one fit. */
 const tables = new WeakMap<SampledCurve, { frames: Frames; rows: number[][] }>();
@@ -93,7 +104,7 @@ function nonNegativePair(aa: number, ab: number, bb: number, ay: number, by: num
 }
 
 /** Least squares for vB and the amplitudes φ1 and φ2, given the responses at two rates. */
-function linearPart(...[frames, weights, plasma, wholeBlood, curve]: Given) {
+function linearPart(...[frames, weights, plasma, wholeBlood, curve, fixedBloodVolume]: Given) {
   const dot = (a: Values, b: Values) => {
     let sum = 0;
     for (let i = 0; i < weights.length; i++) sum += weights[i] * a[i] * b[i];
@@ -104,7 +115,7 @@ function linearPart(...[frames, weights, plasma, wholeBlood, curve]: Given) {
   const bloodCurve = dot(blood, curve);
 
   // The cost is convex, so where the free vB is out of range the best one is the nearer end.
-  function solve(a: Products, b: Products, ab: number) {
+  function bestVolume(a: Products, b: Products, ab: number): number {
     const shareA = a.blood / bloodSelf;
     const shareB = b.blood / bloodSelf;
     const free = nonNegativePair(
@@ -115,7 +126,10 @@ function linearPart(...[frames, weights, plasma, wholeBlood, curve]: Given) {
       b.curve - shareB * bloodCurve,
     );
     const freeVolume = bloodCurve / bloodSelf - free.phi1 * shareA - free.phi2 * shareB;
-    const vB = Math.min(MAX_BLOOD_VOLUME, Math.max(0, freeVolume)) || 0;
+    return Math.min(MAX_BLOOD_VOLUME, Math.max(0, freeVolume)) || 0;
+  }
+  function solve(a: Products, b: Products, ab: number) {
+    const vB = fixedBloodVolume ?? bestVolume(a, b, ab);
     const { phi1, phi2, gain } = nonNegativePair(
       a.self,
       ab,
@@ -123,7 +137,8 @@ function linearPart(...[frames, weights, plasma, wholeBlood, curve]: Given) {
       a.curve - vB * a.blood,
       b.curve - vB * b.blood,
     );
-    return { phi1, phi2, vB, cost: vB * (vB * bloodSelf - 2 * bloodCurve) - gain };
+    const isVolumeAtBound = fixedBloodVolume === undefined && vB === MAX_BLOOD_VOLUME;
+    return { phi1, phi2, vB, isVolumeAtBound, cost: vB * (vB * bloodSelf - 2 * bloodCurve) - gain };
   }
   const products = (response: Values): Products => ({
     self: dot(response, response),
@@ -146,10 +161,10 @@ export function fitOneTissue(...given: Given): CompartmentFit {
   const responseAt = responses(plasma, frames);
   const solveAt = (logRate: number) => solve(products(responseAt(logRate)), NO_RESPONSE, 0);
   const logRate = minimise((candidate) => solveAt(candidate).cost, ...LOG_RATES, 32).at;
-  const { phi1, vB } = solveAt(logRate);
+  const { phi1, vB, isVolumeAtBound } = solveAt(logRate);
   const K1 = phi1 ? phi1 / (1 - vB) : NaN;
   const k2 = phi1 ? Math.exp(logRate) : NaN;
-  const atBound = isBound(logRate) || vB === MAX_BLOOD_VOLUME;
+  const atBound = isBound(logRate) || isVolumeAtBound;
   return {
     K1,
     k2,
@@ -187,7 +202,7 @@ export function fitTwoTissue(...given: Given): CompartmentFit {
     [low, high - LEAST_LOG_GAP],
     (candidate) => [candidate + LEAST_LOG_GAP, high],
   );
-  const { phi1, phi2, vB } = withSlow(logSlow)(logFast);
+  const { phi1, phi2, vB, isVolumeAtBound } = withSlow(logSlow)(logFast);
   if (!phi1 || !phi2) return { ...fitOneTissue(...given), k3: 0, k4: NaN, atBound: true };
 
   const slow = Math.exp(logSlow);
@@ -202,7 +217,38 @@ export function fitTwoTissue(...given: Given): CompartmentFit {
     vB,
     VT: (phi1 / slow + phi2 / fast) / (1 - vB),
     slowest: { ratePerMin: slow, share: phi1 / slow / (phi1 / slow + phi2 / fast) },
-    atBound: isBound(logSlow) || isBound(logFast) || vB === MAX_BLOOD_VOLUME,
+    atBound: isBound(logSlow) || isBound(logFast) || isVolumeAtBound,
     model: model(vB, [phi1, slowAt(logSlow)], [phi2, fastAt(logFast)]),
+  };
+}
+
+/**
+ * `C = vB·B + φ1·∫P + φ2·(P ⊗ exp(−(k2 + k3)·t))`: two tissues, of which the second never empties.
+ * Then `Ki = φ1 / (1 − vB)` and `K1 = (φ1 + φ2) / (1 − vB)`.
+ */
+export function fitIrreversible(...given: Given): CompartmentFit {
+  const [frames, , plasma] = given;
+  const { dot, solve, products, model } = linearPart(...given);
+  const trapped = convolveOverFrames(plasma, 0, frames);
+  const ofTrapped = products(trapped);
+  const freeAt = responses(plasma, frames);
+  const solveAt = (logRate: number) => {
+    const free = freeAt(logRate);
+    return solve(ofTrapped, products(free), dot(trapped, free));
+  };
+  const logRate = minimise((candidate) => solveAt(candidate).cost, ...LOG_RATES, 32).at;
+  const { phi1, phi2, vB, isVolumeAtBound } = solveAt(logRate);
+  const rate = phi2 ? Math.exp(logRate) : NaN;
+  return {
+    Ki: phi1 / (1 - vB),
+    K1: (phi1 + phi2) / (1 - vB),
+    k2: (rate * phi2) / (phi1 + phi2),
+    k3: (rate * phi1) / (phi1 + phi2),
+    vB,
+    VT: Infinity,
+    // What is trapped is known only if the free tracer has had time to leave.
+    slowest: { ratePerMin: rate, share: 1 },
+    atBound: !phi2 || isBound(logRate) || isVolumeAtBound,
+    model: model(vB, [phi1, trapped], [phi2, freeAt(logRate)]),
   };
 }

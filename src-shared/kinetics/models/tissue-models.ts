@@ -12,6 +12,9 @@ export interface RateConstants {
 export const distributionVolume = ({ K1, k2, k3 = 0, k4 = 0 }: RateConstants) =>
   (K1 / k2) * (k3 ? 1 + k3 / k4 : 1);
 
+/** Ki, the rate at which a tissue without k4 traps the tracer. */
+export const netInflux = ({ K1, k2, k3 = 0 }: RateConstants) => (K1 * k3) / (k2 + k3);
+
 /** The frame averages of a tissue with `plasma` as its input. */
 export function tissueCurve(plasma: SampledCurve, frames: Frames, rates: RateConstants): number[] {
   const { K1, k2, k3 = 0, k4 = 0 } = rates;

@@ -1,8 +1,10 @@
 import { suvScaleOf } from '../../acquisition/suv';
 import type { Choice, FitSetup } from '../../contract/results';
+import { BLOOD_VOLUME } from '../methods/compartment';
 import { CEILING } from '../methods/median';
 import { settingOf, type Method } from '../methods/method';
 import { SLOWEST_RATE } from '../methods/srtm';
+import { wholeBrainBloodVolume } from '../plasma/fractions';
 import { automaticChoice, givenChoice } from './choices';
 import type { Draft } from './draft';
 import { failureOf } from './feasibility';
@@ -62,6 +64,7 @@ export class Chooser {
     }
     if (method.needs.dose) this.settleDose();
     if (method.needs.ceiling) this.settleCeiling(method);
+    if (method.parameters.includes(BLOOD_VOLUME)) this.settleBloodVolume();
     if (searchesSlowestRate(method, setup)) {
       const { value } = this.once('slowestRatePerMin', () =>
         chooseSlowestRate(this.withAnyK2ref(), this.highBindingCurve),
@@ -122,6 +125,26 @@ export class Chooser {
     const { choice, estimate } = chooseCeiling(setup, this.highBindingCurve);
     setup.highBindingEstimate = estimate;
     this.choices.set('ceiling', choice);
+  }
+
+  /** The vB that the compartment models hold fixed, unless each curve is to have its own. */
+  private settleBloodVolume(): void {
+    const { frames, plasma, wholeBlood, meanCurve, bloodVolume } = this.setup;
+    const rule = settingOf(this.setup, BLOOD_VOLUME);
+    if (rule === 'each' || (rule === 'auto' && !bloodVolume)) return;
+    const key = 'fixedBloodVolume';
+    const title = 'vB of the compartment models';
+    const { value } = this.once(key, () => {
+      if (typeof rule === 'number') return givenChoice(key, title, rule, '');
+      if (rule === 'auto')
+        return automaticChoice(key, title, bloodVolume!, '', 'The blood volume that other methods subtract.');
+      return {
+        ...wholeBrainBloodVolume(plasma!, wholeBlood, { frames, wholeBrainCurve: meanCurve }),
+        key,
+        title,
+      };
+    });
+    this.setup.fixedBloodVolume = Number(value);
   }
 
   private once(key: Choice['key'], choose: () => Choice): Choice {

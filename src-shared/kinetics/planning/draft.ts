@@ -5,6 +5,7 @@ import type { Choice, FitSetup, RegionCurve } from '../../contract/results';
 import type { Tracer } from '../../acquisition/tracers/catalogue';
 import { findTracer } from '../../acquisition/tracers/find';
 import { automaticChoice } from './choices';
+import { metabolismOf } from './glucose';
 import { canShareK2ref, hasUndeterminedRegion, isSlowForScan } from './shared-k2ref';
 import { startsTooLate } from '../../acquisition/frames';
 import { isDistributionVolume } from '../methods/measures';
@@ -156,6 +157,9 @@ export function draftPlan(needed: Requirements, measured: MeasuredCurves): Draft
       automaticChoice('method', 'Method', titles, '', `The tracer is trapped: ${trapping.reason}.`),
     );
   }
+  const ofGlucose = metabolismOf(requested, { input, methods, tracer });
+  choices.push(...ofGlucose.choices);
+  Object.assign(setup, ofGlucose.setup);
   setup.trapped = !!trapping;
   setup.settings = resolveSettings(methods, requested.settings);
 
@@ -188,6 +192,7 @@ export function draftPlan(needed: Requirements, measured: MeasuredCurves): Draft
       ...(blood?.problems ?? []),
       ...(forStatic?.problems ?? []),
       ...uptakeTimeFindings(measured.timing, tracer),
+      ...ofGlucose.problems,
       ...(trapping ? trappingProblems(setup, methods, trapping) : []),
     ],
   };

@@ -51,6 +51,7 @@ function withPopulation(own: number, error: number, { name, k2refPerMin: usual }
   const ownShare = usualVariance / bothVariance;
   return {
     value: usual + ownShare * (own - usual),
+    error: error * Math.sqrt(ownShare),
     evidence: ` By its precision that counts for ${percent(ownShare)}, and ${name}'s population value of ${usual} for the rest.`,
   };
 }
@@ -89,5 +90,6 @@ export function chooseK2ref(
       : 'the high-binding curve';
   const measured = error > 0 ? `: ${rounded(own)} ± ${rounded(error, 2)}` : '';
   const evidence = `From ${methodId.toUpperCase()} on ${on}${measured}.${combined?.evidence ?? ''}`;
-  return automaticChoice('k2ref', 'k2′', value, '1/min', evidence);
+  const choice = automaticChoice('k2ref', 'k2′', value, '1/min', evidence);
+  return error > 0 ? { ...choice, standardError: combined?.error ?? error } : choice;
 }

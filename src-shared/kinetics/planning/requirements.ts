@@ -1,3 +1,4 @@
+import { refuseImpossibleGlucose } from '../../contract/glucose';
 import { InputError } from '../../contract/problem';
 import type { ScanProtocol } from '../../contract/protocol';
 import type { InputKind } from '../../contract/results';
@@ -48,5 +49,6 @@ export function requirementsOf(protocol: ScanProtocol, available: Record<InputKi
       throw new InputError(`${id} needs k2'.`, { code: 'k2ref-required', remedy: { id: 'allow-k2ref' } });
   }
   resolveSettings(methods, protocol.settings);
+  if (protocol.edits.glucose) refuseImpossibleGlucose(protocol.edits.glucose);
   return { protocol, input, methods, meanCurve: input === 'plasma' || protocol.weights === 'counts' };
 }

@@ -28,13 +28,28 @@ export function chooseBloodVolume(
     );
   }
   if (rule !== 'fit') return { ...givenChoice('bloodVolume', title, rule, ''), value: rule };
+  return { ...wholeBrainBloodVolume(plasma, wholeBlood, { frames, wholeBrainCurve }), title };
+}
+
+/** vB of the whole brain, whose curve has too little noise to blur it. */
+export function wholeBrainBloodVolume(
+  plasma: SampledCurve,
+  wholeBlood: SampledCurve | null,
+  { frames, wholeBrainCurve }: Pick<ScanFacts, 'frames' | 'wholeBrainCurve'>,
+): Choice & { value: number } {
   if (!wholeBrainCurve || frames.startMin[0] > 1 || frames.midMin.length < LEAST_FRAMES) {
     throw new InputError(
       `Blood volume can be fitted only to ${LEAST_FRAMES} frames or more that start at injection. Give it as a number, such as 0.05.`,
     );
   }
   const { vB } = fitTwoTissue(frames, frames.durationMin, plasma, wholeBlood, wholeBrainCurve);
-  return automaticChoice('bloodVolume', title, vB, '', 'From the two-tissue fit of the whole-brain curve.');
+  return automaticChoice(
+    'bloodVolume',
+    'Blood volume',
+    vB,
+    '',
+    'From the two-tissue fit of the whole-brain curve.',
+  );
 }
 
 /** The share of the tracer in plasma that no protein binds; null where it was not measured. */

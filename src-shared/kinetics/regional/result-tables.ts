@@ -1,11 +1,12 @@
 import type { CurveFit, FitSetup, Plan } from '../../contract/results';
 import type { Cell } from '../../text/tables';
-import { measuresOf } from '../fitting/estimator';
+import { standardErrorOf } from '../methods/measures';
 import { methodById } from '../methods/registry';
 import { trappedTstarMin } from '../fitting/setup';
 import type { Method } from '../methods/method';
 import { withCalibratedRow } from './calibration';
 import type { RegionStatistics } from './map-statistics';
+import { measuresWithErrors, regionalMeasures } from './standard-errors';
 import { Status, STATUS_NAMES } from '../fitting/status';
 
 function tstarUsed(setup: FitSetup, { needs, forTrappedTracers, windowStartMin }: Method): number | null {
@@ -31,14 +32,18 @@ const MAP_COLUMNS: Record<string, keyof RegionStatistics> = {
   map_asymmetry_percent: 'asymmetryPercent',
 };
 
-/** A row per fit of a regional curve, with the statistics of the main map in that region where given. */
+/** A row per fit of a regional curve, with the statistics of the main map in that region where given, and last the standard errors. */
 export function fitTable(
   plan: Plan,
   fits: readonly CurveFit[],
   statistics?: readonly RegionStatistics[],
 ): Cell[][] {
   const methodIds = [...new Set(fits.map(({ methodId }) => methodId))];
-  const measureIds = methodIds.flatMap((id) => measuresOf(plan.setup, id).map((measure) => measure.id));
+  const measureIds = methodIds.flatMap((id) => regionalMeasures(plan.setup, id).map((measure) => measure.id));
+  const errorIds = methodIds.flatMap((id) =>
+    measuresWithErrors(plan.setup, id).map((measure) => standardErrorOf(measure).id),
+  );
+  const errorColumns = [...new Set(errorIds)];
   const { input, delaySec, sharedK2refPerMin } = plan.setup;
   const ofBlood = input === 'plasma' && delaySec !== undefined ? ['delay_s'] : [];
   const columns = [...new Set([...measureIds, 'k2ref', 'tstar_min', ...ofBlood])];
@@ -58,9 +63,13 @@ export function fitTable(
       ...columns.map((column) => values[column] ?? null),
       STATUS_NAMES[status],
       ...inMap,
+      ...errorColumns.map((column) => estimates[column] ?? null),
     ];
   });
-  return withCalibratedRow([['name', 'method', ...columns, 'status', ...mapColumns], ...rows], plan);
+  return withCalibratedRow(
+    [['name', 'method', ...columns, 'status', ...mapColumns, ...errorColumns], ...rows],
+    plan,
+  );
 }
 
 /** The plan's curves, with times in seconds after injection. It can be read back as a curve table. */

@@ -2,11 +2,13 @@ import type { RegistrationRecord } from '#shared/contract/registration';
 import type { FitSetup, Plan } from '#shared/contract/results';
 import { counted, listed, percent, rounded } from '#shared/text/format';
 import { measuresOf } from '#shared/kinetics/fitting/estimator';
+import { BLOOD_VOLUME } from '#shared/kinetics/methods/compartment';
 import type { Parameter } from '#shared/kinetics/methods/method';
-import { METHOD_FOR, methodById, needsNoInput } from '#shared/kinetics/methods/registry';
+import { givesMaps, METHOD_FOR, methodById, needsNoInput } from '#shared/kinetics/methods/registry';
 import { SLOWEST_RATE } from '#shared/kinetics/methods/srtm';
 import { valuesUsed } from '#shared/kinetics/regional/result-tables';
 import { equationOf } from '#shared/kinetics/regional/calibration';
+import { measuresWithErrors } from '#shared/kinetics/regional/standard-errors';
 import { version } from '../../../../package.json';
 
 function bloodSentence({ protocol, setup, choices, problems }: Plan): string {
@@ -32,13 +34,18 @@ function inputSentence(plan: Plan): string {
   return `The reference input was ${reference.length ? `the mean${isStatic(plan) ? '' : ' curve'} of ${listed(reference)}` : 'a curve given as a table'}.`;
 }
 
-function settingInWords({ settings, slowestRatePerMin }: FitSetup, { key, title, unit }: Parameter): string {
+function settingInWords(
+  { settings, slowestRatePerMin, fixedBloodVolume }: FitSetup,
+  { key, title, unit }: Parameter,
+): string {
+  if (key === BLOOD_VOLUME.key)
+    return fixedBloodVolume === undefined ? 'vB fitted' : `vB fixed at ${rounded(fixedBloodVolume)}`;
   const value = key === SLOWEST_RATE.key && slowestRatePerMin ? rounded(slowestRatePerMin) : settings[key];
   return `${title.toLowerCase()} ${value} ${unit}`.trim();
 }
 
 function methodSentence(plan: Plan, methodId: string): string {
-  const { title, citation, parameters, defaultWeights, hasFixedWeights, regionalOnly } = methodById(methodId);
+  const { title, citation, parameters, defaultWeights, hasFixedWeights } = methodById(methodId);
   const { setup } = plan;
   const { k2ref, tstarMin } = valuesUsed(plan, methodId);
   const hasWeights = setup.frames.midMin.length > 1;
@@ -51,7 +58,7 @@ function methodSentence(plan: Plan, methodId: string): string {
     ...parameters.map((parameter) => settingInWords(setup, parameter)),
   ];
   const source = `${citation.split(' ')[0]} ${citation.slice(-5, -1)}`;
-  return `${measuresOf(setup, methodId)[0].id} was estimated ${regionalOnly ? 'in each region' : 'in each voxel'} with the method “${title}” (${[source, details.join(', ')].filter(Boolean).join('; ')}).`;
+  return `${measuresOf(setup, methodId)[0].id} was estimated ${givesMaps(setup, methodId) ? 'in each voxel' : 'in each region'} with the method “${title}” (${[source, details.join(', ')].filter(Boolean).join('; ')}).`;
 }
 
 const ATLAS = 'Regions came from the CerebrA atlas (Manera 2020), fitted non-linearly to';
@@ -70,6 +77,19 @@ function alignmentSentences({ motion, registrations = [] }: Plan): string[] {
     ? [`Head motion was corrected by realigning ${counted(count, 'frame')} rigidly.`]
     : [];
   return [...realigned, ...registrations.flatMap(({ kind }) => REGISTRATION_SENTENCES[kind])];
+}
+
+function metabolismSentences({ metabolism }: FitSetup): string[] {
+  if (!metabolism) return [];
+  return [
+    `The metabolic rate of glucose was Ki times a plasma glucose of ${rounded(metabolism.glucoseMmolPerL)} mmol/L, over a lumped constant of ${metabolism.lumpedConstant}.`,
+  ];
+}
+
+function regionalErrorSentences({ setup, protocol, regionCurves }: Plan): string[] {
+  if (!regionCurves.length || !measuresWithErrors(setup, protocol.methods[0]).length) return [];
+  const input = setup.input === 'plasma' ? 'with the blood taken as exact' : 'and of the reference curve';
+  return [`Regional estimates are given ± their standard error, from the noise of each curve, ${input}.`];
 }
 
 export const isStatic = ({ setup, problems }: Plan) =>
@@ -112,6 +132,8 @@ export function methodsParagraph(plan: Plan): string {
           `Where the scan could not determine three parameters, ${METHOD_FOR.sharedK2ref.id.toUpperCase()} was used with k2′ = ${rounded(setup.sharedK2refPerMin)}/min.`,
         ]
       : []),
+    ...metabolismSentences(setup),
+    ...regionalErrorSentences(plan),
     ...(setup.uncertainty
       ? ['Standard errors came from a bootstrap of the frame residuals, with the input taken as exact.']
       : []),

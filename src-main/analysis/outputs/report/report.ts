@@ -1,5 +1,5 @@
 import { storedProtocol } from '#shared/contract/stored/protocol';
-import type { CurveFit, MethodMaps, Plan } from '#shared/contract/results';
+import type { CurveFit, Measure, MethodMaps, Plan } from '#shared/contract/results';
 import type { Region, SeriesHeader } from '#shared/contract/scan';
 import { counted, listed, rounded } from '#shared/text/format';
 import { html, type Markup } from '#shared/text/html';
@@ -9,8 +9,9 @@ import { spacingMm } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import { setFromMask } from '#shared/imaging/voxel-set';
 import { choiceValue } from '#shared/kinetics/planning/choices';
-import { fitCurves } from '#shared/kinetics/fitting/curve-fit';
+import { fitRegions, regionalMeasures } from '#shared/kinetics/regional/standard-errors';
 import { measuresOf } from '#shared/kinetics/fitting/estimator';
+import { CMR_GLUCOSE, standardErrorOf } from '#shared/kinetics/methods/measures';
 import { methodById } from '#shared/kinetics/methods/registry';
 import { selectRegions } from '#shared/kinetics/regional/region-names';
 import type { RegionStatistics } from '#shared/kinetics/regional/map-statistics';
@@ -63,9 +64,16 @@ function facts({ header, plan }: Analysis): Markup {
   return factList(entries);
 }
 
+function withError(estimates: CurveFit['estimates'], measure: Measure): string {
+  const error = estimates[standardErrorOf(measure).id];
+  const estimate = figures(estimates[measure.id]);
+  // The spaces do not break.
+  return Number.isFinite(error) ? `${estimate}\u00a0±\u00a0${rounded(error, 2)}` : estimate;
+}
+
 function regionalTable({ setup }: Plan, fits: readonly CurveFit[], statistics?: RegionStatistics[]): Markup {
-  const all = measuresOf(setup, fits[0].methodId);
-  const measures = statistics ? all.filter(({ id }) => id === all[0].id || id === `${all[0].id}se`) : all;
+  const all = regionalMeasures(setup, fits[0].methodId);
+  const measures = statistics ? all.filter((measure) => measure === all[0] || measure === CMR_GLUCOSE) : all;
   const ofMap = statistics
     ? ['Volume (mL)', 'Map mean', 'SD', 'Median', 'Mean without outliers', 'Left − right (%)']
     : [];
@@ -75,7 +83,7 @@ function regionalTable({ setup }: Plan, fits: readonly CurveFit[], statistics?: 
       ? [own.volumeMl, own.mean, own.sd, own.median, own.meanWithoutOutliers].map(figures)
       : [];
     const asymmetry = own ? [Number.isNaN(own.asymmetryPercent) ? '–' : own.asymmetryPercent.toFixed(1)] : [];
-    const [main, ...others] = measures.map(({ id }) => figures(estimates[id]));
+    const [main, ...others] = measures.map((measure) => withError(estimates, measure));
     return [
       name,
       ...inMap,
@@ -219,6 +227,6 @@ export function reportOf(analysis: Analysis, results: readonly MethodMaps[]): st
   return renderReport(
     analysis,
     digests,
-    plan.protocol.methods.map((id) => fitCurves(plan.setup, id, plan.regionCurves)),
+    plan.protocol.methods.map((id) => fitRegions(plan, id)),
   );
 }

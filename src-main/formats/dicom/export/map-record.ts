@@ -59,6 +59,8 @@ const UNITS: Record<string, { ucum: string; pet: string } | undefined> = {
   'mL/cm³': { ucum: 'mL/cm3', pet: 'MLML' },
   'mL/cm³/min': { ucum: 'mL/cm3/min', pet: 'MLMINML' },
   'g/mL': { ucum: 'g/ml{SUVbw}', pet: 'GML' },
+  // 100 cm³ are a decilitre.
+  'µmol/100 cm³/min': { ucum: 'umol/dL/min', pet: 'NONE' },
   '1/min': { ucum: '/min', pet: 'NONE' },
   '(mL/cm³)²': { ucum: 'mL2/cm6', pet: 'NONE' },
 };

@@ -48,6 +48,11 @@ function truthFor({ id }, input) {
       { Ki: 0.02, V0: 0.6 },
     ];
   }
+  if (id === '2tcm-irr')
+    return [
+      plusScaled(oneTissue(0.02, 0), 1, oneTissue(0.08, 0.2)),
+      { Ki: 0.02, K1: 0.1, k2: 0.16, k3: 0.04 },
+    ];
   if (id === '2tcm') return [plusScaled(oneTissue(0.15, 0.025), 1, oneTissue(0.3, 0.3)), { VT: 7, K1: 0.45 }];
   return [
     tissue,
@@ -211,11 +216,15 @@ describe.each(CASES)('%s with a %s input', (id, input, method) => {
     );
   });
 
-  voxelTest('gives a voxel what it gives a one-curve table, spatial steps aside', async () => {
-    const { values } = await maps(voxels, { ...FIXED, methods: [spatial ? id.replace('-sc', '') : id] });
-    for (const voxel of [0, 75, 664])
-      expect(rows([voxels[voxel]], FIXED)[0]).toEqual(values.map((map) => map[voxel]));
-  });
+  // `1tcm` has one search for voxels and another for curves, which have their own test.
+  testIf(!method.regionalOnly && id !== '1tcm')(
+    'gives a voxel what it gives a one-curve table, spatial steps aside',
+    async () => {
+      const { values } = await maps(voxels, { ...FIXED, methods: [spatial ? id.replace('-sc', '') : id] });
+      for (const voxel of [0, 75, 664])
+        expect(rows([voxels[voxel]], FIXED)[0]).toEqual(values.map((map) => map[voxel]));
+    },
+  );
 
   test('never yields Infinity, and a bad curve harms only itself', async () => {
     const fits = rows([...HOSTILE, voxels[20]], { ...FIXED, uncertainty: true });

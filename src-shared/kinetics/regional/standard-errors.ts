@@ -1,0 +1,157 @@
+// SE² = the variance from the region's own noise + that from the reference curve's + that from k2′.
+// Each is found by fitting again with such noise added, so it holds for every method and all its steps.
+import type { CurveFit, FitSetup, Measure, Plan } from '../../contract/results';
+import { Random } from '../../numerics/random';
+import { plusScaled, product, scaled, sum } from '../../numerics/vectors';
+import { fitCurves } from '../fitting/curve-fit';
+import { derivedMeasure } from '../fitting/derived-measure';
+import { measuresOf } from '../fitting/estimator';
+import { failureOf } from '../planning/feasibility';
+import { DIAGNOSTICS, standardErrorOf } from '../methods/measures';
+import { methodById } from '../methods/registry';
+import { LEAST_FRAMES_FOR_NOISE, noiseMeter } from './curve-noise';
+
+const MOST_DRAWS = 48;
+const SEED = 2015;
+/** Where fewer of the noisy copies have an estimate, the rest say nothing of its error. */
+const LEAST_VALID_SHARE = 0.5;
+
+type Estimates = CurveFit['estimates'];
+/** One source of error: for each of its draws, every region's estimates. */
+type Replicates = Estimates[][];
+type RegionalPlan = Pick<Plan, 'setup' | 'regionCurves' | 'choices'>;
+
+/**
+ * Draws of white noise with variance 1: cosines, with a random sign for each frame. They are orthogonal, so
+ * together they give the variance of a linear estimate exactly, where random draws would need thousands.
+ */
+function noiseDraws(frameCount: number): number[][] {
+  const random = new Random(SEED);
+  const signs = Array.from({ length: frameCount }, () => (random.uniform() < 0.5 ? -1 : 1));
+  return Array.from({ length: Math.min(frameCount, MOST_DRAWS) }, (_, order) =>
+    signs.map(
+      (sign, i) => sign * (order ? Math.SQRT2 : 1) * Math.cos((Math.PI * order * (i + 0.5)) / frameCount),
+    ),
+  );
+}
+
+/** Fits curves that lie near the regions' own, given in the regions' order. */
+type Refit = (curves: number[][]) => Estimates[];
+
+function refitter(setup: FitSetup, methodId: string): Refit {
+  return (curves) => {
+    let fits: CurveFit[] = [];
+    // A noisy copy of the input may allow no fit at all.
+    failureOf(() => {
+      fits = fitCurves(
+        setup,
+        methodId,
+        curves.map((values) => ({ name: '', values })),
+      );
+    });
+    return curves.map((_, at) => fits[at]?.estimates ?? {});
+  };
+}
+
+/** The regions' noise, split into what each shares with the reference curve and what is its own. */
+function noiseOfRegions(setup: FitSetup, curves: number[][]) {
+  const noiseOf = noiseMeter(setup);
+  const ofReference = setup.input === 'reference' ? noiseOf(setup.reference!) : null;
+  const parts = curves.map(noiseOf).map(({ sds, pattern }) => {
+    const correlation = ofReference ? sum(product(pattern, ofReference.pattern)) : 0;
+    return {
+      shared: scaled(sds, correlation),
+      own: scaled(sds, Math.sqrt(Math.max(0, 1 - correlation ** 2))),
+    };
+  });
+  return { referenceSds: ofReference?.sds, parts };
+}
+
+const withNoise = (curve: number[], sds: number[], draw: number[]) =>
+  plusScaled(curve, 1, product(sds, draw));
+
+/** With k2′ one standard error lower and higher, where it was estimated from the scan. */
+function withOtherK2refs({ setup, choices }: RegionalPlan): FitSetup[] {
+  const choice = choices.find(({ key }) => key === 'k2ref');
+  if (!choice?.standardError) return [];
+  const relativeError = choice.standardError / Number(choice.value);
+  return [-relativeError, relativeError].map((change) => ({
+    ...setup,
+    k2refPerMin: setup.k2refPerMin && setup.k2refPerMin * Math.exp(change),
+    sharedK2refPerMin: setup.sharedK2refPerMin && setup.sharedK2refPerMin * Math.exp(change),
+  }));
+}
+
+function replicatesBySource(plan: RegionalPlan, methodId: string, fits: CurveFit[]): Replicates[] {
+  const { setup, regionCurves } = plan;
+  const curves = regionCurves.map(({ values }) => values);
+  const draws = noiseDraws(setup.frames.midMin.length);
+  const { referenceSds, parts } = noiseOfRegions(setup, curves);
+
+  const { linearised, measures } = methodById(methodId);
+  if (linearised) {
+    const [main] = measures(setup.input);
+    const derived = derivedMeasure(setup, main);
+    const completed = (own: Estimates) =>
+      derived ? { ...own, [derived.measure.id]: derived.from(own[main.id]) } : own;
+    const responses = fits.map(({ estimates }) => linearised(setup, estimates));
+    return [
+      draws.map((draw) => responses.map((respond, at) => completed(respond(product(parts[at].own, draw))))),
+    ];
+  }
+  const noisy = (part: 'own' | 'shared', draw: number[]) =>
+    curves.map((curve, at) => withNoise(curve, parts[at][part], draw));
+  // One batch, since making a method ready takes longer than fitting all of these.
+  const ofAllDraws = refitter(setup, methodId)(draws.flatMap((draw) => noisy('own', draw)));
+  const ofOwnNoise = draws.map((_, at) => ofAllDraws.slice(at * curves.length, (at + 1) * curves.length));
+  if (!referenceSds) return [ofOwnNoise];
+  const ofReferenceNoise = draws.map((draw) => {
+    const reference = withNoise(setup.reference!, referenceSds, draw);
+    return refitter({ ...setup, reference }, methodId)(noisy('shared', draw));
+  });
+  const ofK2ref = withOtherK2refs(plan).map((other) => refitter(other, methodId)(curves));
+  return [ofOwnNoise, ofReferenceNoise, ...(ofK2ref.length ? [ofK2ref] : [])];
+}
+
+function meanSquareAbout(estimate: number, copies: number[]): number {
+  const valid = copies.filter(Number.isFinite);
+  if (valid.length < LEAST_VALID_SHARE * copies.length) return NaN;
+  return sum(valid.map((copy) => (copy - estimate) ** 2)) / valid.length;
+}
+
+const withoutBootstrap = (setup: FitSetup): FitSetup => ({ ...setup, uncertainty: false });
+
+/** What a regional fit estimates, without the standard errors. */
+export const regionalMeasures = (setup: FitSetup, methodId: string) =>
+  measuresOf(withoutBootstrap(setup), methodId);
+
+/** Those of them that get a standard error. */
+export function measuresWithErrors(setup: FitSetup, methodId: string): Measure[] {
+  if (setup.frames.midMin.length < LEAST_FRAMES_FOR_NOISE) return [];
+  return regionalMeasures(setup, methodId).filter(({ id }) => !DIAGNOSTICS.includes(id));
+}
+
+/** Each measure, followed by its standard error where it has one. */
+export function regionalColumns(setup: FitSetup, methodId: string): Measure[] {
+  const withErrors = measuresWithErrors(setup, methodId).map(({ id }) => id);
+  return regionalMeasures(setup, methodId).flatMap((measure) =>
+    withErrors.includes(measure.id) ? [measure, standardErrorOf(measure)] : [measure],
+  );
+}
+
+/** The fits of a plan's regional curves. Beside an estimate such as `DVR` stands its standard error, `DVRse`. */
+export function fitRegions(plan: RegionalPlan, methodId: string): CurveFit[] {
+  const setup = withoutBootstrap(plan.setup);
+  const fits = fitCurves(setup, methodId, plan.regionCurves);
+  const measures = measuresWithErrors(setup, methodId);
+  if (!measures.length || !fits.length) return fits;
+  const sources = replicatesBySource({ ...plan, setup }, methodId, fits);
+  return fits.map((fit, region) => {
+    const errors = measures.map((measure) => {
+      const copiesOf = (replicates: Replicates) => replicates.map((ofDraw) => ofDraw[region][measure.id]);
+      const variances = sources.map((source) => meanSquareAbout(fit.estimates[measure.id], copiesOf(source)));
+      return [standardErrorOf(measure).id, Math.sqrt(sum(variances))];
+    });
+    return { ...fit, estimates: { ...fit.estimates, ...Object.fromEntries(errors) } };
+  });
+}
