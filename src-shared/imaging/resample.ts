@@ -1,3 +1,4 @@
+import { interpolateCubically } from './cubic';
 import {
   compose,
   invert,
@@ -37,9 +38,9 @@ function nearestSampler({ grid, values }: Volume<Samples>): Sampler {
 export function linearSampler({ grid, values }: Volume<Samples>): Sampler {
   const [nx, ny, nz] = grid.size;
   return (x, y, z) => {
-    const i = Math.max(0, Math.min(nx - 1, Math.floor(x)));
-    const j = Math.max(0, Math.min(ny - 1, Math.floor(y)));
-    const k = Math.max(0, Math.min(nz - 1, Math.floor(z)));
+    const i = x < 0 ? 0 : x >= nx ? nx - 1 : x | 0;
+    const j = y < 0 ? 0 : y >= ny ? ny - 1 : y | 0;
+    const k = z < 0 ? 0 : z >= nz ? nz - 1 : z | 0;
     const right = x > i && i < nx - 1 ? 1 : 0;
     const far = y > j && j < ny - 1 ? nx : 0;
     const above = z > k && k < nz - 1 ? nx * ny : 0;
@@ -55,58 +56,17 @@ export function linearSampler({ grid, values }: Volume<Samples>): Sampler {
   };
 }
 
-/** The four taps along one axis: their weights, and their offsets among the values. */
-function cubicTaps(length: number, stride: number) {
-  const weights = new Float64Array(4);
-  const offsets = new Int32Array(4);
-  function moveTo(position: number): void {
-    const below = Math.floor(position);
-    const t = position - below;
-    weights[0] = t * (t * (1 - 0.5 * t) - 0.5);
-    weights[1] = 1 + t * t * (1.5 * t - 2.5);
-    weights[2] = t * (0.5 + t * (2 - 1.5 * t));
-    weights[3] = t * t * (0.5 * t - 0.5);
-    for (let tap = 0; tap < 4; tap++)
-      offsets[tap] = stride * Math.max(0, Math.min(length - 1, below + tap - 1));
-  }
-  return { weights, offsets, moveTo };
-}
-
-function cubicSampler({ grid, values }: Volume<Samples>): Sampler {
-  const [nx, ny, nz] = grid.size;
-  const alongX = cubicTaps(nx, 1);
-  const alongY = cubicTaps(ny, nx);
-  const alongZ = cubicTaps(nz, nx * ny);
-  const { weights, offsets } = alongX;
-  return (x, y, z) => {
-    alongX.moveTo(x);
-    alongY.moveTo(y);
-    alongZ.moveTo(z);
-    let total = 0;
-    for (let c = 0; c < 4; c++) {
-      let inPlane = 0;
-      for (let b = 0; b < 4; b++) {
-        const row = alongZ.offsets[c] + alongY.offsets[b];
-        const inRow =
-          weights[0] * values[row + offsets[0]] +
-          weights[1] * values[row + offsets[1]] +
-          weights[2] * values[row + offsets[2]] +
-          weights[3] * values[row + offsets[3]];
-        inPlane += alongY.weights[b] * inRow;
-      }
-      total += alongZ.weights[c] * inPlane;
-    }
-    return total;
-  };
-}
-
-const SAMPLERS = { labels: nearestSampler, linear: linearSampler, cubic: cubicSampler };
+const SAMPLERS = { labels: nearestSampler, linear: linearSampler };
 
 const placed = (target: Grid, { targetToSource }: Resampling): Grid =>
   targetToSource ? { size: target.size, voxelToRas: compose(targetToSource, target.voxelToRas) } : target;
 
-/** The one resampler. Returns a function that fills a plane with slice `k` of `target`. */
-export function slicer<T extends Samples>(source: Volume<T>, target: Grid, resampling: Resampling) {
+/** Resamples slice by slice. Returns a function that fills a plane with slice `k` of `target`. */
+export function slicer<T extends Samples>(
+  source: Volume<T>,
+  target: Grid,
+  resampling: Resampling & { interpolation: keyof typeof SAMPLERS },
+) {
   const { interpolation, outside = 0 } = resampling;
   const inSource = placed(target, resampling);
   const [nx, ny, nz] = source.grid.size;
@@ -137,15 +97,22 @@ export function slicer<T extends Samples>(source: Volume<T>, target: Grid, resam
 export const samplesLike = <T extends Samples>(like: T, length: number) =>
   new (like.constructor as new (length: number) => T)(length);
 
-/** A whole volume on another grid. Where the two grids coincide, the values are the source's own, and not a copy. */
+/** The one resampler: a whole volume on another grid. Where the two grids coincide, the values are the source's own, and not a copy. */
 export function resample<T extends Samples>(
   source: Volume<T>,
   target: Grid,
   resampling: Resampling,
 ): Volume<T> {
-  if (sameGrid(source.grid, placed(target, resampling))) return { grid: target, values: source.values };
+  const { interpolation, outside = 0 } = resampling;
+  const inSource = placed(target, resampling);
+  if (sameGrid(source.grid, inSource)) return { grid: target, values: source.values };
   const values = samplesLike(source.values, voxelCount(target));
-  const fill = slicer(source, target, resampling);
+  if (interpolation === 'cubic') {
+    const toSource = compose(invert(source.grid.voxelToRas), inSource.voxelToRas);
+    interpolateCubically(source, { size: target.size, toSource, outside }, values);
+    return { grid: target, values };
+  }
+  const fill = slicer(source, target, { ...resampling, interpolation });
   const length = planeLength(target);
   for (let k = 0; k < target.size[2]; k++) fill(k, values.subarray(k * length, (k + 1) * length) as T);
   return { grid: target, values };

@@ -92,15 +92,27 @@ export function stackSlices(parts: readonly VoxelSet[], grid: Grid): VoxelSet {
 
 export function unionOfSets(sets: readonly VoxelSet[], grid: Grid): VoxelSet {
   if (sets.length === 1) return sets[0];
-  const plane = new Uint8Array(planeLength(grid));
-  const parts = Array.from({ length: grid.size[2] }, (_, k) => {
-    const present = sets.map((set) => sliceOfSet(set, grid, k)).filter((part) => part.length);
-    if (present.length < 2) return present[0] ?? new Uint32Array();
-    plane.fill(0);
-    for (const part of present) paintSet(part, plane, 1);
-    return setFromMask(plane, grid.size[0]);
-  });
-  return stackSlices(parts, grid);
+  const width = grid.size[0];
+  // A run is packed into one number, so that the built-in sort puts them in order.
+  const packed = new Float64Array(sets.reduce((count, set) => count + set.length / 2, 0));
+  let filled = 0;
+  for (const set of sets) {
+    for (let run = 0; run < set.length; run += 2)
+      packed[filled + run / 2] = set[run] * (width + 1) + set[run + 1];
+    filled += set.length / 2;
+  }
+  packed.sort();
+  const runs: number[] = [];
+  let end = -1;
+  for (let at = 0; at < packed.length; at++) {
+    const start = Math.floor(packed[at] / (width + 1));
+    const length = packed[at] - start * (width + 1);
+    const joinsLast = start < end || (start === end && start % width !== 0);
+    if (!joinsLast) runs.push(start, 0);
+    end = Math.max(end, start + length);
+    runs[runs.length - 1] = end - runs[runs.length - 2];
+  }
+  return Uint32Array.from(runs);
 }
 
 /** The values at a set's voxels, in order. */

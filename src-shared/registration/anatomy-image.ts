@@ -8,10 +8,14 @@ const AIR_HU = -1000;
 /** Denser bone would blur over the scalp and the brain beside it. */
 const BONE_HU = 300;
 
-function isCt({ values }: Volume<Samples>): boolean {
+/** A prime, so that the sample keeps to no row or column. */
+const SAMPLE_STEP = 61;
+
+/** Air is −1000 in a CT image, and an MR image has nothing far below 0. */
+export function isCt({ values }: Volume<Samples>): boolean {
   let airCount = 0;
-  for (let at = 0; at < values.length; at++) airCount += Number(values[at] < 0.8 * AIR_HU);
-  return airCount > 0.1 * values.length;
+  for (let at = 0; at < values.length; at += SAMPLE_STEP) if (values[at] < 0.8 * AIR_HU) airCount++;
+  return airCount > (0.02 * values.length) / SAMPLE_STEP;
 }
 
 const BIAS_FWHM_MM = 90;

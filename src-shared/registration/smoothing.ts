@@ -10,35 +10,47 @@ import {
   type Vec3,
   type Volume,
 } from '../imaging/grid';
+import { allocate, kernels, place, scoped } from '../numerics/simd/workspace';
+import { shares } from '../numerics/vectors';
 
 const FWHM_PER_SD = 2.3548;
 
-/** Gaussian smoothing along one axis. The kernel is cut at the ends and scaled back to a sum of 1. */
+const reachOf = (sdVoxels: number) => Math.ceil(2.5 * sdVoxels);
+
+/** The taps of a Gaussian about one position of a line. It is cut at the ends and scaled back to a sum of 1. */
+function tapsAt(position: number, length: number, sdVoxels: number) {
+  const reach = reachOf(sdVoxels);
+  const first = Math.max(0, position - reach);
+  const count = Math.min(length - 1, position + reach) - first + 1;
+  const weights = Array.from({ length: count }, (_, tap) =>
+    Math.exp(-0.5 * ((first + tap - position) / sdVoxels) ** 2),
+  );
+  return { first, weights: place(Float32Array, shares(weights)) };
+}
+
+/** Gaussian smoothing along one axis. Outputs are written in order, since the kernel may write past each stretch. */
 function blurAxis(values: Float32Array, size: Vec3, axis: number, sdVoxels: number): Float32Array {
-  const reach = Math.ceil(2.5 * sdVoxels);
   const length = size[axis];
   const stride = [1, size[0], size[0] * size[1]][axis];
-  const blurred = new Float32Array(values.length);
-  const weights = new Float64Array(2 * reach + 1);
-  for (let position = 0; position < length; position++) {
-    const first = Math.max(0, position - reach);
-    const taps = Math.min(length - 1, position + reach) - first + 1;
-    let total = 0;
-    for (let tap = 0; tap < taps; tap++) {
-      weights[tap] = Math.exp(-0.5 * ((first + tap - position) / sdVoxels) ** 2);
-      total += weights[tap];
-    }
+  return scoped(() => {
+    const source = place(Float32Array, values);
+    const blurred = allocate(Float32Array, values.length);
+    const taps = Array.from({ length }, (_, position) => tapsAt(position, length, sdVoxels));
+    const reach = reachOf(sdVoxels);
+    const { filterTaps } = kernels();
     for (let block = 0; block < values.length; block += stride * length) {
-      const source = block + first * stride;
-      const target = block + position * stride;
-      for (let offset = 0; offset < stride; offset++) {
-        let sum = 0;
-        for (let tap = 0; tap < taps; tap++) sum += weights[tap] * values[source + offset + tap * stride];
-        blurred[target + offset] = sum / total;
+      for (let position = 0; position < length;) {
+        // The positions that are clear of both ends share their weights, and go in one stretch.
+        const run = position === reach ? Math.max(1, length - 2 * reach) : 1;
+        const { first, weights } = taps[position];
+        const from = source.byteOffset + 4 * (block + first * stride);
+        const to = blurred.byteOffset + 4 * (block + position * stride);
+        filterTaps(from, stride, weights.byteOffset, weights.length, run * stride, to);
+        position += run;
       }
     }
-  }
-  return blurred;
+    return blurred.slice();
+  });
 }
 
 export function blur({ grid, values }: Volume, fwhmMm: number): Volume {

@@ -13,7 +13,7 @@ import {
   type Volume,
 } from '../imaging/grid';
 import { anatomicalAxes } from '../imaging/orientation';
-import { blockMeans, coarsened } from './smoothing';
+import { blockMeans, blockOf, coarsened } from './smoothing';
 
 /** The same voxels, running to the right, the front and the top, so that storage order cannot matter. */
 function inRasOrder({ grid, values }: Volume<Samples>): Volume {
@@ -111,7 +111,9 @@ const THINNEST_MM = 30;
  * space around the head, and with tissue near 1. Null if it is blank, or too thin to hold a head.
  */
 export function workingImage(source: Volume<Samples>, voxelMm = 2): Volume | null {
-  const image = blockMeans(inRasOrder(source), voxelMm);
+  const ordered = inRasOrder(source);
+  const isFiner = blockOf(ordered.grid, voxelMm).some((side) => side > 1);
+  const image = isFiner ? blockMeans(ordered, voxelMm) : ordered;
   const level = tissueLevel(image.values);
   if (level === 0) return null;
   const spacing = spacingMm(image.grid);

@@ -1,8 +1,9 @@
 // Lays a patient's anatomy, and the atlas, over their scan. Both front ends come through here.
 import { atlasRegions, type AtlasRegions } from '#shared/atlas/regions';
 import type { RegistrationRecord } from '#shared/contract/registration';
-import type { Grid, Samples, Volume } from '#shared/imaging/grid';
+import type { Grid } from '#shared/imaging/grid';
 import type { Transform } from '#shared/imaging/space';
+import { isCt } from '#shared/registration/anatomy-image';
 import { fitAtlas } from '#shared/registration/fit-atlas';
 import type { Anatomy, ScanImages } from '#shared/registration/inputs';
 import { hasBetterVerdict } from '#shared/registration/quality';
@@ -23,9 +24,6 @@ export interface PlacedAtlas extends AtlasRegions {
   warp: Warp;
   record: RegistrationRecord;
 }
-
-/** Air is −1000 in a CT image, and an MR image has nothing below 0. */
-const isCt = ({ values }: Volume<Samples>) => values.some((value) => value < -500);
 
 /** A failure is in the record, so that the window can show it for the user to nudge. `start` is such a nudge. */
 export async function placeAnatomy(

@@ -1,9 +1,16 @@
-import { AXES, compose, invert, type Affine, type Grid } from '#shared/imaging/grid';
+import { CUBIC_REACH } from '#shared/imaging/cubic';
+import {
+  AXES,
+  compose,
+  invert,
+  planeLength,
+  voxelCount,
+  type Affine,
+  type Grid,
+  type Volume,
+} from '#shared/imaging/grid';
 import { resample } from '#shared/imaging/resample';
 import type { Slab } from './slab';
-
-/** The cubic kernel's reach, in voxels. */
-const KERNEL_REACH = 2;
 
 /** For each frame of the file, where a point of the resting head lies in it; null for a frame that stays as it is. */
 export type Poses = (Affine | null)[];
@@ -22,17 +29,24 @@ export function realignStep(grid: Grid, poses: Poses) {
   return {
     kind: 'realign',
     stage: 'Realigning frames',
-    haloSlices: Math.ceil(reach) + KERNEL_REACH,
+    haloSlices: Math.ceil(reach) + CUBIC_REACH,
     settings: poses,
   } as const;
+}
+
+/** The slices of `withHalo` that make up `own`. */
+function withoutHalo(withHalo: Volume, own: Grid): Float32Array {
+  const firstSlice = Math.round(compose(invert(withHalo.grid.voxelToRas), own.voxelToRas)[2][3]);
+  const first = firstSlice * planeLength(own);
+  return withHalo.values.subarray(first, first + voxelCount(own));
 }
 
 /** Interpolates each moved frame once. A voxel that the scanner did not see has no value, and is not a zero. */
 export function realign(slab: Slab, poses: Poses): void {
   poses.forEach((pose, frame) => {
-    const resampling = pose
-      ? ({ interpolation: 'cubic', outside: NaN, targetToSource: pose } as const)
-      : ({ interpolation: 'labels' } as const);
-    slab.write(frame, resample(slab.read(frame), slab.grid, resampling).values);
+    const image = slab.read(frame);
+    const moved =
+      pose && resample(image, slab.grid, { interpolation: 'cubic', outside: NaN, targetToSource: pose });
+    slab.write(frame, moved?.values ?? withoutHalo(image, slab.grid));
   });
 }

@@ -5,3 +5,4 @@ export { bestMatch, project } from './projection.as';
 export { blurRows, blurColumnsAtRuns, invert, medianAtRuns, zeroMissing } from './filters.as';
 export { addScaled, packRuns, sumBlocks, sumRuns, unpackRuns } from './runs.as';
 export { markInvalid, toFloat32 } from './estimates.as';
+export { cubicAlongLine, filterTaps, sumOfProducts } from './volumes.as';

@@ -18,6 +18,9 @@ type KernelName =
   | 'packRuns'
   | 'sumBlocks'
   | 'sumRuns'
+  | 'sumOfProducts'
+  | 'filterTaps'
+  | 'cubicAlongLine'
   | 'unpackRuns';
 
 const PAGE_BYTES = 65536;

@@ -1,12 +1,10 @@
 import type { Frames } from '../../acquisition/frames';
 import type { FramePose } from '../../contract/motion';
-import { addTo } from '../../imaging/coarse-series';
 import {
   compose,
   eachAxis,
   invert,
   transform,
-  voxelCount,
   type Affine,
   type Grid,
   type Vec3,
@@ -19,6 +17,7 @@ import { headImages, type HeadImages, type NoHead } from './head-images';
 import { registerFrame, type Registered } from './register-frame';
 import { shiftBy } from '../../imaging/pose';
 import { distanceMm, parametersOf, affineOfParameters, probesOf, type PoseParameters } from './rigid';
+import { weightedSum } from './weighted-sum';
 
 /** Before this the tracer is still arriving, and each frame shows a different picture. */
 const FROM_MIN = 0.7;
@@ -77,13 +76,17 @@ function movedBack({ grid, values }: Volume, pose: Affine): Float32Array {
 
 function centreOfActivity({ grid, values }: Volume): Vec3 {
   const [nx, ny] = grid.size;
-  const moments = [0, 0, 0];
+  const moments = new Float64Array(3);
   let total = 0;
-  for (let at = 0; at < values.length; at++) {
-    total += values[at];
-    moments[0] += values[at] * (at % nx);
-    moments[1] += values[at] * (Math.floor(at / nx) % ny);
-    moments[2] += values[at] * Math.floor(at / (nx * ny));
+  for (let row = 0; row < values.length / nx; row++) {
+    let inRow = 0;
+    for (let i = 0; i < nx; i++) {
+      inRow += values[nx * row + i];
+      moments[0] += values[nx * row + i] * i;
+    }
+    total += inRow;
+    moments[1] += inRow * (row % ny);
+    moments[2] += inRow * Math.floor(row / ny);
   }
   return transform(
     grid.voxelToRas,
@@ -108,10 +111,13 @@ class AlignedPools {
   /** Registers a pool from each start to a few averages of the others, and places it by the best. */
   register(pool: number, starts: readonly Affine[]): Registered {
     const others = [...this.aligned.keys()].filter((other) => other !== pool).sort((a, b) => a - b);
-    const templates = others.slice(0, TEMPLATES).map(() => new Float32Array(voxelCount(this.head.grid)));
-    others.forEach((other, at) => {
-      const template = templates[Math.floor((at * templates.length) / others.length)];
-      addTo(template, this.pools[other].weight, this.aligned.get(other)!);
+    const templateCount = Math.min(TEMPLATES, others.length);
+    const templates = Array.from({ length: templateCount }, (_, template) => {
+      const members = others.filter((_, at) => Math.floor((at * templateCount) / others.length) === template);
+      return weightedSum(
+        members.map((member) => this.aligned.get(member)!),
+        members.map((member) => this.pools[member].weight),
+      );
     });
     const outcomes = starts.map((start) => registerFrame(this.head, this.images[pool], templates, start));
     const best = outcomes.reduce((least, outcome) => (outcome.misfit < least.misfit ? outcome : least));
@@ -236,11 +242,12 @@ export function estimateMotion(
 ): MeasuredMotion | NoHead {
   const pools = poolFrames(frames);
   if (pools.length < 2) return 'that needs two frames after the first minute';
-  const pooled = pools.map((pool) => {
-    const image = new Float32Array(voxelCount(grid));
-    for (const frame of pool.frames) addTo(image, frames.durationMin[frame] / pool.weight, images[frame]);
-    return image;
-  });
+  const pooled = pools.map((pool) =>
+    weightedSum(
+      pool.frames.map((frame) => images[frame]),
+      pool.frames.map((frame) => frames.durationMin[frame] / pool.weight),
+    ),
+  );
   const head = headImages(
     grid,
     pooled,

@@ -1,4 +1,3 @@
-import { addTo } from '../../imaging/coarse-series';
 import {
   affineFromColumns,
   AXES,
@@ -6,12 +5,14 @@ import {
   eachAxis,
   spacingMm,
   transform,
-  voxelCount,
   voxelIndex,
   type Grid,
   type Vec3,
+  type Volume,
 } from '../../imaging/grid';
 import { MASK, quantileOfPlanes } from '../../imaging/mask';
+import { allocate, kernels, place, scoped } from '../../numerics/simd/workspace';
+import { weightedSum } from './weighted-sum';
 
 /** Small, smooth images of a head, and the voxels on which they are compared. */
 export interface HeadImages {
@@ -49,21 +50,34 @@ const positionOf = (at: number, size: Vec3): Vec3 => [
 
 /** In place, by weights 1, 2, 1 along each axis. */
 function smooth(image: Float32Array, size: Vec3): Float32Array {
-  for (const axis of AXES) {
-    const step = [1, size[0], size[0] * size[1]][axis];
-    const span = step * size[axis];
-    for (let block = 0; block < image.length; block += span) {
-      for (let start = block; start < block + step; start++) {
-        const last = start + span - step;
-        let before = image[start];
-        for (let at = start; at <= last; at += step) {
-          const here = image[at];
-          image[at] = (before + 2 * here + image[at < last ? at + step : at]) / 4;
-          before = here;
+  scoped(() => {
+    const weights = place(Float32Array, [0.25, 0.5, 0.25]);
+    const source = allocate(Float32Array, image.length);
+    const smoothed = allocate(Float32Array, image.length);
+    for (const axis of AXES) {
+      const step = [1, size[0], size[0] * size[1]][axis];
+      const span = step * size[axis];
+      if (span === step) continue;
+      source.set(image);
+      // All lines at once, as if they ran on into one another. Their ends are then put right.
+      kernels().filterTaps(
+        source.byteOffset,
+        step,
+        weights.byteOffset,
+        3,
+        image.length - 2 * step,
+        smoothed.byteOffset,
+      );
+      image.set(smoothed.subarray(0, image.length - 2 * step), step);
+      for (let block = 0; block < image.length; block += span) {
+        for (let first = block; first < block + step; first++) {
+          const last = first + span - step;
+          image[first] = 0.75 * source[first] + 0.25 * source[first + step];
+          image[last] = 0.75 * source[last] + 0.25 * source[last - step];
         }
       }
     }
-  }
+  });
   return image;
 }
 
@@ -87,9 +101,7 @@ function edgesOf(image: Float32Array, grid: Grid): Float32Array {
   // Each pass adds a variance of half a squared voxel.
   const passes = Math.max(1, Math.round(2 * (BROAD_SD_MM / spacingMm(grid)[0]) ** 2));
   for (let pass = 0; pass < passes; pass++) smooth(blurred, grid.size);
-  const edges = image.slice();
-  addTo(edges, -1, blurred);
-  return edges;
+  return weightedSum([image, blurred], [1, -1]);
 }
 
 function outline(mean: Float32Array, grid: Grid, level: number) {
@@ -127,6 +139,18 @@ function whyNoHead({ low, high, perSlice }: ReturnType<typeof outline>, spacing:
   return isCylinder ? 'the scan shows a cylinder or a trunk, and not a head' : null;
 }
 
+/** Where a sum of frames in blocks of some mm stands out from its background; or why that is no head. */
+export function findHead({ grid, values }: Volume) {
+  const level = MASK.fraction * quantileOfPlanes([values], MASK.percentile);
+  const found = outline(values, grid, Math.max(level, 0));
+  // A head is round, and leaves the corners of a slice empty. Noise alone would be registered at random.
+  const fullest = Math.max(...found.perSlice) / (grid.size[0] * grid.size[1]);
+  const objection =
+    whyNoHead(found, spacingMm(grid)) ??
+    (fullest > FULLEST_SLICE ? 'the scan shows no outline of a head' : null);
+  return objection ?? { ...found, level };
+}
+
 /** `images` are on `grid`, and `weights` say how much each counts in finding the head. */
 export function headImages(
   grid: Grid,
@@ -134,16 +158,18 @@ export function headImages(
   weights: readonly number[],
 ): HeadImages | NoHead {
   const spacing = spacingMm(grid);
-  const sum = new Float32Array(voxelCount(grid));
-  images.forEach((image, at) => addTo(sum, weights[at], cropped(image, grid, [0, 0, 0], grid.size)));
-  const level = MASK.fraction * quantileOfPlanes([sum], MASK.percentile);
-  const found = outline(sum, grid, Math.max(level, 0));
-  // A head is round, and leaves the corners of a slice empty. Noise alone would be registered at random.
-  const fullest = Math.max(...found.perSlice) / (grid.size[0] * grid.size[1]);
-  const objection =
-    whyNoHead(found, spacing) ?? (fullest > FULLEST_SLICE ? 'the scan shows no outline of a head' : null);
-  if (objection) return objection;
+  const whole = weightedSum(images, weights);
+  // A block that has no value in some frame counts by the others.
+  const sum = whole.every(Number.isFinite)
+    ? whole
+    : weightedSum(
+        images.map((image) => cropped(image, grid, [0, 0, 0], grid.size)),
+        weights,
+      );
+  const found = findHead({ grid, values: sum });
+  if (typeof found === 'string') return found;
 
+  const { level } = found;
   const margin = eachAxis((axis) => Math.ceil(MARGIN_MM / spacing[axis]));
   const low = eachAxis((axis) => Math.max(0, found.low[axis] - margin[axis]));
   const size = eachAxis((axis) => Math.min(grid.size[axis], found.high[axis] + margin[axis] + 1) - low[axis]);
@@ -156,14 +182,14 @@ export function headImages(
     positionOf(at, size).every((index, axis) => index > 0 && index < size[axis] - 1);
   const points = Int32Array.from(head.keys()).filter((at) => head[at] > level / 2 && isInterior(at));
 
-  const places = Array.from(points, (at) => transform(box.voxelToRas, positionOf(at, size)));
+  const positions = Array.from(points, (at) => transform(box.voxelToRas, positionOf(at, size)));
   const centreMm = eachAxis(
-    (axis) => places.reduce((total, place) => total + place[axis], 0) / places.length,
+    (axis) => positions.reduce((total, position) => total + position[axis], 0) / positions.length,
   );
-  const positionsMm = new Float32Array(3 * places.length);
-  places.forEach((place, point) =>
+  const positionsMm = new Float32Array(3 * positions.length);
+  positions.forEach((position, point) =>
     positionsMm.set(
-      eachAxis((axis) => place[axis] - centreMm[axis]),
+      eachAxis((axis) => position[axis] - centreMm[axis]),
       3 * point,
     ),
   );

@@ -1,12 +1,14 @@
 // frame(pose·x) = Σ mⱼ·templateⱼ(x). Contrast changes from frame to frame, so the mixture m is solved for
 // with the pose, by Gauss-Newton steps. Gradients come from the mixture, which is far quieter than the frame.
-import { inverse, Matrix } from 'ml-matrix';
-import { addTo } from '../../imaging/coarse-series';
+import { CholeskyDecomposition, Matrix } from 'ml-matrix';
 import { compose, invert, type Affine } from '../../imaging/grid';
 import { linearSampler } from '../../imaging/resample';
+import { allocate, kernels, scoped } from '../../numerics/simd/workspace';
+import { product, sum } from '../../numerics/vectors';
 import type { HeadImages } from './head-images';
 import { shiftBy } from '../../imaging/pose';
 import { affineOfParameters, type PoseParameters } from './rigid';
+import { weightedSum } from './weighted-sum';
 
 const POSE_UNKNOWNS = 6;
 /** The distance at which a turn is compared with a shift: about the mean of a brain's points from its centre. */
@@ -16,7 +18,7 @@ const SETTLED_MM = 0.02;
 const FAR_MM = 1.5;
 const MOST_STEPS = 40;
 /** Templates of neighbouring times are nearly alike. */
-const RIDGE = 1e-7;
+const RIDGE = 1e-6;
 
 export interface Registered {
   pose: Affine;
@@ -26,111 +28,151 @@ export interface Registered {
   misfit: number;
 }
 
-/** The frame's value at each point under a pose; NaN where the scanner did not see it. */
-function valuesSeen(
+/** A number for each of the head's points, in the kernels' memory. */
+const newColumn = ({ points }: HeadImages) => allocate(Float32Array, points.length);
+
+function columnOf(head: HeadImages, image: Float32Array): Float32Array {
+  const { points } = head;
+  const column = newColumn(head);
+  for (let point = 0; point < points.length; point++) column[point] = image[points[point]];
+  return column;
+}
+
+/** Fills `seen` with the frame's value at each point under a pose; NaN where the scanner did not see it. */
+function look(
   { grid, positionsMm, centreMm }: HeadImages,
   values: Float32Array,
   pose: Affine,
-): Float32Array {
-  const [toX, toY, toZ] = compose(invert(grid.voxelToRas), compose(pose, shiftBy(centreMm)));
+  seen: Float32Array,
+): void {
+  const [[ux, uy, uz, u0], [vx, vy, vz, v0], [wx, wy, wz, w0]] = compose(
+    invert(grid.voxelToRas),
+    compose(pose, shiftBy(centreMm)),
+  );
   const valueAt = linearSampler({ grid, values });
   const top = grid.size[2] - 1.5;
-  const seen = new Float32Array(positionsMm.length / 3);
   for (let point = 0; point < seen.length; point++) {
     const x = positionsMm[3 * point];
     const y = positionsMm[3 * point + 1];
     const z = positionsMm[3 * point + 2];
-    const slice = toZ[0] * x + toZ[1] * y + toZ[2] * z + toZ[3];
+    const slice = wx * x + wy * y + wz * z + w0;
     seen[point] =
       slice < 0.5 || slice > top
         ? NaN
-        : valueAt(
-            toX[0] * x + toX[1] * y + toX[2] * z + toX[3],
-            toY[0] * x + toY[1] * y + toY[2] * z + toY[3],
-            slice,
-          );
+        : valueAt(ux * x + uy * y + uz * z + u0, vx * x + vy * y + vz * z + v0, slice);
   }
-  return seen;
 }
 
-/** Weighted least squares with a fixed design, which has `width` numbers for each point. */
-function leastSquares(design: Float32Array, width: number, weights: Float32Array) {
-  const normal = new Float64Array(width * width);
-  for (let point = 0, row = 0; point < weights.length; point++, row += width) {
-    for (let a = 0; a < width; a++) {
-      const weighted = weights[point] * design[row + a];
-      for (let b = 0; b <= a; b++) normal[width * a + b] += weighted * design[row + b];
+/** Weighted least squares with fixed columns. Null where they settle nothing. */
+function leastSquares(columns: readonly Float32Array[], weights: Float32Array) {
+  const weightedDot = (a: Float32Array, b: Float32Array) =>
+    kernels().sumOfProducts(weights.byteOffset, a.byteOffset, b.byteOffset, weights.length);
+  const normal = new Matrix(columns.length, columns.length);
+  columns.forEach((column, a) => {
+    for (let b = 0; b < a; b++) {
+      const entry = weightedDot(column, columns[b]);
+      normal.set(a, b, entry).set(b, a, entry);
     }
-  }
-  const entry = (a: number, b: number) =>
-    normal[width * Math.max(a, b) + Math.min(a, b)] * (a === b ? 1 + RIDGE : 1) +
-    (a === b ? Number.MIN_VALUE : 0);
-  const indices = [...Array(width).keys()];
-  const covariance = inverse(new Matrix(indices.map((a) => indices.map((b) => entry(a, b)))), true);
-  function solve(target: Float32Array) {
-    const right = new Float64Array(width);
-    let squares = 0;
-    for (let point = 0, row = 0; point < weights.length; point++, row += width) {
-      const weighted = weights[point] * target[point];
-      squares += weighted * target[point];
-      for (let a = 0; a < width; a++) right[a] += weighted * design[row + a];
-    }
-    const solution = covariance.mmul(Matrix.columnVector([...right])).to1DArray();
-    return {
-      solution,
-      squares,
-      residual: Math.max(0, squares - solution.reduce((total, value, a) => total + value * right[a], 0)),
-    };
-  }
-  return { covariance, solve };
-}
-
-function mixtureFor(
-  { points }: HeadImages,
-  templates: readonly Float32Array[],
-  seen: Float32Array,
-): Float32Array {
-  const design = new Float32Array(points.length * templates.length);
-  templates.forEach((template, j) => {
-    for (let point = 0; point < points.length; point++)
-      design[point * templates.length + j] = template[points[point]];
+    // A template that is blank gets no share.
+    normal.set(a, a, (1 + RIDGE) * weightedDot(column, column) || 1);
   });
-  const isSeen = seen.map((value) => Number(!Number.isNaN(value)));
-  const { solution } = leastSquares(design, templates.length, isSeen).solve(seen.map((value) => value || 0));
-  const mixture = new Float32Array(templates[0].length);
-  templates.forEach((template, j) => addTo(mixture, solution[j], template));
-  return mixture;
+  if (!normal.to1DArray().every(Number.isFinite)) return null;
+  const factors = new CholeskyDecomposition(normal);
+  if (!factors.isPositiveDefinite()) return null;
+  const covariance = factors.solve(Matrix.eye(columns.length)).to2DArray();
+  function solve(target: Float32Array) {
+    const right = columns.map((column) => weightedDot(column, target));
+    const solution = covariance.map((row) => sum(product(row, right)));
+    const squares = weightedDot(target, target);
+    return { solution, squares, residual: Math.max(0, squares - sum(product(solution, right))) };
+  }
+  return { variances: covariance.map((row, at) => row[at]), solve };
 }
 
-/** For each point: how the mixture changes with three shifts and three turns, as arcs at `RADIUS_MM`; then the templates. */
-function linearise(head: HeadImages, templates: readonly Float32Array[], seen: Float32Array) {
+/** How an image changes at each point with three shifts, and with three turns as arcs at `RADIUS_MM`. */
+function poseColumns(head: HeadImages, image: Float32Array): Float32Array[] {
   const { grid, points, positionsMm } = head;
-  const mixture = mixtureFor(head, templates, seen);
-  const [toI, toJ, toK] = invert(grid.voxelToRas);
+  const [[ux, uy, uz], [vx, vy, vz], [wx, wy, wz]] = invert(grid.voxelToRas);
   const row = grid.size[0];
   const plane = row * grid.size[1];
-  const width = POSE_UNKNOWNS + templates.length;
-  const design = new Float32Array(points.length * width);
-  const weights = new Float32Array(points.length);
-  for (let point = 0, to = 0; point < points.length; point++, to += width) {
+  const columns = Array.from({ length: POSE_UNKNOWNS }, () => newColumn(head));
+  const [shiftX, shiftY, shiftZ, turnX, turnY, turnZ] = columns;
+  for (let point = 0; point < points.length; point++) {
     const at = points[point];
-    const alongI = (mixture[at + 1] - mixture[at - 1]) / 2;
-    const alongJ = (mixture[at + row] - mixture[at - row]) / 2;
-    const alongK = (mixture[at + plane] - mixture[at - plane]) / 2;
-    for (let axis = 0; axis < 3; axis++)
-      design[to + axis] = alongI * toI[axis] + alongJ * toJ[axis] + alongK * toK[axis];
-    for (let axis = 0; axis < 3; axis++) {
-      const next = (axis + 1) % 3;
-      const other = (axis + 2) % 3;
-      design[to + 3 + axis] =
-        (positionsMm[3 * point + next] * design[to + other] -
-          positionsMm[3 * point + other] * design[to + next]) /
-        RADIUS_MM;
-    }
-    for (let j = 0; j < templates.length; j++) design[to + POSE_UNKNOWNS + j] = templates[j][at];
-    weights[point] = Number.isNaN(seen[point]) ? 0 : head.weights[point];
+    const alongU = (image[at + 1] - image[at - 1]) / 2;
+    const alongV = (image[at + row] - image[at - row]) / 2;
+    const alongW = (image[at + plane] - image[at - plane]) / 2;
+    const byX = alongU * ux + alongV * vx + alongW * wx;
+    const byY = alongU * uy + alongV * vy + alongW * wy;
+    const byZ = alongU * uz + alongV * vz + alongW * wz;
+    const x = positionsMm[3 * point] * (1 / RADIUS_MM);
+    const y = positionsMm[3 * point + 1] * (1 / RADIUS_MM);
+    const z = positionsMm[3 * point + 2] * (1 / RADIUS_MM);
+    shiftX[point] = byX;
+    shiftY[point] = byY;
+    shiftZ[point] = byZ;
+    turnX[point] = y * byZ - z * byY;
+    turnY[point] = z * byX - x * byZ;
+    turnZ[point] = x * byY - y * byX;
   }
-  return { mixture, ...leastSquares(design, width, weights) };
+  return columns;
+}
+
+/** Fits the mixture to what is seen, and sets up the least squares for a step of the pose and the mixture together. */
+function linearise(head: HeadImages, templates: readonly Float32Array[], seen: Float32Array) {
+  const templateColumns = templates.map((template) => columnOf(head, template));
+  const isSeen = newColumn(head);
+  const known = newColumn(head);
+  const weights = newColumn(head);
+  for (let point = 0; point < seen.length; point++) {
+    const isMissing = Number.isNaN(seen[point]);
+    isSeen[point] = isMissing ? 0 : 1;
+    known[point] = isMissing ? 0 : seen[point];
+    weights[point] = isMissing ? 0 : head.weights[point];
+  }
+  const shares = leastSquares(templateColumns, isSeen)?.solve(known).solution;
+  if (!shares) return null;
+  const mixture = weightedSum(templates, shares);
+  const system = leastSquares([...poseColumns(head, mixture), ...templateColumns], weights);
+  return system && { mixture, ...system };
+}
+
+/** A point that has just left the scanner's view says nothing, so it takes the mixture's value. */
+function fillUnseen({ points }: HeadImages, mixture: Float32Array, seen: Float32Array): void {
+  for (let point = 0; point < seen.length; point++)
+    if (Number.isNaN(seen[point])) seen[point] = mixture[points[point]];
+}
+
+/** Gauss-Newton steps with one mixture's gradients, until the pose has settled or a step was too long for them. */
+function stepFrom(
+  head: HeadImages,
+  frame: Float32Array,
+  templates: readonly Float32Array[],
+  start: Affine,
+  mostSteps: number,
+) {
+  const seen = newColumn(head);
+  let pose = start;
+  look(head, frame, pose, seen);
+  const system = linearise(head, templates, seen);
+  if (!system) return null;
+  for (let steps = 1; ; steps++) {
+    fillUnseen(head, system.mixture, seen);
+    const { solution, residual, squares } = system.solve(seen);
+    const step = solution.slice(0, POSE_UNKNOWNS).map((value, at) => -value / (at < 3 ? 1 : RADIUS_MM));
+    const stepMm = Math.hypot(...solution.slice(0, POSE_UNKNOWNS));
+    if (!Number.isFinite(stepMm)) return null;
+    pose = compose(pose, affineOfParameters(step as PoseParameters, head.centreMm));
+    const isDone = stepMm < SETTLED_MM || steps === mostSteps;
+    if (isDone || stepMm > FAR_MM) {
+      // Averaged over a sphere, a turn moves points by √(2/3) of its arc.
+      const spread =
+        sum(system.variances.slice(0, 3)) + (2 / 3) * sum(system.variances.slice(3, POSE_UNKNOWNS));
+      const errorMm = Math.sqrt((spread * residual) / seen.length);
+      return { registered: { pose, errorMm, misfit: residual / squares }, isDone, steps };
+    }
+    look(head, frame, pose, seen);
+  }
 }
 
 /** The pose under which a frame is best a mixture of `templates`, which show the head at rest. */
@@ -141,25 +183,11 @@ export function registerFrame(
   start: Affine,
 ): Registered {
   let pose = start;
-  let system: ReturnType<typeof linearise> | null = null;
-  for (let round = 1; ; round++) {
-    const seen = valuesSeen(head, frame, pose);
-    system ??= linearise(head, templates, seen);
-    const { mixture, covariance, solve } = system;
-    // A point that has just left the scanner's view says nothing.
-    const { solution, residual, squares } = solve(
-      seen.map((value, point) => (Number.isNaN(value) ? mixture[head.points[point]] : value)),
-    );
-    const step = solution.slice(0, POSE_UNKNOWNS).map((value, at) => -value / (at < 3 ? 1 : RADIUS_MM));
-    const stepMm = Math.hypot(...solution.slice(0, POSE_UNKNOWNS));
-    if (!Number.isFinite(stepMm)) return { pose: start, errorMm: Infinity, misfit: Infinity };
-    pose = compose(pose, affineOfParameters(step as PoseParameters, head.centreMm));
-    if (stepMm < SETTLED_MM || round === MOST_STEPS) {
-      const variances = covariance.diag().slice(0, POSE_UNKNOWNS);
-      // Averaged over a sphere, a turn moves points by √(2/3) of its arc.
-      const spread = variances.reduce((total, variance, at) => total + (at < 3 ? 1 : 2 / 3) * variance, 0);
-      return { pose, errorMm: Math.sqrt((spread * residual) / seen.length), misfit: residual / squares };
-    }
-    if (stepMm > FAR_MM) system = null;
+  for (let stepsLeft = MOST_STEPS; ;) {
+    const outcome = scoped(() => stepFrom(head, frame, templates, pose, stepsLeft));
+    if (!outcome) return { pose: start, errorMm: Infinity, misfit: Infinity };
+    if (outcome.isDone) return outcome.registered;
+    pose = outcome.registered.pose;
+    stepsLeft -= outcome.steps;
   }
 }
