@@ -1,8 +1,8 @@
-import { planeLength, type Volume } from '../imaging/grid';
+import { AXES, planeLength, type Vec3, type Volume } from '../imaging/grid';
 import { interpolate } from '../registration/interpolation';
 import type { Checkpoint } from '../registration/job';
 import { smoothGain } from '../registration/mixture';
-import { indicesInView } from '../registration/points';
+import { indicesInView, pointAt } from '../registration/points';
 import { slicePositions } from '../registration/warp';
 import type { Atlas } from './atlas';
 import { atlasPositions, labelAt, nearestLabel, offsetsWithin, whiteMatterAt } from './labels';
@@ -18,6 +18,8 @@ interface Levels {
   fluid: number;
   grey: number;
   white: number;
+  /** It is brighter than cortex, so its border with white matter lies at a higher value. */
+  caudate: number;
 }
 
 const VENTRICLES = labelTable(labelsOf('Lateral-Ventricle', 'Inf-Lat-Vent', '3rd-Ventricle'));
@@ -25,6 +27,7 @@ const WHITE_MATTER = labelTable(labelsOf('Cerebral-White-Matter'));
 const DEEP_GREY = labelTable(labelsOf('Caudate', 'Thalamus', 'Hippocampus', 'Amygdala', 'Accumbens-area'));
 /** These are as dark as cortex. The thalamus and the putamen are too near white matter for a threshold. */
 const DARK_DEEP_GREY = labelTable(labelsOf('Caudate', 'Hippocampus', 'Amygdala'));
+const CAUDATE = labelTable(labelsOf('Caudate'));
 const GREY_MATTER = labelTable(
   STRUCTURES.map(({ label }) => label).filter(
     (label) => label !== 0 && !WHITE_MATTER[label] && !VENTRICLES[label],
@@ -32,7 +35,7 @@ const GREY_MATTER = labelTable(
 );
 const NEIGHBOURHOOD = offsetsWithin(3);
 
-type Tissue = keyof Levels;
+type Tissue = 'fluid' | 'grey' | 'white';
 
 function tissueOf(value: number, { fluid, grey, white }: Levels): Tissue {
   if (value < (fluid + grey) / 2) return 'fluid';
@@ -61,6 +64,9 @@ function calibrate(atlas: Atlas, atlasVoxels: Int32Array, seen: Float32Array) {
   const points = atlasPositions(samples.map((at) => atlasVoxels[at]));
   const surest = samples.map((at) => surestTissue(atlas, atlasVoxels[at]));
   let unbiased = Float32Array.from(samples, (at) => seen[at]);
+  const inCaudate = samples.map((at, index) =>
+    CAUDATE[labelAt(atlas, atlasVoxels[at])] ? surest[index] : undefined,
+  );
   let tissues = surest;
   const quantileOf = (among: typeof tissues, tissue: Tissue, share: number) => {
     const sorted = unbiased.filter((_, at) => among[at] === tissue).sort();
@@ -75,6 +81,7 @@ function calibrate(atlas: Atlas, atlasVoxels: Int32Array, seen: Float32Array) {
       fluid: quantileOf(surest, 'fluid', 0.25) || 0,
       grey: quantileOf(tissues, 'grey', 0.5),
       white: quantileOf(tissues, 'white', 0.5),
+      caudate: quantileOf(inCaudate, 'grey', 0.5),
     };
     if (!(levels.white > levels.grey)) break;
     const expected = Float32Array.from(tissues, (tissue) => (tissue ? levels[tissue] : 0));
@@ -91,6 +98,23 @@ function calibrate(atlas: Atlas, atlasVoxels: Int32Array, seen: Float32Array) {
     if (round >= ROUNDS_BY_ATLAS - 1) tissues = Array.from(unbiased, (value) => tissueOf(value, levels));
   }
   return calibration;
+}
+
+const WALL_REACH_MM = 1.5;
+
+/**
+ * The tissue at a point in or beside the caudate. Where white matter meets the ventricle, the wall between them
+ * is as bright as grey matter, and is told from it by having fluid on one side and white matter on the other.
+ */
+function tissueNearCaudate(t1: Volume, position: Vec3, bias: number, levels: Levels): Tissue {
+  const own = { ...levels, grey: Math.max(levels.grey, levels.caudate || 0) };
+  const around = AXES.flatMap((axis) =>
+    [-WALL_REACH_MM, WALL_REACH_MM].flatMap((mm) => position.with(axis, position[axis] + mm)),
+  );
+  const { values } = interpolate(t1, Float32Array.of(...position, ...around));
+  const [here, ...neighbours] = Array.from(values, (value) => tissueOf(value / bias, own));
+  if (here !== 'grey' || !neighbours.includes('fluid') || !neighbours.includes('white')) return here;
+  return values[0] / bias < (own.fluid + own.white) / 2 ? 'fluid' : 'white';
 }
 
 /** The label of a voxel to which the atlas gave `label`, and which the T1 image shows as `tissue`. */
@@ -137,9 +161,16 @@ export async function cutByOwnTissue(
       if (voxels[at] >= 0 && atlas.brain[voxels[at]] && !Number.isNaN(seen[at])) inBrain.push(at);
     }
     const bias = interpolate(calibration.bias, atlasPositions(inBrain.map((at) => voxels[at]))).values;
+    const positions = slicePositions(grid, k);
     inBrain.forEach((at, index) => {
-      const tissue = tissueOf(seen[at] / bias[index], calibration.levels);
-      labels[at] = correctedLabel(atlas, voxels[at], labels[at], tissue);
+      const corrected = (tissue: Tissue) => correctedLabel(atlas, voxels[at], labels[at], tissue);
+      const label = corrected(tissueOf(seen[at] / bias[index], calibration.levels));
+      labels[at] =
+        CAUDATE[label] || CAUDATE[labels[at]]
+          ? corrected(
+              tissueNearCaudate(t1, pointAt(positions, at - k * length), bias[index], calibration.levels),
+            )
+          : label;
     });
   }
 }

@@ -1,7 +1,7 @@
 import type { Region } from '../contract/scan';
 import { invert, voxelCount, voxelVolumeMl, type Grid, type Volume } from '../imaging/grid';
 import { IDENTITY } from '../imaging/space';
-import { paintSet } from '../imaging/voxel-set';
+import { paintSet, unionOfSets } from '../imaging/voxel-set';
 import { Random } from '../numerics/random';
 import { pickClassed, unitImage, type ClassedPoints } from './information';
 import { imagesOf, type ScanImages } from './inputs';
@@ -13,7 +13,7 @@ import { percent } from '../text/format';
 import { blankQuality, judge, type Check, type Quality } from './quality';
 import { refinePose } from './rigid-fit';
 import { DISAGREEMENT_MM, registerByParts, scoreOfDistance } from './rigid-quality';
-import { blockMeans, blur, coarsened } from './smoothing';
+import { blockGrid, blockOf, blur, coarsened } from './smoothing';
 import { positionsWhere, workingImage, workingImages } from './working-image';
 
 export interface LabelMeasures {
@@ -34,12 +34,35 @@ export const FEWEST_ML = 60;
 const WHOLE_BRAIN_ML = 700;
 export const DISPLACEMENT_MM = { doubtful: 2, failed: 4 };
 
+const CELL_MM = 4;
+
+/** The share of each cell that the regions fill, from their runs, which are few beside the grid's voxels. */
+function coverOf(regions: readonly Region[], grid: Grid): Volume {
+  const block = blockOf(grid, CELL_MM);
+  const cells = blockGrid(grid, block);
+  const values = new Float32Array(voxelCount(cells));
+  const share = 1 / (block[0] * block[1] * block[2]);
+  const runs = unionOfSets(
+    regions.map(({ voxels }) => voxels),
+    grid,
+  );
+  for (let run = 0; run < runs.length; run += 2) {
+    const first = runs[run] % grid.size[0];
+    const row = (runs[run] - first) / grid.size[0];
+    const j = Math.floor((row % grid.size[1]) / block[1]);
+    const k = Math.floor(row / grid.size[1] / block[2]);
+    if (j >= cells.size[1] || k >= cells.size[2]) continue;
+    const end = Math.min(first + runs[run + 1], cells.size[0] * block[0]);
+    const start = cells.size[0] * (j + cells.size[1] * k);
+    for (let i = first; i < end; i++) values[start + ((i / block[0]) | 0)] += share;
+  }
+  return { grid: cells, values };
+}
+
 /** Scattered points in the regions, a class to each, and in the few mm around them, which are class 0. */
-function pointsOfRegions({ grid, values }: Volume<Uint8Array>, count = POINT_COUNT): ClassedPoints {
-  const cellMm = 4;
-  const labelled = new Uint8Array(values.length);
-  for (let at = 0; at < values.length; at++) if (values[at]) labelled[at] = 1;
-  const halo = blur(blockMeans({ grid, values: labelled }, cellMm), 10);
+export function pointsOfRegions(regions: readonly Region[], grid: Grid, count: number): ClassedPoints {
+  const { values } = classesOf(regions, grid);
+  const halo = blur(coverOf(regions, grid), 10);
   const cells = movePoints(
     invert(halo.grid.voxelToRas),
     positionsWhere(halo.grid, (cell) => halo.values[cell] > 0.1),
@@ -51,8 +74,8 @@ function pointsOfRegions({ grid, values }: Volume<Uint8Array>, count = POINT_COU
 
   const voxels = movePoints(invert(grid.voxelToRas), points).map(Math.round);
   const classes = Uint8Array.from(picks, (_, point) => {
-    const [i, j, k] = voxels.subarray(3 * point, 3 * point + 3);
-    return values[i + grid.size[0] * (j + grid.size[1] * k)];
+    const row = voxels[3 * point + 1] + grid.size[1] * voxels[3 * point + 2];
+    return values[voxels[3 * point] + grid.size[0] * row];
   });
   return pickClassed({ points, classes: [classes], classCount: CLASS_COUNT }, indicesInView(points, grid));
 }
@@ -76,7 +99,7 @@ const SCREEN_POINT_COUNT = 8000;
 export function roughDisplacementMm(coarseSum: Volume, regions: readonly Region[], grid: Grid): number {
   const image = workingImage(coarseSum);
   if (!image) return Infinity;
-  const fixed = pointsOfRegions(classesOf(regions, grid), SCREEN_POINT_COUNT);
+  const fixed = pointsOfRegions(regions, grid, SCREEN_POINT_COUNT);
   const { affine, information } = refinePose(
     { fixed, moving: unitImage(image), binCount: 16, reachMm: 2 },
     IDENTITY,
@@ -125,7 +148,7 @@ export async function judgeLabels(
   if (labelledMl < FEWEST_ML) return judge(onHead, measures, checks);
 
   await checkpoint(0.3);
-  const fixed = pointsOfRegions(classes);
+  const fixed = pointsOfRegions(regions, grid, POINT_COUNT);
   const rough = refinePose({ fixed, moving: unitImage(broad), binCount: 16, reachMm: 2 }, IDENTITY);
   await checkpoint(0.6);
   const level = { fixed, moving: unitImage(coarsened(image, 4)), binCount: 24, reachMm: 1 };
