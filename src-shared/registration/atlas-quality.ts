@@ -32,6 +32,8 @@ export interface AtlasMeasures {
   scales: Vec3;
   /** The root mean square of the warp beyond its affine, over the brain. */
   deformationMm: number;
+  /** The volume of the large parts of the brain that are nearly empty in every image. */
+  lesionMl: number;
 }
 
 export type AtlasQuality = Quality<AtlasMeasures>;
@@ -134,6 +136,8 @@ function measure(level: Level, affine: Affine, displaced: Points): AtlasMeasures
     coverage: inView.reduce((sum, point) => sum + brain[point], 0) / brainTotal,
     scales: eachAxis((axis) => Math.hypot(...column(affine, axis))),
     deformationMm: Math.sqrt(squares / brainTotal),
+    lesionMl: Math.min(
+...level.images.map((image) => predict(level.model, image, positions, BROAD_GAIN_MM).lesionMl)),
   };
 }
 
@@ -185,6 +189,13 @@ export function judgeAtlasFit(
       doubtful: 0.15,
       failed: 0.25,
       message: 'There is activity where there should be air around the head.',
+    },
+    {
+      code: 'lesion',
+      value: measures.lesionMl,
+      doubtful: 25,
+      failed: 350,
+      message: `About ${Math.round(measures.lesionMl)} mL of the brain shows almost nothing, as a large lesion would. The regions in and near it are uncertain.`,
     },
     { code: 'odd-shape', value: size, doubtful: 0.76, failed: 0.68, message: sizes },
     { code: 'odd-shape', value: size, doubtful: 1.06, failed: 1.12, message: sizes },

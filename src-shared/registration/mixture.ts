@@ -1,6 +1,7 @@
 import { CholeskyDecomposition, Matrix } from 'ml-matrix';
 import { affineFromColumns, invert, voxelCount, type Grid, type Volume } from '../imaging/grid';
 import { emptyReadings, interpolate } from './interpolation';
+import { findLesion } from './lesion';
 import type { PlacementCost } from './linear-moves';
 import { indicesInView, movePoints, pointCount, type Points } from './points';
 import { blur } from './smoothing';
@@ -23,6 +24,8 @@ export interface Prediction {
   image: Volume;
   expected: Float32Array;
   weights: Float32Array;
+  /** The volume of what was left out as a lesion. */
+  lesionMl: number;
 }
 
 /** The weighted least-squares mixture of the tissues, times the gain, at every point. */
@@ -63,7 +66,7 @@ const GAIN_CELLS: Grid = {
 export function smoothGain(
   points: Points,
   seen: Float32Array,
-  { expected, weights }: Omit<Prediction, 'image'>,
+  { expected, weights }: Pick<Prediction, 'expected' | 'weights'>,
   fwhmMm: number,
 ): Volume {
   const cells = movePoints(invert(GAIN_CELLS.voxelToRas), points);
@@ -87,7 +90,7 @@ export function smoothGain(
 /** A residual of this many typical residuals halves a point's weight. */
 const OUTLIER = 4;
 
-/** Cauchy's weights, so that a lesion, or a scalp unlike the template's, pulls little. */
+/** Cauchy's weights, so that a small lesion, or a scalp unlike the template's, pulls little. */
 function discountOutliers(seen: Float32Array, expected: Float32Array, weights: Float32Array): void {
   let sum = 0;
   let total = 0;
@@ -119,15 +122,21 @@ export function predict(
   const seen = interpolate(image, positions).values;
   const weights = new Float32Array(seen.length);
   for (const point of indicesInView(positions, image.grid)) weights[point] = 1;
-  const plain = bestMixture(model, seen, weights, new Float32Array(seen.length).fill(1));
-  if (!gainFwhmMm) return { image, expected: plain, weights };
+  const noGain = new Float32Array(seen.length).fill(1);
+  let plain = bestMixture(model, seen, weights, noGain);
+  if (!gainFwhmMm) return { image, expected: plain, weights, lesionMl: 0 };
+
+  // The gain would explain a large lesion in part, and the warp would shrink the brain away from the rest.
+  const lesion = findLesion(model, seen, plain, weights);
+  for (const point of lesion.points) weights[point] = 0;
+  if (lesion.points.length) plain = bestMixture(model, seen, weights, noGain);
 
   const inBrain = weights.map((weight, point) => weight * model.brain[point]);
   const gainField = smoothGain(model.points, seen, { expected: plain, weights: inBrain }, gainFwhmMm);
   const gain = interpolate(gainField, model.points).values;
   const gained = plain.map((value, point) => value * gain[point]);
   discountOutliers(seen, gained, weights);
-  return { image, expected: bestMixture(model, seen, weights, gain), weights };
+  return { image, expected: bestMixture(model, seen, weights, gain), weights, lesionMl: lesion.coldMl };
 }
 
 /** Weighted means, variances and covariance of what is seen and what is expected. */

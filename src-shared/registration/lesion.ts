@@ -1,0 +1,42 @@
+import { voxelCount, voxelVolumeMl } from '../imaging/grid';
+import type { TissueModel } from './mixture';
+import { blur } from './smoothing';
+
+/** A point is cold below this share of what the template expects there. */
+const COLD_SHARE = 0.4;
+/** Within a lesion, most of a neighbourhood this wide is cold. Wide ventricles and sulci are thinner. */
+const CORE = { fwhmMm: 22, coldShare: 0.6 };
+/** A lesion reaches to where its core, blurred by this width, falls below this share. */
+const REACH = { fwhmMm: 24, share: 0.08 };
+
+export interface Lesion {
+  /** The model's points in and just around it. */
+  points: number[];
+  coldMl: number;
+}
+
+/** Large parts of the brain that an image shows as nearly empty: an old infarct, a cyst, a resection. */
+export function findLesion(
+  { grid, voxels, brain }: TissueModel,
+  seen: Float32Array,
+  expected: Float32Array,
+  inView: Float32Array,
+): Lesion {
+  const counted = new Float32Array(voxelCount(grid));
+  const cold = new Float32Array(voxelCount(grid));
+  for (let point = 0; point < voxels.length; point++) {
+    if (brain[point] < 0.5 || !inView[point]) continue;
+    counted[voxels[point]] = 1;
+    if (seen[point] < COLD_SHARE * expected[point]) cold[voxels[point]] = 1;
+  }
+  const countedNearby = blur({ grid, values: counted }, CORE.fwhmMm).values;
+  const coldNearby = blur({ grid, values: cold }, CORE.fwhmMm).values;
+  const coreVoxels = voxels.filter((voxel) => cold[voxel] && coldNearby[voxel] > CORE.coldShare * countedNearby[voxel]);
+  if (!coreVoxels.length) return { points: [], coldMl: 0 };
+
+  const core = new Float32Array(voxelCount(grid));
+  for (const voxel of coreVoxels) core[voxel] = 1;
+  const reach = blur({ grid, values: core }, REACH.fwhmMm).values;
+  const points = [...voxels.keys()].filter((point) => reach[voxels[point]] > REACH.share);
+  return { points, coldMl: points.filter((point) => cold[voxels[point]]).length * voxelVolumeMl(grid) };
+}
