@@ -1,0 +1,69 @@
+import { mapInTemplate } from '#shared/atlas/to-template';
+import type { FittedResult, RegionRow } from '#shared/comparison/fitted-result';
+import { inputCurveOf, referenceNamesOf, scanTimeOf, tracerOf } from '#shared/comparison/plan-facts';
+import { voxelVolumeMl } from '#shared/imaging/grid';
+import { transaxialGrid } from '#shared/imaging/orientation';
+import { countVoxels } from '#shared/imaging/voxel-set';
+import { fitRegions, regionalMeasures } from '#shared/kinetics/regional/standard-errors';
+import type { Warp } from '#shared/registration/warp';
+import type { StoredAnalysis } from '#main/library/analyses';
+import { readMap, readRegionSnapshot } from '#main/library/map-files';
+import type { StoredSeries } from '#main/library/series';
+
+/** What a worker needs of one of the library's results, to set it beside others. */
+export interface LibraryResult {
+  series: StoredSeries;
+  analysis: StoredAnalysis;
+  patientKey: string;
+  /** From the template to the scan, where the atlas was placed. */
+  warp: Warp | null;
+}
+
+/** A stored result as a fitted folder would give it: one for each method. */
+export async function readLibraryResult(
+  { series: { header }, analysis, patientKey, warp }: LibraryResult,
+  readSums: FittedResult['readSums'],
+): Promise<FittedResult[]> {
+  const { plan } = analysis;
+  const grid = transaxialGrid(header.grid);
+  const regions = (await readRegionSnapshot(analysis)).map(({ name, label, voxels }) => ({
+    name,
+    label,
+    volumeMl: countVoxels(voxels) * voxelVolumeMl(grid),
+  }));
+  const displacements = plan.motion?.poses.map(({ displacementMm }) => displacementMm);
+
+  return plan.protocol.methods.map((methodId) => {
+    const mapped = analysis.methods.find((method) => method.methodId === methodId)?.measures ?? [];
+    const rows = fitRegions(plan, methodId).map(({ name, estimates }): RegionRow => {
+      const volumeMl = regions.find((region) => region.name === name)?.volumeMl ?? NaN;
+      return { name, values: { ...estimates, volume_mL: volumeMl } };
+    });
+    async function readOwnMap(measureId: string) {
+      if (!mapped.some(({ id }) => id === measureId)) return null;
+      return { ...(await readMap(analysis, grid, methodId, measureId)), file: header };
+    }
+    return {
+      name: header.name,
+      methodId,
+      measures: regionalMeasures(plan.setup, methodId),
+      protocol: plan.protocol,
+      choices: plan.choices,
+      referenceNames: referenceNamesOf(plan.protocol.reference, regions),
+      tracer: tracerOf(header, plan),
+      patientCode: patientKey,
+      scannedAt: scanTimeOf(header),
+      registrations: plan.registrations ?? [],
+      largestDisplacementMm: displacements ? Math.max(0, ...displacements.filter(Number.isFinite)) : null,
+      inputCurve: inputCurveOf(plan),
+      rows,
+      readMap: readOwnMap,
+      async readTemplateMap(measureId, job) {
+        const map = warp && (await readOwnMap(measureId));
+        return warp && map && mapInTemplate(map, warp, job);
+      },
+      readRegions: async () => ({ grid, regions: await readRegionSnapshot(analysis) }),
+      readSums,
+    };
+  });
+}
