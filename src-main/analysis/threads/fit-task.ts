@@ -4,7 +4,8 @@ import { paintSet, scatter, type VoxelSet } from '#shared/imaging/voxel-set';
 import { prepareEstimator } from '#shared/kinetics/fitting/estimator';
 import { scoped } from '#shared/numerics/simd/workspace';
 import { Status } from '#shared/kinetics/fitting/status';
-import { neighbourhoodOf, readFiniteCurves, type FrameStack } from './slice-reader';
+import { readFittedCurves, type FittedStack } from './fitted-curves';
+import { neighbourhoodOf } from './slice-reader';
 
 /** One method's slice: a plane per measure, and the status plane. */
 export interface SlicePlanes {
@@ -18,7 +19,7 @@ export function fit({
   setup,
   methodIds,
 }: {
-  stack: FrameStack;
+  stack: FittedStack;
   setup: FitSetup;
   methodIds: string[];
 }) {
@@ -26,7 +27,7 @@ export function fit({
   const length = planeLength(stack.grid);
 
   return ({ slice, mask }: { slice: number; mask: VoxelSet }): SlicePlanes[] => {
-    const { curves, runs } = readFiniteCurves(stack, slice, mask);
+    const { curves, runs } = readFittedCurves(stack, slice, mask);
     return estimators.map((estimator) => {
       // One buffer holds all of a method's planes, since each costs time to hand over.
       const { length: count } = estimator.measures;

@@ -46,7 +46,8 @@ export function forEachPlane(
   }
 }
 
-function readCurves(stack: FrameStack, slice: number, runs: VoxelSet) {
+/** The decay-corrected curves of all voxels of `runs`, and whether every value is finite. */
+export function readCurves(stack: FrameStack, slice: number, runs: VoxelSet) {
   const curves = new Curves(countVoxels(runs), stack.frameIndices.length);
   const placed = place(Uint32Array, runs);
   let finite = true;

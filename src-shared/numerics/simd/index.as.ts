@@ -6,3 +6,4 @@ export { blurRows, blurColumnsAtRuns, invert, medianAtRuns, zeroMissing } from '
 export { addScaled, packRuns, sumBlocks, sumRuns, unpackRuns } from './runs.as';
 export { markInvalid, toFloat32 } from './estimates.as';
 export { cubicAlongLine, filterTaps, sumOfProducts } from './volumes.as';
+export { addShrunk, addSquares, multiply, noiseOfPair, sumShifted } from './shrinkage.as';
