@@ -14,6 +14,7 @@ declare module 'jstat' {
   const jStat: {
     /** The regularised incomplete beta function. */
     ibeta(x: number, a: number, b: number): number;
+    normal: { inv(probability: number, mean: number, sd: number): number };
     studentt: { inv(probability: number, degrees: number): number };
     centralF: { inv(probability: number, numerator: number, denominator: number): number };
   };

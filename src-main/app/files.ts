@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { writeTogether } from '#main/formats/files/atomic-file';
+import { NORMALS_EXTENSION } from '#main/formats/normal-database';
 import type { Grant } from '#shared/contract/ipc/call';
 import type { FileKind } from '#shared/contract/ipc/library';
 import { InputError } from '#shared/contract/problem';
@@ -32,6 +33,10 @@ const CHOOSERS: Record<FileKind, OpenDialogOptions> = {
     filters: [{ name: 'Certificates', extensions: ['pem', 'crt', 'cer'] }, ANY],
   },
   calibration: { properties: ['openFile'], filters: [{ name: 'Calibrations', extensions: ['json'] }, ANY] },
+  normals: {
+    properties: ['openFile'],
+    filters: [{ name: 'Normal databases', extensions: [NORMALS_EXTENSION] }, ANY],
+  },
   protocol: { properties: ['openFile'], filters: [{ name: 'Protocols', extensions: ['json'] }, ANY] },
 };
 

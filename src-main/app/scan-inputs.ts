@@ -3,7 +3,7 @@ import type { Library } from '#main/library/library';
 import { batchesInUse, isRegistered, registrationsOf } from '#shared/contract/ipc/registration';
 import type { ScanProtocol } from '#shared/contract/protocol';
 import type { Region } from '#shared/contract/scan';
-import type { FitInput } from './tasks/analysis';
+import type { FitInput, NormalsInput } from './tasks/analysis';
 import type { RegisteredAnatomy, ScanInput } from './tasks/registration';
 
 /** A region that is still empty takes no part. */
@@ -50,8 +50,15 @@ export function fitInput(library: Library, seriesId: string, protocol: ScanProto
     series: library.series.stored(seriesId),
     regions: records.map(bare),
     namesToCheck: records.filter(({ id }) => idsToCheck.includes(id)).map(({ name }) => name),
+    hasOwnLabels: batches.some(({ source }) => source === 'file'),
     registrations,
     attachments,
     protocol,
   };
+}
+
+/** Undefined for a scan that is not set against a normal database. */
+export function normalsInput(library: Library, seriesId: string): NormalsInput | undefined {
+  const { normals, origins } = library.series.attachments(seriesId);
+  return normals && { content: library.normals.content(normals), warp: origins?.warp ?? null };
 }

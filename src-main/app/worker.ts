@@ -7,6 +7,7 @@ import { frameTasks } from './tasks/frames';
 import { dicomTasks } from './tasks/dicom';
 import type { TaskJob } from './tasks/job';
 import { networkTasks } from './tasks/network';
+import { normalsTasks } from './tasks/normals';
 import { closeReplacedAnalysers } from './tasks/open-scan';
 import { outputTasks } from './tasks/outputs';
 import { registrationTasks } from './tasks/registration';
@@ -22,6 +23,7 @@ const TASKS = {
   ...analysisTasks,
   ...resultTasks,
   ...registrationTasks,
+  ...normalsTasks,
   ...outputTasks,
   ...dicomTasks,
   ...networkTasks,

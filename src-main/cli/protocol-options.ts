@@ -35,6 +35,7 @@ export interface ProtocolFlags
   excludeFrames?: number[];
   protocol?: string;
   suvrCalibration?: string;
+  normals?: string;
   method?: string[];
   tstar?: Protocol['tstarMin'];
   end?: number;
@@ -152,6 +153,9 @@ export const spaceOption = () =>
     'template',
   ]);
 
+export const normalsOption = () =>
+  new Option('--normals <file>', 'add z-scores against a database from "voxkin normals"');
+
 function refuseLooseEnds(
   { anatomy, anatomySeries, labelsOn, labelsFrom }: ProtocolFlags,
   hasLabels: boolean,
@@ -215,6 +219,7 @@ export async function requestOf(flags: ProtocolFlags): Promise<AnalysisRequest> 
       anatomySeries,
       labelsOn,
       labelsFrom,
+      normals: flags.normals,
       labels,
       labelNames: flags.labelNames,
       regionMasks,

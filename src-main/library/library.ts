@@ -12,6 +12,7 @@ import { describedRevision } from './descriptions';
 import { DestinationStore } from './destinations';
 import { DataFolders, folderIds } from './folders';
 import { MIGRATIONS } from './migrations';
+import { NormalsStore } from './normal-databases';
 import { ProtocolStore } from './protocols';
 import { adoptFolders, completeFolders } from './recovery';
 import { RegionStore } from './regions';
@@ -42,6 +43,7 @@ export class Library {
   readonly bin: Bin;
   readonly protocols: ProtocolStore;
   readonly calibrations: CalibrationStore;
+  readonly normals: NormalsStore;
   readonly destinations: DestinationStore;
   readonly sends: SendStore;
   /** What the folders held and the database lacked, when it was opened. */
@@ -68,6 +70,7 @@ export class Library {
     this.bin = new Bin(this.db, this.folders, this.series, this.analyses);
     this.protocols = new ProtocolStore(this.db);
     this.calibrations = new CalibrationStore(this.db);
+    this.normals = new NormalsStore(this.db);
     this.destinations = new DestinationStore(this.db);
     this.sends = new SendStore(this.db, this.folders);
 

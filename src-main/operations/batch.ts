@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { InputError, type Problem } from '#shared/contract/problem';
@@ -36,6 +37,10 @@ import {
 import { t1ImageOf } from '#main/analysis/cohort/anatomy';
 import { labelFilesOf, usesAtlas } from '#main/analysis/cohort/region-sources';
 import { writeCohortTables } from '#main/analysis/cohort/table';
+import { ageAmong } from '#shared/comparison/normals/ages';
+import { NO_PARTICIPANTS, type Participants } from '#shared/comparison/participants';
+import { readNormalDatabase } from '#main/formats/normal-database';
+import { readParticipants } from '#main/formats/tables/participants';
 
 export interface BatchOptions extends OutputFolder, Pick<AnalysisRequest, 'atlas' | 'space'> {
   /** Takes labels as they lie, without checking them against the head. */
@@ -46,6 +51,8 @@ export interface BatchOptions extends OutputFolder, Pick<AnalysisRequest, 'atlas
   labelsMatch?: string;
   /** A file with the settings that belong to single scans. */
   scanSettings?: string;
+  /** A normal database, for z-scores. */
+  normals?: string;
   /** The results of another protocol were removed for this many scans. */
   onCleared(scanCount: number): void;
   onScan(outcome: ScanOutcome, done: number, total: number): void;
@@ -59,6 +66,8 @@ export interface ScanOutcome extends Pick<ScanRecord, 'failure' | 'errors' | 'wa
 interface Cohort extends BatchOptions {
   labelRoots: string[];
   settingsByScan: ReadonlyMap<string, ScanSettings>;
+  /** Read only where ages are needed. */
+  participantTable: Participants;
 }
 
 async function inputFilesOf(scan: CohortScan, grid: Grid, cohort: Cohort): Promise<InputFiles> {
@@ -117,12 +126,14 @@ async function runScan(pool: SlicePool, scan: CohortScan, cohort: Cohort): Promi
 
   try {
     const source = await openSeries(scan.file);
-    const files = await inputFilesOf(scan, source.header.grid, cohort);
-    const key = await inputsKey([
+    const files = { ...(await inputFilesOf(scan, source.header.grid, cohort)), normals: cohort.normals };
+    const ageYears = ageAmong(cohort.participantTable, scan.entities.sub);
+    const ofFiles = await inputsKey([
       ...source.files,
       ...(await pathsOf(files)),
       ...(files.anatomy ? [files.anatomy] : []),
     ]);
+    const key = ageYears === undefined ? ofFiles : `${ofFiles} ${ageYears}`;
     const isIntact = earlierFiles.length === Object.keys(earlier?.outputs ?? {}).length;
     const hasSpace =
       cohort.space !== 'template' ||
@@ -131,7 +142,8 @@ async function runScan(pool: SlicePool, scan: CohortScan, cohort: Cohort): Promi
       return outcomeOf(earlier, true);
 
     const record = { ...blank, inputs: key };
-    const edits = editsOfScan(cohort.commonEdits, ownSettings?.edits);
+    const edits = { ...editsOfScan(cohort.commonEdits, ownSettings?.edits) };
+    if (ageYears !== undefined) edits.corrections = { ageYears, ...edits.corrections };
     const request = {
       files,
       protocol: withEdits(cohort.protocol, edits),
@@ -176,6 +188,14 @@ async function refuseLosingSettings(out: string, scans: readonly CohortScan[]): 
   });
 }
 
+/** A database that cannot be read would fail every scan, so it stops the run. */
+async function participantsForNormals({ dataset, normals }: BatchOptions): Promise<Participants> {
+  if (!normals) return NO_PARTICIPANTS;
+  const { database } = await readNormalDatabase(normals);
+  const table = join(dataset, 'participants.tsv');
+  return database.description.ageYears && existsSync(table) ? readParticipants(table) : NO_PARTICIPANTS;
+}
+
 /** Runs a protocol over a PET-BIDS dataset. A scan that fails is recorded, and the rest go on. */
 export async function runBatch(pool: SlicePool, options: BatchOptions): Promise<ScanOutcome[]> {
   const { dataset, out, scanSettings } = options;
@@ -199,6 +219,7 @@ export async function runBatch(pool: SlicePool, options: BatchOptions): Promise<
     protocol,
     labelRoots,
     byAtlas,
+    participantTable: await participantsForNormals(options),
     settingsByScan: scanSettings ? await readScanSettings(scanSettings, all) : new Map(),
   };
   if (!scanSettings && !options.overwrite) await refuseLosingSettings(out, scans);

@@ -13,6 +13,7 @@ import { displaySchema, type Display, type ExportForm, type Identity } from '#sh
 import type { Patient, Region } from '#shared/contract/scan';
 import { automaticRange, automaticWindow } from '#shared/display/automatic-range';
 import type { Grid, Volume } from '#shared/imaging/grid';
+import { isZScore, Z_DISPLAY } from '#shared/comparison/normals/z-measure';
 
 /** Whose an export is, and where it goes. */
 export interface ExportTarget extends WriteOptions, JobOptions {
@@ -31,8 +32,8 @@ export interface MapToExport {
   map: Volume;
   record: MapRecord;
   form: ExportForm;
-  /** A range or a window that is left out is automatic. */
-  display: Omit<Display, 'range' | 'window'> & Partial<Display>;
+  /** What is left out is automatic. */
+  display: Omit<Display, 'colourMap' | 'range' | 'window'> & Partial<Display>;
   /** The image beneath the colours, and its scan unless that is the source. Only the colour form reads it. */
   readBase(): Promise<{ volume: Volume; scan: SourceScan | null }>;
   /** The user states that the map was fitted from a processed copy of the source. */
@@ -54,9 +55,11 @@ export async function exportMap(target: ExportTarget, wanted: MapToExport) {
   const { map, record, form, isVouchedFor = false } = wanted;
   const subject = await subjectFor(target);
   const base = form === 'rgb' ? await wanted.readBase() : { volume: map, scan: null };
+  const usual = isZScore(record.Measure) ? Z_DISPLAY : null;
   const display = displaySchema.parse({
     ...wanted.display,
-    range: wanted.display.range ?? automaticRange(map.values),
+    colourMap: wanted.display.colourMap ?? usual?.colourMap ?? 'turbo',
+    range: wanted.display.range ?? usual?.range ?? automaticRange(map.values),
     window: wanted.display.window ?? automaticWindow(base.volume.values),
   });
   const provenance = { source, patient: identity ?? source.header.patient, base: base.scan, isVouchedFor };

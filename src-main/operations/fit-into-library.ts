@@ -1,3 +1,4 @@
+import { againstNormals, type Normals } from '#main/analysis/fit/against-normals';
 import { mappedMethods, type Analyser } from '#main/analysis/fit/analyser';
 import type { AnalysisInputs, Prepared } from '#main/analysis/prepare/preparation';
 import type { JobOptions } from '#shared/contract/job';
@@ -5,7 +6,7 @@ import { writeResult, type PackedMethod } from '#main/library/map-files';
 import type { FittedSlice } from '#shared/contract/ipc/analysis';
 import type { ScanProtocol } from '#shared/contract/protocol';
 import { countVoxels, gather, sliceOfSet } from '#shared/imaging/voxel-set';
-import { measuresOf } from '#shared/kinetics/fitting/estimator';
+import { mappedMeasures } from '#shared/comparison/normals/z-measure';
 
 /** What the page is looking at. */
 export interface Preview {
@@ -31,7 +32,7 @@ async function fitPacked(
     total += countVoxels(mask);
   }
   const methods = mappedMethods(prepared.plan).map((methodId): PackedMethod => {
-    const measures = measuresOf(prepared.plan.setup, methodId);
+    const measures = mappedMeasures(prepared.plan, methodId);
     return {
       methodId,
       measures,
@@ -75,6 +76,7 @@ async function fitPacked(
 interface LibraryFit {
   inputs: AnalysisInputs;
   protocol: ScanProtocol;
+  normals?: Normals;
   /** The new result's folder in the library. */
   folder: string;
   preview: Preview | null;
@@ -84,10 +86,11 @@ interface LibraryFit {
 /** Fits an open scan and stores its maps. Gives the plan, and the measures that each method stored. */
 export async function fitIntoLibrary(
   analyser: Analyser,
-  { inputs, protocol, folder, preview, onSlice }: LibraryFit,
+  { inputs, protocol, normals, folder, preview, onSlice }: LibraryFit,
   job: JobOptions,
 ) {
-  const prepared = await analyser.prepare(inputs, protocol, job);
+  const planned = await analyser.prepare(inputs, protocol, job);
+  const prepared = normals ? await againstNormals(analyser, planned, inputs.regions, normals, job) : planned;
   const results = await fitPacked(analyser, prepared, preview, job, onSlice);
   return { plan: prepared.plan, methods: await writeResult(folder, prepared.mask, inputs.regions, results) };
 }

@@ -12,6 +12,7 @@ import { verifyScan } from '#main/library/stored-files';
 import { InputError } from '#shared/contract/problem';
 import { planeLength } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
+import { zMapAmong } from '#shared/comparison/normals/z-measure';
 
 export interface Saved {
   series: StoredSeries;
@@ -58,7 +59,7 @@ export async function saveMaps(
       }));
     }
   }
-  const prepared = { plan: analysis.plan, mask: await readMask(analysis) };
+  const prepared = { plan: analysis.plan, mask: await readMask(analysis), zMap: zMapAmong(results) };
   const options = {
     ...target,
     regions: await readRegionSnapshot(analysis),

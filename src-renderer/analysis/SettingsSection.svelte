@@ -33,6 +33,9 @@
   const onlyPatlak = $derived(
     methods.every(({ forTrappedTracers, needs }) => forTrappedTracers || needs.tstar !== 'required'),
   );
+  /** A static scan's frames are only averaged. */
+  const isUptakeOnly = $derived(timing.isStatic && methods.every(({ windowStartMin }) => windowStartMin));
+  const hasFrames = $derived(doc.series.frameCount > 1);
   const scanMin = $derived(Math.ceil(timing.frames.endMin.at(-1)!));
   const { mask } = $derived(doc.attachments);
 
@@ -57,7 +60,7 @@
 
 <section class="section">
   <h3>Settings</h3>
-  {#if methods.some(({ needs }) => needs.tstar)}
+  {#if !isUptakeOnly && methods.some(({ needs }) => needs.tstar)}
     <NumberOrWord
       title="t*"
       description="Frames from this time after injection are fitted. It can also be dragged on the graphical plot."
@@ -99,25 +102,26 @@
       onchange={(value) => doc.change({ settings: { ...protocol.settings, [key]: value } })}
     />
   {/each}
-  <label
-    class="field"
-    title="Realigns the frames in which the head moved. The Motion tab plots the movement."
-  >
-    <span>Motion</span>
-    <select
-      aria-label="Motion correction"
-      bind:value={() => protocol.motion, (motion) => doc.change({ motion })}
+  {#if hasFrames}<label
+      class="field"
+      title="Realigns the frames in which the head moved. The Motion tab plots the movement."
     >
-      <option value="auto">Automatic</option>
-      <option value="on">Always realign</option>
-      <option value="off">Never realign</option>
-    </select>
-  </label>
-  <Switch
-    label="Standard errors"
-    checked={protocol.uncertainty}
-    onchange={(uncertainty) => doc.change({ uncertainty })}
-  />
+      <span>Motion</span>
+      <select
+        aria-label="Motion correction"
+        bind:value={() => protocol.motion, (motion) => doc.change({ motion })}
+      >
+        <option value="auto">Automatic</option>
+        <option value="on">Always realign</option>
+        <option value="off">Never realign</option>
+      </select>
+    </label>{/if}
+  {#if !isUptakeOnly || protocol.uncertainty}<Switch
+      label="Standard errors"
+      checked={protocol.uncertainty}
+      onchange={(uncertainty) => doc.change({ uncertainty })}
+    />{/if}
+  {#if isUptakeOnly}<button onclick={editTiming}>Tracer, dose and timing…</button>{/if}
   {#if protocol.edits.excludeFrames.length}
     <Chip
       name="Frames left out: {listed(protocol.edits.excludeFrames)}"
@@ -127,40 +131,45 @@
 </section>
 
 <details class="section">
-  <summary>Frames, weights and mask</summary>
+  <summary>{isUptakeOnly ? 'Mask' : 'Frames, weights and mask'}</summary>
   <div class="stack">
-    <div class="field">
-      <span>End time</span>
-      <NumberInput
-        label="End time"
-        unit="min"
-        blank="Whole scan"
-        min={0.1}
-        max={scanMin}
-        value={protocol.endMin}
-        onchange={(endMin) => doc.change({ endMin })}
-      />
-    </div>
-    <label class="field">
-      <span>Weights</span>
-      <select aria-label="Weights" bind:value={() => protocol.weights, (weights) => doc.change({ weights })}>
-        <option value="default">The method’s own</option>
-        <option value="duration">Frame duration</option>
-        <option value="uniform">Uniform</option>
-        <option value="counts">Counts</option>
-      </select>
-    </label>
-    <label class="field">
-      <span>Kinetics</span>
-      <select
-        aria-label="Kinetics"
-        bind:value={() => protocol.kinetics, (kinetics) => doc.change({ kinetics })}
-      >
-        <option value="auto">By name or curves</option>
-        <option value="reversible">Reversible</option>
-        <option value="trapped">Trapped</option>
-      </select>
-    </label>
+    {#if !isUptakeOnly}
+      <div class="field">
+        <span>End time</span>
+        <NumberInput
+          label="End time"
+          unit="min"
+          blank="Whole scan"
+          min={0.1}
+          max={scanMin}
+          value={protocol.endMin}
+          onchange={(endMin) => doc.change({ endMin })}
+        />
+      </div>
+      <label class="field">
+        <span>Weights</span>
+        <select
+          aria-label="Weights"
+          bind:value={() => protocol.weights, (weights) => doc.change({ weights })}
+        >
+          <option value="default">The method’s own</option>
+          <option value="duration">Frame duration</option>
+          <option value="uniform">Uniform</option>
+          <option value="counts">Counts</option>
+        </select>
+      </label>
+      <label class="field">
+        <span>Kinetics</span>
+        <select
+          aria-label="Kinetics"
+          bind:value={() => protocol.kinetics, (kinetics) => doc.change({ kinetics })}
+        >
+          <option value="auto">By name or curves</option>
+          <option value="reversible">Reversible</option>
+          <option value="trapped">Trapped</option>
+        </select>
+      </label>
+    {/if}
     {#if methods.some(({ fitsK2ref }) => fitsK2ref)}
       <label class="field" title="For curves whose three parameters the scan is too short to determine.">
         <span>Undetermined</span>
@@ -193,14 +202,14 @@
       </label>
       <Evidence key="mask" />
     {/if}
-    <div class="field">
-      <span>High binding</span>
-      <span class="clip" title="Mark a region as high-binding to use it for k2′, t* and the ceiling">
-        {listed(protocol.highBinding) || 'Automatic'}
-      </span>
-    </div>
-    <Evidence key="highBinding" />
-    <button onclick={editTiming}>Frames, injection and decay…</button>
+    {#if !isUptakeOnly}<div class="field">
+        <span>High binding</span>
+        <span class="clip" title="Mark a region as high-binding to use it for k2′, t* and the ceiling">
+          {listed(protocol.highBinding) || 'Automatic'}
+        </span>
+      </div>
+      <Evidence key="highBinding" />
+      <button onclick={editTiming}>Frames, injection and decay…</button>{/if}
   </div>
 </details>
 

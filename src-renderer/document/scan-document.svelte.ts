@@ -168,6 +168,12 @@ export class ScanDocument {
     this.inputsDigest = attached.inputsDigest;
   }
 
+  async chooseNormals(normals: Attachments['normals']): Promise<void> {
+    const attached = await call('normals.choose', { seriesId: this.id, normals });
+    this.attachments = attached.attachments;
+    this.inputsDigest = attached.inputsDigest;
+  }
+
   /** How an MR or CT image lies over the scan. */
   alignmentOf(anatomyId: string): Alignment {
     return anatomyToScan(this.transforms, anatomyId, this.id);

@@ -17,11 +17,11 @@ export function exportMap({ doc, results, overlay, base }: ShownScan): void {
   if (overlay.isDifference)
     return notify('A difference is not a saved map. Show one of the two, and export that.');
   const { analysisId, methodId, measureId, measure } = selectedMap;
-  const { colourMap, opacity, smooth } = view;
+  const { opacity, smooth } = view;
   const map = {
     key: { analysisId, methodId, measureId },
     display: {
-      colourMap,
+      colourMap: overlay.fixedColourMap ?? view.colourMap,
       opacity,
       smooth,
       range: scale.range,

@@ -20,7 +20,11 @@
   }
 </script>
 
-<Dialog title="Frames, injection and decay" widthRem={56} {onclose}>
+<Dialog
+  title={header.frameCount > 1 ? 'Frames, injection and decay' : 'Tracer, dose and timing'}
+  widthRem={56}
+  {onclose}
+>
   <AcquisitionReview {header} bind:corrections={edited} mayHaveReferenceTable />
   {#snippet footer()}
     <button onclick={onclose}>Cancel</button>

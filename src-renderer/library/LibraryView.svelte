@@ -7,6 +7,7 @@
   import type { SeriesSummary } from '#shared/contract/ipc/records';
   import logo from '../../resources/icon.svg';
   import { importFiles, importFolder } from '../import/commands';
+  import BuildNormalsDialog from '../normals/BuildNormalsDialog.svelte';
   import { PACS_COMMANDS } from '../pacs/commands.svelte';
   import InboxButton from '../pacs/InboxButton.svelte';
   import QueueButton from '../pacs/QueueButton.svelte';
@@ -99,6 +100,12 @@
         {ticked.length} selected<X />
       </button>
       <button disabled={!fittable.length} onclick={applyProtocol}> Apply a protocol… </button>
+      <button
+        disabled={!fittable.length}
+        onclick={() => dialogs.open(BuildNormalsDialog, { series: fittable })}
+      >
+        Normal database…
+      </button>
       <button onclick={removeTicked}><Trash />Delete…</button>
     {:else}
       <BinButton />

@@ -7,6 +7,8 @@
   import { SUVR } from '#shared/kinetics/methods/measures';
   import { calibratedOf } from '#shared/kinetics/regional/calibration';
   import { formatTable } from '#shared/text/tables';
+  import { isZScore } from '#shared/comparison/normals/z-measure';
+  import { controlsInWords } from '#shared/comparison/normals/database';
   import { call } from '../ipc';
   import { formatNumber, methodName, withUnit } from '../ui/format';
   import IconButton from '../ui/IconButton.svelte';
@@ -37,9 +39,19 @@
   );
 
   const measure = $derived(query.value?.measures.find(({ id }) => id === query.answer?.input.measureId));
-  const showsFits = $derived(wantsFits || !measure);
+  const showsScores = $derived(isZScore(query.answer?.input.measureId ?? ''));
+  const showsFits = $derived(!showsScores && (wantsFits || !measure));
 
-  function contents({ statistics, fits, measures }: RegionalTable): { headings: string[]; rows: Row[] } {
+  function contents({ statistics, fits, measures, scores }: RegionalTable): {
+    headings: string[];
+    rows: Row[];
+  } {
+    if (showsScores) {
+      return {
+        headings: ['Region', withUnit(measures[0].id, measures[0].unit), 'Expected', 'SD', 'z'],
+        rows: scores.map(({ name, value, expected, sd, z }) => [name, value, expected, sd, z]),
+      };
+    }
     if (showsFits || !measure) {
       return {
         headings: ['Region', ...measures.map(({ id, unit }) => withUnit(id, unit)), 'Status'],
@@ -72,11 +84,12 @@
     };
   }
 
+  const normals = $derived(results.record?.plan.normals);
   const calibrated = $derived(
     measure?.id === SUVR.id && results.record ? calibratedOf(results.record.plan) : null,
   );
   /** A static scan's regions have no curves to fit. */
-  const offersFits = $derived(!doc.timing.isStatic || doc.input === 'plasma');
+  const offersFits = $derived(!showsScores && (!doc.timing.isStatic || doc.input === 'plasma'));
 
   const table = $derived(query.value && contents(query.value));
   const rows = $derived.by(() => {
@@ -106,7 +119,7 @@
     );
 
   async function save() {
-    const name = `${series.header.name}_${query.answer!.input.methodId}_${showsFits ? 'fits' : measure?.id}`;
+    const name = `${series.header.name}_${query.answer!.input.methodId}_${showsFits ? 'fits' : query.answer!.input.measureId}`;
     notifySaved(
       await call('files.saveTable', { name, text: text(), analysisIds: [query.answer!.input.analysisId] }),
     );
@@ -138,6 +151,9 @@
       <button class="quiet" aria-pressed={showsFits} onclick={() => (wantsFits = true)}>
         Fits of the mean curves
       </button>{/if}
+    {#if showsScores && normals}<span class="hint clip">
+        Against {normals.name}: {controlsInWords(normals)}
+      </span>{/if}
     {#if calibrated}
       <span class="badge accent number" role="note" aria-label="Calibrated value">
         {calibrated.calibration.name}: {formatNumber(calibrated.value)}, from SUVR {formatNumber(

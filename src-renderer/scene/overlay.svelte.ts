@@ -7,6 +7,7 @@ import { COLOUR_MAPS, colourEntry, type Rgb } from '#shared/display/colour-maps'
 import { planeLength, voxelCount, type Volume } from '#shared/imaging/grid';
 import { scatter } from '#shared/imaging/voxel-set';
 import { STATUS_NAMES } from '#shared/kinetics/fitting/status';
+import { isZScore, Z_DISPLAY } from '#shared/comparison/normals/z-measure';
 import { call } from '../ipc';
 import { Query } from '../ui/query.svelte';
 import type { ScanDocument } from '../document/scan-document.svelte';
@@ -125,15 +126,21 @@ export class Overlay {
 
   readonly measure = $derived<Measure | null>(this.shown[0]?.measure ?? null);
 
+  /** Set for a map that has a sign, whose colours must meet at 0. */
+  readonly fixedColourMap = $derived.by(() => {
+    if (this.isDifference) return 'difference';
+    return this.measure && isZScore(this.measure.id) ? Z_DISPLAY.colourMap : null;
+  });
+
   readonly scale = $derived.by((): ColourScale | null => {
     if (!this.measure) return null;
     if (this.measure.id === STATUS_MAP) return STATUS_SCALE;
     const { scales, colourMap } = this.doc.view;
     const { range, threshold } = scales[this.measure.id] ?? {
-      range: this.shown[0].automaticRange,
+      range: isZScore(this.measure.id) ? Z_DISPLAY.range : this.shown[0].automaticRange,
       threshold: null,
     };
-    const { colours } = COLOUR_MAPS[this.isDifference ? 'difference' : colourMap];
+    const { colours } = COLOUR_MAPS[this.fixedColourMap ?? colourMap];
     return { colours, range: [range[0], range[1]], threshold };
   });
 

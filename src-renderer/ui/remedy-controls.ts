@@ -41,6 +41,7 @@ export const CONTROL_WORDS: RemedyWords = {
 
   'check-anatomy':
     "Check that it is this patient's whole head. Move it nearer by hand, and register it again.",
+  'fit-with-atlas': 'Choose “Regions from the atlas” for that scan, and fit it again.',
   'register-labels': 'If they were made on another image, bring them over from that image, or use the atlas.',
   'give-reference': 'Mark a region as the reference, or load a reference table.',
   'give-blood': 'Choose Plasma as the input, and add a blood table.',

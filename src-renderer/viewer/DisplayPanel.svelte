@@ -39,7 +39,7 @@
   <h3>Map</h3>
   {#if overlay.scale && overlay.measure}
     {#if !overlay.scale.categories}
-      {#if !overlay.isDifference}
+      {#if !overlay.fixedColourMap}
         <label class="field">
           <span>Colours</span>
           <select aria-label="Colours" bind:value={view.colourMap}>

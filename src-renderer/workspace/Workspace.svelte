@@ -14,6 +14,7 @@
   import PatientLine from '../library/PatientLine.svelte';
   import { isDialogOpen, onMenu, type Commands } from '../menu-commands';
   import { navigation } from '../navigation.svelte';
+  import NormalsSection from '../normals/NormalsSection.svelte';
   import RegionList from '../regions/RegionList.svelte';
   import Dock from '../review/Dock.svelte';
   import { dropZone } from '../ui/drop';
@@ -132,7 +133,7 @@
       {#if tab === 'analysis'}<InputSection /><MethodSection />
         {#if doc.protocol.suvrCalibration || scan.results.nextMethods.includes(METHOD_FOR.lateScan)}<CalibrationSection
           />{/if}
-        <SettingsSection />{:else}<DisplayPanel />{/if}
+        <NormalsSection /><SettingsSection />{:else}<DisplayPanel />{/if}
     </div>
     <FitBar />
   </aside>

@@ -39,6 +39,12 @@ export interface FittedResult {
   patientCode: string | null;
   /** `YYYY-MM-DD`, and `Thh:mm:ss` where the time is known. */
   scannedAt: string | null;
+  /** The patient's, on that day. */
+  ageYears: number | null;
+  /** When the fitted frames end, after injection. */
+  endMin: number | null;
+  /** Whether its regions came from a label image. */
+  hasOwnLabels: boolean;
   registrations: RegistrationRecord[];
   largestDisplacementMm: number | null;
   /** The reference region's curve, or the parent in plasma. */

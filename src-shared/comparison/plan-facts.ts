@@ -11,6 +11,12 @@ const MOST_INPUT_SAMPLES = 600;
 export const tracerOf = ({ acquisition }: SeriesHeader, { protocol }: Plan) =>
   applyCorrections(acquisition, protocol.edits.corrections).tracer;
 
+export const ageOf = ({ acquisition }: SeriesHeader, { protocol }: Plan) =>
+  applyCorrections(acquisition, protocol.edits.corrections).ageYears ?? null;
+
+export const endMinOf = ({ setup }: Plan) =>
+  setup.staticScan?.isTimed === false ? null : setup.frames.endMin.at(-1)!;
+
 export function scanTimeOf({ acquisition: { timeZero }, dicom }: SeriesHeader): string | null {
   const date = timeZero?.date ?? dicom?.studyDate.replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3');
   if (!date) return null;

@@ -10,12 +10,14 @@ export const TRACER = 'tracer';
 /** One spelling for each tracer of the catalogue. */
 export const tracerName = (text: string) => findTracer(text)?.name ?? text.trim();
 
-function inputOf({ protocol, referenceNames }: FittedResult): string {
+type Fitted = Pick<FittedResult, 'tracer' | 'methodId' | 'protocol' | 'referenceNames'>;
+
+function inputOf({ protocol, referenceNames }: Fitted): string {
   if (protocol?.input === 'plasma') return 'plasma';
   return referenceNames.toSorted().join(' + ') || 'a reference curve from a table';
 }
 
-export function procedureOf(result: FittedResult): Procedure {
+export function procedureOf(result: Fitted): Procedure {
   const { tracer, methodId, protocol } = result;
   const procedure: Procedure = { method: methodId };
   if (tracer) procedure[TRACER] = tracerName(tracer);

@@ -34,6 +34,7 @@ const IDS_WITHOUT_DATA = [
   // Registration
   'check-anatomy',
   'register-labels',
+  'fit-with-atlas',
   // Blood
   'give-either-unit',
   'give-blood-unit',

@@ -108,6 +108,29 @@ export interface RegionCurve {
   values: number[];
 }
 
+/** A region against healthy controls. */
+export interface RegionScore {
+  name: string;
+  value: number;
+  /** For a healthy person of the patient's age. */
+  expected: number;
+  sd: number;
+  z: number;
+}
+
+/** One method's result against a normal database. Its z map is among that method's maps. */
+export interface NormalComparison {
+  /** The database's. */
+  name: string;
+  controlCount: number;
+  /** Both are null where the database does not allow for age. */
+  ageYears: [number, number] | null;
+  patientAgeYears: number | null;
+  methodId: string;
+  smoothingMm: number;
+  regions: RegionScore[];
+}
+
 /** What is settled before any voxel is fitted. It is plain JSON, and is kept with the result. */
 export interface Plan {
   /** As the user gave it. Stored results may lack it. */
@@ -128,6 +151,9 @@ export interface Plan {
   registrations?: RegistrationRecord[];
   /** The SUVR of the composite region of the protocol's calibration. */
   compositeSuvr?: number;
+  /** Set where regions came from a label image, whose names may mean other tissue than the atlas's. */
+  hasOwnLabels?: boolean;
+  normals?: NormalComparison;
   problems: Problem[];
 }
 

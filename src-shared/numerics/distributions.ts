@@ -10,3 +10,6 @@ export const tQuantile = (probability: number, degrees: number) => jStat.student
 /** The same for Fisher's F. */
 export const fQuantile = (probability: number, numeratorDegrees: number, denominatorDegrees: number) =>
   jStat.centralF.inv(probability, numeratorDegrees, denominatorDegrees);
+
+/** The same for the standard normal distribution. */
+export const normalQuantile = (probability: number) => jStat.normal.inv(probability, 0, 1);

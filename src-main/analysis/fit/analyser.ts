@@ -4,7 +4,7 @@ import type { Plan } from '#shared/contract/results';
 import type { RegistrationRecord } from '#shared/contract/registration';
 import type { Region } from '#shared/contract/scan';
 import { refuseFailure } from '#shared/trust/registration-findings';
-import type { Volume } from '#shared/imaging/grid';
+import { planeLength, type Volume } from '#shared/imaging/grid';
 import { sliceOfSet, type VoxelSet } from '#shared/imaging/voxel-set';
 import { givesMaps } from '#shared/kinetics/methods/registry';
 import type { PlasmaInput } from '#shared/kinetics/plasma/input';
@@ -230,13 +230,21 @@ export class Analyser {
 
   /** Yields each slice's planes, a set per mapped method, without keeping any. */
   async *fitSlices(
-    { plan, mask }: Prepared,
+    { plan, mask, zMap }: Prepared,
     job: JobOptions = {},
     order?: readonly number[],
   ): AsyncGenerator<SlicePlanes[]> {
     const { stack, slices } = await this.surveyFor(plan, job);
     const items = (order ?? slices).map((slice) => ({ slice, mask: sliceOfSet(mask, stack.grid, slice) }));
     const context = { stack, setup: plan.setup, methodIds: mappedMethods(plan) };
-    yield* this.pool.map('fit', context, items, { ...job, stage: 'Fitting' });
+    const scored = context.methodIds.findIndex((id) => id === plan.normals?.methodId);
+    const length = planeLength(stack.grid);
+    let done = 0;
+    for await (const methods of this.pool.map('fit', context, items, { ...job, stage: 'Fitting' })) {
+      const start = items[done].slice * length;
+      done++;
+      if (zMap) methods[scored].values.push(zMap.values.slice(start, start + length));
+      yield methods;
+    }
   }
 }

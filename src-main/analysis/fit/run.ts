@@ -2,11 +2,15 @@ import { refuseErrors } from '#shared/contract/problem';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import { placeGrid } from '#shared/imaging/space';
 import { methodById } from '#shared/kinetics/methods/registry';
-import { resolveTiming, timingSettingsOf } from '#shared/acquisition/timing';
+import { applyCorrections, resolveTiming, timingSettingsOf } from '#shared/acquisition/timing';
 import { checksumsOf, type Checksum } from '#main/formats/files/checksum';
 import { withoutDicomNames } from '#main/formats/series-name';
 import type { JobOptions } from '#shared/contract/job';
 import type { SeriesSource } from '#main/formats/source';
+import { checkPatient } from '#shared/comparison/normals/suitability';
+import type { SeriesHeader } from '#shared/contract/scan';
+import { readNormalDatabase } from '#main/formats/normal-database';
+import { againstNormals } from './against-normals';
 import { Analyser } from './analyser';
 import {
   gatherInputs,
@@ -78,6 +82,14 @@ async function sourcesOf(
   return sources;
 }
 
+/** One that the header already rules out is refused before the scan is read. */
+async function normalsFor({ acquisition }: SeriesHeader, { files, protocol }: AnalysisRequest) {
+  if (!files.normals) return null;
+  const { database } = await readNormalDatabase(files.normals);
+  checkPatient(database.description, applyCorrections(acquisition, protocol.edits.corrections));
+  return database;
+}
+
 /** From files to files: what `fit` does for one scan, and `batch` for each. */
 export async function runAnalysis(
   pool: SlicePool,
@@ -85,6 +97,7 @@ export async function runAnalysis(
   request: AnalysisRequest,
   options: RunOptions,
 ) {
+  const database = await normalsFor(source.header, request);
   const others = await pathsOf(request.files);
   const otherImages = await openOtherImages(request.files, source.header, options);
   const images = [otherImages.anatomy, otherImages.otherScan].filter((image) => image !== undefined);
@@ -96,11 +109,14 @@ export async function runAnalysis(
     return await withAnalyser(
       pool,
       source,
-      request,
+      database ? { ...request, atlas: true } : request,
       { ...options, others: otherImages },
       async (analyser, inputs) => {
-        const prepared = await analyser.prepare(inputs, request.protocol, options);
-        const { anatomy, atlas } = inputs;
+        const { anatomy, atlas, regions } = inputs;
+        const planned = await analyser.prepare(inputs, request.protocol, options);
+        const prepared = database
+          ? await againstNormals(analyser, planned, regions, { database, warp: atlas!.warp }, options)
+          : planned;
         const isPlaced = prepared.plan.registrations?.some(
           ({ kind, verdict }) => kind !== 'labels' || verdict !== 'good',
         );
@@ -124,7 +140,7 @@ export async function runAnalysis(
             toTemplate: request.space === 'template' ? atlas?.warp : undefined,
           },
           askedMethods: request.protocol.methods.map((id) => methodById(id).id),
-          regions: inputs.regions,
+          regions,
           sources,
           sample: await sampleOfScan(analyser.scan),
         });

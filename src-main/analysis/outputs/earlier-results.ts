@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '#shared/contract/problem';
 import type { Plan } from '#shared/contract/results';
-import { measuresOf } from '#shared/kinetics/fitting/estimator';
+import { mappedMeasures } from '#shared/comparison/normals/z-measure';
 import { stemOf } from '#main/formats/bids';
 import type { Checksum } from '#main/formats/files/checksum';
 import { readJson } from '#main/formats/files/text-file';
@@ -133,9 +133,9 @@ export async function supersededResults(folder: string, run: NewRun): Promise<st
 }
 
 /** What saving a plan's results would replace or remove, for a user to agree to. */
-export async function filesInTheWay(folder: string, run: NewRun, { setup }: Plan): Promise<string[]> {
+export async function filesInTheWay(folder: string, run: NewRun, plan: Plan): Promise<string[]> {
   const namesakes = run.methodIds.flatMap((id) => {
-    const maps = measuresOf(setup, id).map((measure) => `meas-${measure.id}_mimap`);
+    const maps = mappedMeasures(plan, id).map((measure) => `meas-${measure.id}_mimap`);
     const endings = [
       ...maps.flatMap((map) => [`${map}.nii.gz`, `${map}.json`]),
       'kinpar.json',

@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { deflateSync, inflateSync } from 'node:zlib';
 import { z } from 'zod';
 import type { RegionsOnGrid } from '#shared/comparison/fitted-result';
-import { inputCurveOf, scanTimeOf, tracerOf } from '#shared/comparison/plan-facts';
+import { ageOf, endMinOf, inputCurveOf, scanTimeOf, tracerOf } from '#shared/comparison/plan-facts';
 import { InputError } from '#shared/contract/problem';
 import type { Plan } from '#shared/contract/results';
 import type { Patient, SeriesHeader } from '#shared/contract/scan';
@@ -21,6 +21,9 @@ const fitInfoSchema = z.object({
   TracerName: z.string().nullable(),
   PatientCode: z.string().nullable(),
   ScanTime: z.string().nullable(),
+  AgeYears: z.number().nullable(),
+  EndMinutes: z.number().nullable(),
+  HasOwnLabels: z.boolean(),
   InputCurve: z.object({ timeMin: numbers, values: numbers }).nullable(),
   Grid: z.object({ size: triple, voxelToRas: affine }),
   /** They may overlap, which no label image can hold. `runs` is a `VoxelSet`, deflated, in base 64. */
@@ -45,6 +48,9 @@ export function fitInfoText(header: SeriesHeader, plan: Plan, { grid, regions }:
     TracerName: tracerOf(header, plan),
     PatientCode: patientCode(header.patient),
     ScanTime: scanTimeOf(header),
+    AgeYears: ageOf(header, plan),
+    EndMinutes: endMinOf(plan),
+    HasOwnLabels: !!plan.hasOwnLabels,
     InputCurve: inputCurveOf(plan),
     Grid: grid,
     Regions: regions.map(({ name, label, voxels }) => ({ name, label, runs: packed(voxels) })),

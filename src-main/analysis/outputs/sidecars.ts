@@ -4,6 +4,7 @@ import { withWordedRemedy } from '#shared/contract/remedy-options';
 import type { Measure, Plan } from '#shared/contract/results';
 import { methodById } from '#shared/kinetics/methods/registry';
 import type { Checksum } from '#main/formats/files/checksum';
+import { controlsInWords } from '#shared/comparison/normals/database';
 import { version } from '../../../package.json';
 
 /** `mtls1-sc` is `model-MTLS1SC` in a file's name. */
@@ -33,6 +34,7 @@ export function mapSidecar(plan: Plan, methodId: string, measure: Measure, sourc
     Choices: plan.choices,
     RealignedFrames: plan.motion?.realigned.map((index) => index + 1),
     Registrations: plan.registrations,
+    NormalDatabase: plan.normals && `${plan.normals.name}: ${controlsInWords(plan.normals)}`,
     FittedFrames: plan.frameIndices.map((index) => index + 1),
     Problems: plan.problems.map(withoutFileName).map(withWordedRemedy),
     SoftwareName: 'Voxkin',

@@ -14,6 +14,7 @@ import type { Checksum } from '#main/formats/files/checksum';
 import type { ScanSample } from '#main/formats/scan-sample';
 import type { JobOptions } from '#shared/contract/job';
 import { jsonText } from '#main/formats/files/text-file';
+import { mappedMeasures, withZScores } from '#shared/comparison/normals/z-measure';
 import { mappedMethods } from '../fit/analyser';
 import type { Scan } from '../scan/scan';
 import type { SlicePlanes } from '../threads/fit-task';
@@ -161,7 +162,7 @@ export async function writeAnalysis(
       const paths: string[][] = [];
       for (const id of mapped) {
         const endings = [
-          ...measuresOf(plan.setup, id).map((measure) => `meas-${measure.id}_mimap`),
+          ...mappedMeasures(plan, id).map((measure) => `meas-${measure.id}_mimap`),
           'desc-status_dseg',
         ];
         const own: string[] = [];
@@ -199,9 +200,9 @@ export async function writeAnalysis(
       const fits = plan.protocol.methods.map((id) => fitRegions(plan, id));
       for (const [at, id] of plan.protocol.methods.entries()) {
         const digest = digests.find(({ methodId }) => methodId === id);
-        const measures = measuresOf(plan.setup, id);
+        const measures = mappedMeasures(plan, id);
         if (regions.length) {
-          tables.push(fitTable(plan, fits[at], digest?.statistics()));
+          tables.push(withZScores(fitTable(plan, fits[at], digest?.statistics()), plan, id));
           await write(id, 'kinpar.tsv', formatTable(tables.at(-1)!));
         }
         if (regions.length || plan.setup.reference) {
@@ -232,7 +233,11 @@ export async function writeAnalysis(
           await write(id, digest ? `meas-${measure.id}_mimap.json` : 'kinpar.json', jsonText(sidecar));
         }
       }
-      const report = renderReport({ header, plan, regions, sources: await sources, placed }, digests, fits);
+      const report = renderReport(
+        { header, plan, regions, sources: await sources, placed, zMap: prepared.zMap },
+        digests,
+        fits,
+      );
       await write(plan.protocol.methods[0], 'report.html', report);
       await options.writeBeside?.({ staged, problems, tables }, stage);
       return { files: [...staged.keys()], problems, tables };

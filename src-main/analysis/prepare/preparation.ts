@@ -9,7 +9,7 @@ import { registrationFindings } from '#shared/trust/registration-findings';
 import type { Choice, Plan, RegionCurve } from '#shared/contract/results';
 import type { CurveTable, Region } from '#shared/contract/scan';
 import { counted, percent, rounded } from '#shared/text/format';
-import { voxelCount, voxelVolumeMl, type Grid } from '#shared/imaging/grid';
+import { voxelCount, voxelVolumeMl, type Grid, type Volume } from '#shared/imaging/grid';
 import { MASK } from '#shared/imaging/mask';
 import {
   countVoxels,
@@ -54,6 +54,8 @@ export interface AnalysisInputs {
   referenceTable?: CurveTable;
   /** Replaces the protocol's `mask`. */
   mask?: VoxelSet;
+  /** Whether some of `regions` came from a label image. */
+  hasOwnLabels?: boolean;
   /** Those by which the regions came to lie on the scan. */
   registrations?: readonly RegistrationRecord[];
   /** Of `regions`, those that came from a file, and may have been made on another image. */
@@ -72,6 +74,8 @@ export interface AlignedScan {
 export interface Prepared {
   plan: Plan;
   mask: VoxelSet;
+  /** Of the method that the plan sets against a normal database. */
+  zMap?: Volume;
 }
 
 const voxelsOf = (regions: readonly Region[]) => regions.map(({ voxels }) => voxels);
@@ -205,6 +209,7 @@ export async function prepare(
     plan.compositeSuvr = compositeSuvrOf(plan, await curveOf(composite));
   }
   plan.requested = protocol;
+  if (inputs.hasOwnLabels) plan.hasOwnLabels = true;
   plan.choices.unshift(choice, ...(usual ? [usual] : []));
   if (inputs.registrations?.length) plan.registrations = [...inputs.registrations];
   if (typeof motion !== 'string') plan.motion = motion;

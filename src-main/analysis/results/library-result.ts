@@ -1,6 +1,13 @@
 import { mapInTemplate } from '#shared/atlas/to-template';
 import type { FittedResult, RegionRow } from '#shared/comparison/fitted-result';
-import { inputCurveOf, referenceNamesOf, scanTimeOf, tracerOf } from '#shared/comparison/plan-facts';
+import {
+  ageOf,
+  endMinOf,
+  inputCurveOf,
+  referenceNamesOf,
+  scanTimeOf,
+  tracerOf,
+} from '#shared/comparison/plan-facts';
 import { voxelVolumeMl } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import { countVoxels } from '#shared/imaging/voxel-set';
@@ -53,6 +60,9 @@ export async function readLibraryResult(
       tracer: tracerOf(header, plan),
       patientCode: patientKey,
       scannedAt: scanTimeOf(header),
+      ageYears: ageOf(header, plan),
+      endMin: endMinOf(plan),
+      hasOwnLabels: !!plan.hasOwnLabels,
       registrations: plan.registrations ?? [],
       largestDisplacementMm: displacements ? Math.max(0, ...displacements.filter(Number.isFinite)) : null,
       inputCurve: inputCurveOf(plan),

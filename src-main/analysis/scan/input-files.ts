@@ -27,6 +27,8 @@ export interface InputFiles {
   labelsOn?: 'scan' | 'anatomy';
   /** Another scan of the patient, which the labels and masks lie over. */
   labelsFrom?: string;
+  /** A normal database, for z-scores. */
+  normals?: string;
 }
 
 export const regionNameOf = (maskFile: string) => `${stemOf(maskFile)} (mask)`;
@@ -56,6 +58,7 @@ export async function readInputs(
   return {
     ...(await readTableInputs(files)),
     regions,
+    hasOwnLabels: !!files.labels,
     mask: files.mask ? await readMask(files.mask, grid) : undefined,
   };
 }
@@ -68,13 +71,14 @@ export async function pathsOf({
   mask,
   blood = [],
   referenceTac,
+  normals,
 }: InputFiles): Promise<string[]> {
   const tables = [...blood, ...(referenceTac ? [referenceTac] : [])];
   const sidecars = await Promise.all(tables.map((table) => applicableFiles(table, '.json')));
   const images = [labels, ...regionMasks, mask].filter((path) => path !== undefined);
   const halves = images.flatMap((image) => [halfOfPair(image, 'hdr'), halfOfPair(image, 'img')]);
   const names = labelNames ?? (labels && (await namesFileOf(labels)));
-  const paths = [...images, ...halves, ...tables, ...sidecars.flat(), names];
+  const paths = [...images, ...halves, ...tables, ...sidecars.flat(), names, normals];
   return [...new Set(paths.filter((path) => path !== undefined))];
 }
 

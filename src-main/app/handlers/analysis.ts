@@ -8,7 +8,7 @@ import type { ScanProtocol } from '#shared/contract/protocol';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import { listed } from '#shared/text/format';
 import type { Context, Handlers, Request } from '../context';
-import { drawnRegions, fitInput } from '../scan-inputs';
+import { drawnRegions, fitInput, normalsInput } from '../scan-inputs';
 import type { TaskInput } from '../worker';
 import type { WorkerProcess } from '../worker-process';
 
@@ -25,7 +25,7 @@ export function analysisHandlers(context: Context): Handlers<typeof analysisCall
     }: { seriesId: string; protocol: ScanProtocol; live: boolean } & Pick<TaskInput<'fit'>, 'preview'>,
     request: Request,
   ) {
-    const input = fitInput(library, seriesId, protocol);
+    const input = { ...fitInput(library, seriesId, protocol), normals: normalsInput(library, seriesId) };
     const origin = { seriesId, live, inputsDigest: library.regions.inputsDigest(seriesId) };
     return library.analyses.add(
       origin,

@@ -14,7 +14,9 @@ import type { RegistrationRecord } from '#shared/contract/registration';
 import type { Region, SeriesHeader } from '#shared/contract/scan';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import { runExperiment, type ExperimentId } from '#shared/simulation/experiments/index';
+import type { Warp } from '#shared/registration/warp';
 import type { TaskJob } from './job';
+import { decodeKeptNormals } from './normals';
 import { analyserOf } from './open-scan';
 
 export interface FitInput {
@@ -22,19 +24,28 @@ export interface FitInput {
   regions: Region[];
   /** Of the regions that came from a file. */
   namesToCheck: string[];
+  hasOwnLabels: boolean;
   registrations: RegistrationRecord[];
   attachments: Attachments;
   protocol: ScanProtocol;
 }
 
+/** A normal database's file, and the warp from the template to the scan. */
+export interface NormalsInput {
+  content: Uint8Array;
+  warp: Warp | null;
+}
+
 const inputsOf = ({
   regions,
   namesToCheck,
+  hasOwnLabels,
   registrations,
   attachments: { blood, referenceTable, mask },
 }: FitInput): AnalysisInputs => ({
   regions,
   regionsToCheck: regions.filter(({ name }) => namesToCheck.includes(name)),
+  hasOwnLabels,
   registrations,
   poseRegions: registrations.length ? [] : regions,
   blood,
@@ -65,9 +76,16 @@ export const analysisTasks = {
     return { mask: { name, voxels: [...(await readMask(path, transaxialGrid(header.grid)))] } };
   },
 
-  async fit(input: FitInput & { folder: string; preview: Preview | null }, job: TaskJob) {
+  async fit(
+    input: FitInput & { normals?: NormalsInput; folder: string; preview: Preview | null },
+    job: TaskJob,
+  ) {
     const { series, protocol, folder, preview } = input;
-    const order = { inputs: inputsOf(input), protocol, folder, preview, onSlice: job.sendPart };
+    const normals = input.normals && {
+      database: decodeKeptNormals(input.normals.content),
+      warp: input.normals.warp,
+    };
+    const order = { inputs: inputsOf(input), protocol, normals, folder, preview, onSlice: job.sendPart };
     return fitIntoLibrary(analyserOf(series), order, job);
   },
 

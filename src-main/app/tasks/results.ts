@@ -79,6 +79,7 @@ export const resultTasks = {
       statistics: await statisticsOf(input),
       fits: fitRegions(plan, input.methodId),
       measures: regionalColumns(plan.setup, input.methodId),
+      scores: plan.normals?.methodId === input.methodId ? plan.normals.regions : [],
     };
   },
 

@@ -12,6 +12,7 @@ import {
   addProtocolOptions,
   addThreadsOption,
   motionOption,
+  normalsOption,
   requestOf,
   spaceOption,
   type ProtocolFlags,
@@ -89,6 +90,7 @@ async function batch(dataset: string, out: string, flags: Flags): Promise<void> 
       out,
       atlas: flags.atlas,
       space: flags.space,
+      normals: flags.normals,
       labelsOn: flags.labelsOn === 'scan' ? 'scan' : undefined,
       protocol: withoutEdits(protocol),
       commonEdits: protocol.edits,
@@ -123,6 +125,7 @@ export function define(command: Command): void {
     )
     .addOption(motionOption())
     .addOption(spaceOption())
+    .addOption(normalsOption())
     .option('--scan-settings <file>', "each scan's own excluded frames, corrections and blood samples (JSON)")
     .option('--overwrite', "remove every scan's results of another protocol");
   addCorrectionOptions(addProtocolOptions(addThreadsOption(command))).action(batch);

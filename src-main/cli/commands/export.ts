@@ -38,7 +38,7 @@ interface Flags {
   studyUid?: string;
   range?: number[];
   threshold?: number;
-  colourMap: string;
+  colourMap?: string;
   opacity: number;
   base?: string;
 }
@@ -103,7 +103,7 @@ function patientOf(flags: Flags, header: SeriesHeader): Pick<FileTarget, 'identi
 }
 
 function displayOf({ colourMap, range, threshold, opacity }: Flags) {
-  const schema = displaySchema.partial({ range: true, window: true });
+  const schema = displaySchema.partial({ colourMap: true, range: true, window: true });
   const display = schema.safeParse({ colourMap, range, threshold: threshold ?? null, opacity });
   if (display.success) return display.data;
   const [{ path, message }] = display.error.issues;
@@ -182,7 +182,11 @@ export function define(command: Command): void {
     .optionsGroup('The picture:')
     .option('--range <low,high>', 'of the colour bar, and the window of the grey forms', pair)
     .option('--threshold <value>', 'lower values are not coloured', numberOr())
-    .addOption(new Option('--colour-map <name>').choices(Object.keys(COLOUR_MAPS)).default('turbo'))
+    .addOption(
+      new Option('--colour-map <name>', 'default: turbo, or difference for z-scores').choices(
+        Object.keys(COLOUR_MAPS),
+      ),
+    )
     .option('--opacity <share>', 'of the colours', numberOr(), 0.75)
     .option('--base <image>', "MR or CT to show beneath, in place of the scan's mean")
     .action(exportFile);

@@ -4,6 +4,7 @@ import { fitFiles } from '#main/operations/analyse';
 import {
   addImageInputOptions,
   addProtocolOptions,
+  normalsOption,
   requestOf,
   spaceOption,
   unusedInputs,
@@ -49,6 +50,7 @@ export function define(command: Command): void {
       fileNameStart,
     )
     .addOption(spaceOption())
+    .addOption(normalsOption())
     .option('--overwrite', 'replace the earlier results');
   addScanOptions(addProtocolOptions(addImageInputOptions(command))).action((path: string, flags: Flags) =>
     withPool(flags.threads, (pool) => fit(pool, path, flags)),

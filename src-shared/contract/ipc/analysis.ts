@@ -9,7 +9,7 @@ import type { ExperimentResult } from '../../simulation/experiments/experiment';
 import type { Advice } from '../../trust/advice';
 import type { Agreement } from '../../trust/agreement';
 import { scanProtocolSchema, type Protocol, type ScanProtocol } from '../protocol';
-import type { CurveFit, CurveReview, Measure } from '../results';
+import type { CurveFit, CurveReview, Measure, RegionScore } from '../results';
 import { storedMotion } from '../stored/plan';
 import { call, id, returns, userText, type Parcel } from './call';
 import { mapKeySchema, regionSchema, type AnalysisRecord, type Attachments, type PackedMap } from './records';
@@ -39,6 +39,8 @@ export interface CurveAnswer {
 }
 
 export interface RegionalTable {
+  /** Empty unless the method was set against a normal database. */
+  scores: RegionScore[];
   /** Empty for a method that gives no map. */
   statistics: RegionStatistics[];
   /** The fits of the regions' mean curves. */

@@ -45,6 +45,7 @@ const fileKinds = z.enum([
   'table',
   'protocol',
   'calibration',
+  'normals',
   'certificate',
 ]);
 export type FileKind = z.infer<typeof fileKinds>;

@@ -80,6 +80,8 @@ export interface Attachments {
   referenceTable: { name: string; table: CurveTable } | null;
   mask: { name: string; voxels: number[] } | null;
   origins?: RegionOrigins;
+  /** One of the library's normal databases. */
+  normals?: { id: string; name: string };
 }
 
 export const NO_ATTACHMENTS: Attachments = { blood: [], referenceTable: null, mask: null };

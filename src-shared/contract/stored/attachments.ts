@@ -35,6 +35,7 @@ const attachments = z.object({
   referenceTable: z.object({ name: z.string(), table: curveTable }).nullable(),
   mask: z.object({ name: z.string(), voxels: z.array(z.number()) }).nullable(),
   origins: storedRegionOrigins.optional(),
+  normals: z.object({ id: z.string(), name: z.string() }).optional(),
 });
 
 const WHAT = "a scan's attached files";

@@ -128,9 +128,29 @@ const setupVersion4 = setupVersion2.extend({
   methodsWithoutMaps: z.array(z.string()).optional(),
 });
 
+const normalComparison = z.object({
+  name: z.string(),
+  controlCount: z.number(),
+  ageYears: z.tuple([z.number(), z.number()]).nullable(),
+  patientAgeYears: z.number().nullable(),
+  methodId: z.string(),
+  smoothingMm: z.number(),
+  regions: z.array(
+    z.object({
+      name: z.string(),
+      value: numberOrNaN,
+      expected: numberOrNaN,
+      sd: numberOrNaN,
+      z: numberOrNaN,
+    }),
+  ),
+});
+
 const planVersion4 = planVersion3.extend({
   setup: setupVersion4,
   compositeSuvr: numberOrNaN.optional(),
+  hasOwnLabels: z.boolean().optional(),
+  normals: normalComparison.optional(),
 });
 
 /** Version 1 marked no curve as undetermined, took every tracer as reversible, and subtracted no blood. */

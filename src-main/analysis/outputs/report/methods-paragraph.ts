@@ -9,6 +9,7 @@ import { SLOWEST_RATE } from '#shared/kinetics/methods/srtm';
 import { valuesUsed } from '#shared/kinetics/regional/result-tables';
 import { equationOf } from '#shared/kinetics/regional/calibration';
 import { measuresWithErrors } from '#shared/kinetics/regional/standard-errors';
+import { controlsInWords } from '#shared/comparison/normals/database';
 import { version } from '../../../../package.json';
 
 function bloodSentence({ protocol, setup, choices, problems }: Plan): string {
@@ -103,6 +104,13 @@ function staticSentence({ setup }: Plan, span: string): string {
   return `The static PET scan${frames}${taken} was analysed with Voxkin ${version}.`;
 }
 
+function normalsSentences({ normals }: Plan): string[] {
+  if (!normals) return [];
+  return [
+    `Z-scores against ${controlsInWords(normals)} came from the t of a prediction interval${normals.ageYears ? ' about a straight line in age' : ''}, by region, and by voxel in template space after smoothing by ${normals.smoothingMm} mm.`,
+  ];
+}
+
 function calibrationSentences({ protocol: { suvrCalibration: calibration } }: Plan): string[] {
   if (!calibration) return [];
   return [
@@ -127,6 +135,7 @@ export function methodsParagraph(plan: Plan): string {
     ...(needsNoInput(protocol) ? [] : [inputSentence(plan)]),
     ...protocol.methods.map((id) => methodSentence(plan, id)),
     ...calibrationSentences(plan),
+    ...normalsSentences(plan),
     ...(setup.sharedK2refPerMin
       ? [
           `Where the scan could not determine three parameters, ${METHOD_FOR.sharedK2ref.id.toUpperCase()} was used with k2′ = ${rounded(setup.sharedK2refPerMin)}/min.`,

@@ -5,7 +5,7 @@ import { counted, listed, rounded } from '#shared/text/format';
 import { html, type Markup } from '#shared/text/html';
 import { REGISTRATION_TITLES } from '#shared/contract/registration';
 import { motionChart } from '#shared/display/motion-chart';
-import { spacingMm } from '#shared/imaging/grid';
+import { spacingMm, type Volume } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import { setFromMask } from '#shared/imaging/voxel-set';
 import { choiceValue } from '#shared/kinetics/planning/choices';
@@ -21,12 +21,14 @@ import { agreementOf } from '#shared/trust/agreement';
 import { statusFindings } from '#shared/trust/findings';
 import type { Checksum } from '#main/formats/files/checksum';
 import { calibratedOf, equationOf } from '#shared/kinetics/regional/calibration';
+import { zMapAmong } from '#shared/comparison/normals/z-measure';
 import { MapDigest } from '../map-digest';
 import type { Placed } from '../scan-files';
 import { agreementChart, figure, fitChart, inputCharts } from './charts';
 import { isStatic, methodsParagraph } from './methods-paragraph';
 import { checkerboardMontage, mapMontage, montageSlices, regionMontage } from './montage';
 import { factList, findings, page, table } from './parts';
+import { normalsSection } from './normals';
 
 interface Analysis {
   header: SeriesHeader;
@@ -35,6 +37,7 @@ interface Analysis {
   regions: readonly Region[];
   sources: readonly Checksum[];
   placed?: Placed;
+  zMap?: Volume;
 }
 
 const figures = (value: number) =>
@@ -185,6 +188,7 @@ export function renderReport(
     html`${facts(analysis)}
       <h2>Findings</h2>
       ${findings(problems)} ${calibrationSection(plan)}
+      ${analysis.zMap && normalsSection(plan, analysis.zMap, digests[0].shownSlices)}
       ${methods.map((id, at) =>
         methodSection(
           analysis,
@@ -225,7 +229,7 @@ export function reportOf(analysis: Analysis, results: readonly MethodMaps[]): st
     return MapDigest.of(result, regions, montageSlices(setFromMask(values, grid.size[0]), grid));
   });
   return renderReport(
-    analysis,
+    { ...analysis, zMap: zMapAmong(results) },
     digests,
     plan.protocol.methods.map((id) => fitRegions(plan, id)),
   );

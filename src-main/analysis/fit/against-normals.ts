@@ -1,0 +1,96 @@
+import { applyCorrections } from '#shared/acquisition/timing';
+import type { NormalDatabase } from '#shared/comparison/normals/database';
+import {
+  checkPatient,
+  checkScanTime,
+  refuseOtherMethod,
+  refuseOtherProcedure,
+} from '#shared/comparison/normals/suitability';
+import { regionalScores, zMap } from '#shared/comparison/normals/z-scores';
+import { endMinOf, referenceNamesOf } from '#shared/comparison/plan-facts';
+import type { JobOptions } from '#shared/contract/job';
+import { InputError } from '#shared/contract/problem';
+import type { Region } from '#shared/contract/scan';
+import { planeLength, voxelCount, type Volume } from '#shared/imaging/grid';
+import { fitCurves } from '#shared/kinetics/fitting/curve-fit';
+import type { Warp } from '#shared/registration/warp';
+import type { Prepared } from '../prepare/preparation';
+import type { Analyser } from './analyser';
+
+export interface Normals {
+  database: NormalDatabase;
+  /** From the template to the scan. */
+  warp: Warp | null;
+}
+
+/** A z-score needs the whole map, where all other maps go by slice. */
+async function mainMap(
+  analyser: Analyser,
+  { plan, mask }: Prepared,
+  methodId: string,
+  job: JobOptions,
+): Promise<Volume> {
+  const alone = {
+    ...plan,
+    protocol: { ...plan.protocol, methods: [methodId] },
+    setup: { ...plan.setup, uncertainty: false },
+  };
+  const { grid } = analyser.scan;
+  const values = new Float32Array(voxelCount(grid));
+  let slice = 0;
+  for await (const [planes] of analyser.fitSlices({ plan: alone, mask }, job)) {
+    values.set(planes.values[0], slice * planeLength(grid));
+    slice++;
+  }
+  return { grid, values };
+}
+
+/** Adds a scan's z-scores, by region and by voxel. It refuses a database that the scan cannot be set against. */
+export async function againstNormals(
+  analyser: Analyser,
+  prepared: Prepared,
+  regions: readonly Region[],
+  { database, warp }: Normals,
+  job: JobOptions,
+): Promise<Prepared> {
+  const { plan } = prepared;
+  const { protocol, registrations = [], hasOwnLabels = false } = plan;
+  const { description } = database;
+  const { name, controlCount, methodId, smoothingMm } = description;
+  const acquisition = applyCorrections(analyser.scan.header.acquisition, protocol.edits.corrections);
+  const ofAge = checkPatient(description, acquisition);
+  if (!warp)
+    throw new InputError('Z-scores need the atlas.', {
+      code: 'no-template-map',
+      remedy: { id: 'fit-with-atlas' },
+    });
+  refuseOtherMethod(description, protocol.methods);
+  const referenceNames = referenceNamesOf(protocol.reference, regions);
+  refuseOtherProcedure(description, {
+    tracer: acquisition.tracer,
+    methodId,
+    protocol,
+    referenceNames,
+    registrations,
+    hasOwnLabels,
+  });
+  const ofTime = checkScanTime(description, endMinOf(plan));
+
+  const patientAgeYears = description.ageYears && acquisition.ageYears!;
+  const age = patientAgeYears ?? 0;
+  const fits = fitCurves({ ...plan.setup, uncertainty: false }, methodId, plan.regionCurves);
+  const normals = {
+    name,
+    controlCount,
+    ageYears: description.ageYears,
+    patientAgeYears,
+    methodId,
+    smoothingMm,
+    regions: regionalScores(database, fits, age),
+  };
+  return {
+    ...prepared,
+    plan: { ...plan, normals, problems: [...plan.problems, ...ofAge, ...ofTime] },
+    zMap: await zMap(database, await mainMap(analyser, prepared, methodId, job), warp, age, job),
+  };
+}

@@ -1,0 +1,98 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { readNormalDatabase } from '#main/formats/normal-database';
+import { scratchFolders } from '#test/support/files';
+import { writeStaticScan } from '#test/support/static-patients';
+import * as user from './steps.js';
+import { eventually, fileEndingWith, windows } from './studies';
+
+const scratch = scratchFolders();
+const launch = windows();
+
+/** Their putamen has an SUVR of 1.6 with an SD of 0.06, and no trend with age. */
+const CONTROLS = [
+  { id: 'C1', ageYears: 60, uptake: { leftPutamen: 1.65, cortex: 1.24 } },
+  { id: 'C2', ageYears: 65, uptake: { leftPutamen: 1.55, cortex: 1.15 } },
+  { id: 'C3', ageYears: 70, uptake: { leftPutamen: 1.6, cortex: 1.21 } },
+  { id: 'C4', ageYears: 75, uptake: { leftPutamen: 1.55, cortex: 1.17 } },
+  { id: 'C5', ageYears: 80, uptake: { leftPutamen: 1.65, cortex: 1.23 } },
+];
+
+async function importAndFit(window, person, seed) {
+  const folder = scratch();
+  await writeStaticScan(folder, { ...person, seed });
+  await user.importScan(window, folder, { folder: true });
+  await user.fit(window);
+}
+
+const cellOf = async ({ page }, region, column) =>
+  Number(
+    await page
+      .getByRole('row', { name: new RegExp(`^${region} `) })
+      .getByRole('cell')
+      .nth(column)
+      .textContent(),
+  );
+
+test('one press analyses a static scan, which a calibration and a normal database then judge', async () => {
+  const window = await launch(scratch());
+  const { page } = window;
+  for (const [seed, control] of CONTROLS.entries()) await importAndFit(window, control, seed + 1);
+
+  await window.menu('show-library');
+  for (const { id } of CONTROLS) await page.getByLabel(`Select Amyloid ${id}`).check();
+  await window.button('Normal database…').click();
+  await user.field(window, 'Name').fill('Our controls');
+  await window.button('Build').click();
+  await page.getByText('Our controls holds 5 controls aged 60 to 80').waitFor();
+  const file = join(scratch(), 'site.normals');
+  await window.savesAs(file);
+  await window.button('Save as a file…').click();
+  await eventually(() =>
+    readNormalDatabase(file).then(({ database }) => database.description.name, String),
+  ).toBe('Our controls');
+  await window.button('Done').click();
+
+  await importAndFit(window, { id: 'P', ageYears: 70, uptake: { leftPutamen: 0.8 } }, 9);
+  expect(await page.getByRole('tablist', { name: 'Review' }).getByRole('tab').allInnerTexts()).toEqual([
+    'Table',
+    'Findings',
+  ]);
+  expect(await page.getByRole('note', { name: 'SUV, as chosen' }).textContent()).toContain(
+    '300 MBq injected, 75 kg',
+  );
+  expect(Math.abs((await cellOf(window, 'Right-Putamen', 2)) / 1.6 - 1)).toBeLessThan(0.06);
+  expect(await cellOf(window, 'Left-Putamen', 6)).toBeLessThan(-35);
+
+  await user.pick(window, 'More for calibrations', 'New calibration…');
+  await user.field(window, 'Name').fill('Site scale');
+  await user.type(user.field(window, 'Slope'), 100);
+  await user.type(user.field(window, 'Intercept'), -100);
+  await page.getByRole('group', { name: 'Composite region' }).getByLabel('frontal', { exact: true }).check();
+  await window.button('Save').click();
+  const calibrated = await page.getByRole('note', { name: 'Calibrated value' }).textContent();
+  await user.settled(window);
+  const frontal = await cellOf(window, 'frontal', 2);
+  expect(Math.abs(/Site scale: ([-\d.]+)/.exec(calibrated)[1] - (100 * frontal - 100))).toBeLessThan(0.6);
+
+  await user.field(window, 'Normal database').selectOption({ label: 'Our controls' });
+  await page.getByText('Against Our controls').waitFor();
+  await user.settled(window);
+  expect(await cellOf(window, 'Left-Putamen', 4)).toBeLessThan(-2.5);
+  await page
+    .getByRole('table', { name: 'Regional values' })
+    .getByRole('button', { name: 'Left-Putamen' })
+    .click();
+  await user.settled(window);
+  await user.cursorOf(window);
+  expect(Number(await user.field(window, 'Map value').textContent())).toBeLessThan(-2.5);
+  expect(await page.getByRole('figure', { name: 'Colour bar' }).innerText()).toMatch(/SUVRz[^]*[-−]4[^]*4/);
+
+  const saved = scratch();
+  await user.saveMaps(window, saved);
+  expect(readdirSync(saved).join()).toContain('meas-SUVRz_mimap.nii.gz');
+  expect(readFileSync(fileEndingWith(saved, '.html'), 'utf8')).toMatch(
+    /Site scale: [^]*Against the normal database “Our controls”/,
+  );
+});
