@@ -5,7 +5,7 @@ import type { Call } from '#shared/contract/ipc/call';
 import type { Events } from '#shared/contract/ipc/table';
 import type { CloseGuard } from './close-guard';
 import type { UserFiles } from './files';
-import type { Presets } from './presets';
+import type { Presets } from '#main/formats/presets';
 import type { WorkerProcess } from './worker-process';
 
 /** What the handlers work with. */

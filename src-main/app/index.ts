@@ -9,7 +9,7 @@ import { UserFiles } from './files';
 import { serveCalls } from './ipc';
 import { logFault } from './log';
 import { enableScanCommands, installMenu } from './menu';
-import { readPresets } from './presets';
+import { readPresets } from '#main/formats/presets';
 import { createWindow, PAGE_URL, prepareChromium } from './window';
 import { WORKER_LOST, WorkerProcess } from './worker-process';
 

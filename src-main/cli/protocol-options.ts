@@ -11,6 +11,7 @@ import { isVolumeFile } from '#main/formats/registry';
 import { readJson } from '#main/formats/files/text-file';
 import { parseCalibration } from '#shared/contract/stored/calibration';
 import { addBloodOptions, oneOf, plasmaSettingsOf, type BloodFlags } from './blood-options';
+import { partialVolumeOf, type PartialVolumeFlags } from './partial-volume-options';
 import { commaList, numberOr, numberOrWord, repeated, wholeNumber } from './parsers';
 import { correctionsOf, given, type CorrectionFlags } from './scan-options';
 
@@ -18,6 +19,7 @@ export interface ProtocolFlags
   extends
     CorrectionFlags,
     BloodFlags,
+    PartialVolumeFlags,
     Partial<
       Pick<
         Protocol,
@@ -203,6 +205,7 @@ export async function requestOf(flags: ProtocolFlags): Promise<AnalysisRequest> 
       reference: referenceTac ? [] : regionNames(flags.reference),
       highBinding: regionNames(flags.highBinding),
     }),
+    ...partialVolumeOf(flags, base),
     settings: { ...base.settings, ...flags.set },
     corrections: { ...base.corrections, ...correctionsOf(flags) },
     plasma: plasmaSettingsOf(flags, base.plasma),

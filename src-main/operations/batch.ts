@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { InputError, type Problem } from '#shared/contract/problem';
 import { inCommandLineWords } from '#shared/contract/remedy-options';
-import { withEdits } from '#shared/contract/protocol';
+import { withEdits, type Protocol } from '#shared/contract/protocol';
 import type { Grid } from '#shared/imaging/grid';
 import { listed } from '#shared/text/format';
 import { requirementsOf } from '#shared/kinetics/planning/requirements';
@@ -70,12 +70,14 @@ interface Cohort extends BatchOptions {
   participantTable: Participants;
 }
 
+const needsRegions = ({ input, pvc }: Protocol) => input === 'reference' || pvc !== 'none';
+
 async function inputFilesOf(scan: CohortScan, grid: Grid, cohort: Cohort): Promise<InputFiles> {
   const { protocol, dataset, byAtlas, labelsMatch, labels: asked } = cohort;
   const blood = protocol.input === 'plasma' ? await bloodOf(scan) : [];
   if (byAtlas) return { blood, anatomy: await t1ImageOf(dataset, scan) };
   const files = await labelFilesOf(scan, cohort, grid);
-  if (!files.labels && (protocol.input === 'reference' || labelsMatch || asked)) {
+  if (!files.labels && (needsRegions(protocol) || labelsMatch || asked)) {
     throw new InputError('It has no label image (*_dseg.nii[.gz]) in a pet folder of the derivatives.', {
       code: 'no-labels',
       remedy: { id: 'name-label-dataset' },
@@ -212,7 +214,7 @@ export async function runBatch(pool: SlicePool, options: BatchOptions): Promise<
   const protocol = { ...options.protocol, input };
   const labelRoots = await derivativeRoots(dataset, options.labels);
   const byAtlas =
-    options.atlas || (input === 'reference' && (await usesAtlas(all, { ...options, labelRoots })));
+    options.atlas || (needsRegions(protocol) && (await usesAtlas(all, { ...options, labelRoots })));
   const scans = options.participants ? ofParticipants(all, options.participants) : all;
   const cohort: Cohort = {
     ...options,

@@ -4,7 +4,7 @@
   import type { AnalysisSummary } from '#shared/contract/ipc/records';
   import { outdatedNote } from '#shared/contract/ipc/outdated';
   import { dialogs } from '../ui/dialogs.svelte';
-  import { formatMoment, methodName, withUnit } from '../ui/format';
+  import { formatMoment, methodName, resultName, withUnit } from '../ui/format';
   import IconButton from '../ui/IconButton.svelte';
   import Menu, { type MenuItem } from '../ui/Menu.svelte';
   import { confirm } from '../ui/notices.svelte';
@@ -41,7 +41,7 @@
     {#each doc.results.list as analysis (analysis.id)}
       {#each analysis.protocol.methods as methodId (methodId)}
         {const selected = $derived(analysis.id === results.selected?.id && methodId === results.methodId)}
-        {const title = $derived(`${methodName(methodId)} #${analysis.number}`)}
+        {const title = $derived(`${resultName(methodId, analysis.protocol)} #${analysis.number}`)}
         <li class={{ selected }}>
           <div class="row head">
             <button

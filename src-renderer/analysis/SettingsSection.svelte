@@ -14,6 +14,7 @@
   import Chip from './Chip.svelte';
   import Evidence from './Evidence.svelte';
   import NumberOrWord from './NumberOrWord.svelte';
+  import PartialVolumeFields from './PartialVolumeFields.svelte';
 
   const CHOICE_KEYS: Record<string, Choice['key']> = {
     [BLOOD_VOLUME.key]: 'fixedBloodVolume',
@@ -116,6 +117,7 @@
         <option value="off">Never realign</option>
       </select>
     </label>{/if}
+  <PartialVolumeFields />
   {#if !isUptakeOnly || protocol.uncertainty}<Switch
       label="Standard errors"
       checked={protocol.uncertainty}

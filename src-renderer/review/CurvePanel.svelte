@@ -68,6 +68,14 @@
     const series: Series[] = [];
     if (reference) series.push({ label: 'Reference', x, y: reference, style: 'dashed', colour: INK.quiet });
     series.push(points);
+    if (review?.isCorrected)
+      series.push({
+        label: 'Corrected',
+        x: fittedTimes(answer),
+        y: review.measured,
+        style: 'points',
+        colour: INK.model,
+      });
     if (review?.model)
       series.push({
         label: 'Model',

@@ -1,6 +1,7 @@
 <script lang="ts">
   import Copy from '@lucide/svelte/icons/copy';
   import Download from '@lucide/svelte/icons/download';
+  import { describeCorrection } from '#shared/contract/partial-volume';
   import type { RegionalTable } from '#shared/contract/ipc/analysis';
   import { STATUS_MAP } from '#shared/contract/ipc/records';
   import { STATUS_NAMES } from '#shared/kinetics/fitting/status';
@@ -10,7 +11,7 @@
   import { isZScore } from '#shared/comparison/normals/z-measure';
   import { controlsInWords } from '#shared/comparison/normals/database';
   import { call } from '../ipc';
-  import { formatNumber, methodName, withUnit } from '../ui/format';
+  import { formatNumber, resultName, withUnit } from '../ui/format';
   import IconButton from '../ui/IconButton.svelte';
   import Message from '../ui/Message.svelte';
   import { notify, notifySaved } from '../ui/notices.svelte';
@@ -112,7 +113,16 @@
     return [row(`${calibration.name}: composite SUVR`, suvr), row(calibration.name, value)];
   }
 
-  const text = () => formatTable([table!.headings, ...rows, ...calibratedRows()]);
+  /** A corrected table says so in each row, wherever it is pasted. */
+  function text(): string {
+    const correction = describeCorrection(results.selected!.protocol);
+    const all = [...rows, ...calibratedRows()];
+    if (!correction) return formatTable([table!.headings, ...all]);
+    return formatTable([
+      [...table!.headings, 'Partial-volume correction'],
+      ...all.map((row) => [...row, correction]),
+    ]);
+  }
   const copy = () =>
     call('clipboard.write', { text: text(), analysisIds: [query.answer!.input.analysisId] }).then(() =>
       notify('The table is on the clipboard'),
@@ -139,7 +149,7 @@
   <p class="empty">This result has no regions. Draw or import some to get their values.</p>
 {:else if table && query.answer}
   <div class="tools row">
-    <b>{methodName(query.answer.input.methodId)}</b>
+    <b>{resultName(query.answer.input.methodId, results.selected.protocol)}</b>
     {#if offersFits}<button
         class="quiet"
         disabled={!measure}

@@ -7,7 +7,7 @@ import { recommendedMethod } from '#shared/kinetics/planning/recommended';
 import { statusFindings } from '#shared/trust/findings';
 import type { ScanDocument } from '../document/scan-document.svelte';
 import { call } from '../ipc';
-import { methodName } from '../ui/format';
+import { resultName } from '../ui/format';
 import { Query } from '../ui/query.svelte';
 
 export interface MapChoice extends MapKey {
@@ -65,7 +65,7 @@ export class ResultView {
           methodId,
           measureId: measure.id,
           measure,
-          title: `${methodName(methodId)} #${analysis.number}${this.doc.results.isOutdated(analysis) ? ' (out of date)' : ''}`,
+          title: `${resultName(methodId, analysis.protocol)} #${analysis.number}${this.doc.results.isOutdated(analysis) ? ' (out of date)' : ''}`,
         })),
       ),
     ),

@@ -1,3 +1,4 @@
+import type { Protocol } from '#shared/contract/protocol';
 import type { SeriesSummary } from '#shared/contract/ipc/records';
 import type { Patient } from '#shared/contract/scan';
 import { MOST_STATIC_FRAMES } from '#shared/acquisition/static-scan';
@@ -48,6 +49,10 @@ export const formatExtent = ({ size, frameCount }: { size: readonly number[]; fr
 
 /** A method's id as the papers write it. */
 export const methodName = (id: string) => id.toUpperCase();
+
+/** A result's method, which says so where it was corrected for partial volume. */
+export const resultName = (methodId: string, { pvc }: Pick<Protocol, 'pvc'>) =>
+  pvc === 'none' ? methodName(methodId) : `${methodName(methodId)} + ${pvc.toUpperCase()}`;
 
 export const ACTIVITY_UNITS = ['Bq/mL', 'kBq/mL', 'MBq/mL', 'nCi/mL', 'uCi/mL'];
 

@@ -48,6 +48,7 @@ export const CONTROL_WORDS: RemedyWords = {
   'give-reference-or-blood':
     'Mark a region as the reference, or choose Plasma as the input and add a blood table.',
   'give-regions': 'Draw or import some regions.',
+  'give-psf': 'Give it under Resolution.',
   'give-ceiling': 'Give it as a number.',
   'give-tstar': 'Set it under Settings.',
   'give-k2ref': 'Set it under Settings, or mark other regions as high-binding.',

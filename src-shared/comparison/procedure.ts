@@ -1,5 +1,6 @@
 // Whether two results measure the same thing in the same way, so that a difference is one between the scans.
 import { findTracer } from '../acquisition/tracers/find';
+import { describeCorrection } from '../contract/partial-volume';
 import type { FittedResult } from './fitted-result';
 
 /** By title, in words for the user. What a result does not record is left out. It is plain JSON. */
@@ -23,6 +24,7 @@ export function procedureOf(result: Fitted): Procedure {
   if (tracer) procedure[TRACER] = tracerName(tracer);
   if (protocol) {
     procedure.input = inputOf(result);
+    procedure['partial-volume correction'] = describeCorrection(protocol) ?? 'none';
     procedure.denoising = protocol.denoise;
   }
   return procedure;

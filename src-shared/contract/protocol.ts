@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { psfSchema } from './partial-volume';
 import { scanEditsSchema, type ScanEdits } from './scan-edits';
 import { storedCalibration } from './stored/calibration';
 
@@ -44,6 +45,9 @@ export const protocolSchema = z.strictObject({
   motion: z.enum(['auto', 'on', 'off']).default('auto'),
   /** Of the scan, before maps are fitted. `auto` denoises unless a method is named. */
   denoise: z.enum(['auto', 'on', 'off']).default('auto'),
+  /** Partial-volume correction: `gtm` of the regions' curves, and `rbv` of their voxels too. */
+  pvc: z.enum(['none', 'gtm', 'rbv']).default('none'),
+  psfMm: psfSchema.nullable().default(null),
   mask: z.enum(['auto', 'none']).default('auto'),
   tstarMin: z.union([z.number().nonnegative(), z.literal('auto')]).default('auto'),
   endMin: positive.nullable().default(null),

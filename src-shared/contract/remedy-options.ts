@@ -44,6 +44,7 @@ export const OPTION_WORDS: RemedyWords = {
   'give-blood': 'Give it with --blood.',
   'give-reference-or-blood': 'Give one with --reference, --reference-tac or --blood.',
   'give-regions': 'Give the regions with --labels.',
+  'give-psf': 'Give it with --psf, as the full width at half maximum in mm.',
   'give-ceiling': 'Use --set max=VALUE.',
   'give-tstar': 'Set it with --tstar.',
   'give-k2ref': 'Set it with --k2ref, or name other regions with --high-binding.',

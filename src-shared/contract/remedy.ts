@@ -26,6 +26,7 @@ const IDS_WITHOUT_DATA = [
   'give-blood',
   'give-reference-or-blood',
   'give-regions',
+  'give-psf',
   'give-ceiling',
   'give-tstar',
   'give-k2ref',

@@ -65,7 +65,7 @@ export interface FitSetup {
   fixedBloodVolume?: number;
   /** What turns Ki into the metabolic rate of glucose. */
   metabolism?: { glucoseMmolPerL: number; lumpedConstant: number };
-  /** Those that gave no maps in the version that made the result. */
+  /** Those that give only a table here: with GTM all, and `1tcm` in a result from before it had maps. */
   methodsWithoutMaps?: string[];
 }
 
@@ -86,6 +86,7 @@ export interface Choice {
     | 'delaySec'
     | 'parentModel'
     | 'bloodVolume'
+    | 'partialVolume'
     | 'fixedBloodVolume'
     | 'glucose'
     | 'lumpedConstant'

@@ -4,9 +4,9 @@ import type { Random } from '../numerics/random';
 const FWHM_PER_SD = 2 * Math.sqrt(2 * Math.LN2);
 
 /** From the centre outwards. The whole kernel sums to 1. */
-function gaussianTaps(fwhmVoxels: number): Float32Array {
+export function gaussianTaps(fwhmVoxels: number, reachSds = 2.5): Float32Array {
   const sd = fwhmVoxels / FWHM_PER_SD;
-  const length = Math.round(2.5 * sd) + 1;
+  const length = Math.round(reachSds * sd) + 1;
   const taps = Float32Array.from({ length }, (_, i) => (i ? Math.exp(-(i * i) / (2 * sd * sd)) : 1));
   const total = 2 * taps.reduce((sum, tap) => sum + tap) - 1;
   return taps.map((tap) => tap / total);
@@ -38,7 +38,7 @@ function isEmpty(values: Float32Array): boolean {
 }
 
 /** Filters each run of `count` entries of `stride` values in place, repeating the first and last. */
-function filterRuns(values: Float32Array, taps: Float32Array, count: number, stride: number): void {
+export function filterRuns(values: Float32Array, taps: Float32Array, count: number, stride: number): void {
   const length = count * stride;
   const margin = (taps.length - 1) * stride;
   const padded = new Float32Array(length + 2 * margin);

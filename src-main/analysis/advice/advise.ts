@@ -79,7 +79,7 @@ export async function advise(
     .map(({ id }) => id);
   const { plan, mask } = await analyser.prepare(
     inputs,
-    { ...protocol, input, methods: candidates, uncertainty: false, undetermined: 'mark' },
+    { ...protocol, input, methods: candidates, pvc: 'none', uncertainty: false, undetermined: 'mark' },
     job,
   );
   if (plan.setup.trapped)

@@ -230,13 +230,13 @@ export class Analyser {
 
   /** Yields each slice's planes, a set per mapped method, without keeping any. */
   async *fitSlices(
-    { plan, mask, zMap }: Prepared,
+    { plan, mask, zMap, correction }: Prepared,
     job: JobOptions = {},
     order?: readonly number[],
   ): AsyncGenerator<SlicePlanes[]> {
     const { stack, slices } = await this.surveyFor(plan, job);
     const items = (order ?? slices).map((slice) => ({ slice, mask: sliceOfSet(mask, stack.grid, slice) }));
-    const context = { stack, setup: plan.setup, methodIds: mappedMethods(plan) };
+    const context = { stack, setup: plan.setup, methodIds: mappedMethods(plan), correction };
     const scored = context.methodIds.findIndex((id) => id === plan.normals?.methodId);
     const length = planeLength(stack.grid);
     let done = 0;

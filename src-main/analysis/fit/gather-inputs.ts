@@ -205,7 +205,10 @@ export async function gatherInputs(
     grid,
   );
   const needsAtlas =
-    missing.length > 0 || request.atlas || request.space === 'template' || (anatomy && !files.labels);
+    missing.length > 0 ||
+    request.atlas ||
+    request.space === 'template' ||
+    ((anatomy || protocol.pvc !== 'none') && !files.labels);
   if (!needsAtlas)
     return { ...completed, poseRegions: first.regions, regionsToCheck, registrations, anatomy };
 

@@ -12,12 +12,12 @@ export class MapWriter {
   private whole?: Samples;
   private slice = 0;
 
-  constructor(path: string, { grid, header }: Scan, type: 'float32' | 'uint8') {
+  constructor(path: string, { grid, header }: Scan, type: 'float32' | 'uint8', description?: string) {
     this.grid = grid;
     this.fileGrid = header.grid;
     this.file = new NiftiWriter(
       path,
-      { grid: header.grid, frameCount: 1, type, sformCode: header.sformCode },
+      { grid: header.grid, frameCount: 1, type, sformCode: header.sformCode, description },
       { gzip: true },
     );
   }

@@ -1,3 +1,4 @@
+import { widthsOf } from '#shared/contract/partial-volume';
 import { storedProtocol } from '#shared/contract/stored/protocol';
 import type { Problem } from '#shared/contract/problem';
 import { withWordedRemedy } from '#shared/contract/remedy-options';
@@ -20,6 +21,9 @@ const withoutFileName = (problem: Problem): Problem =>
     ? { ...problem, message: "Not every file in the series' folder could be read." }
     : problem;
 
+const correctionFields = ({ protocol: { pvc, psfMm } }: Pick<Plan, 'protocol'>) =>
+  pvc === 'none' ? {} : { PartialVolumeCorrection: pvc.toUpperCase(), PointSpreadFWHM: widthsOf(psfMm!) };
+
 /** What lies beside a map, from the command line and from the window. */
 export function mapSidecar(plan: Plan, methodId: string, measure: Measure, sources: readonly Checksum[]) {
   const { title, citation } = methodById(methodId);
@@ -30,6 +34,7 @@ export function mapSidecar(plan: Plan, methodId: string, measure: Measure, sourc
     Measure: measure.id,
     MeasureTitle: measure.title,
     Units: measure.unit,
+    ...correctionFields(plan),
     Protocol: storedProtocol(plan.protocol),
     Choices: plan.choices,
     RealignedFrames: plan.motion?.realigned.map((index) => index + 1),
@@ -45,7 +50,8 @@ export function mapSidecar(plan: Plan, methodId: string, measure: Measure, sourc
 }
 
 /** What lies beside the table of curves, so that it reads back as it was fitted. */
-export const curvesSidecar = ({ unit, setup }: Plan) => ({
+export const curvesSidecar = ({ unit, setup, protocol }: Plan) => ({
+  ...correctionFields({ protocol }),
   Units: unit ?? undefined,
   RadionuclideHalfLife: setup.halfLifeMin ? 60 * setup.halfLifeMin : undefined,
   InjectionStart: 0,

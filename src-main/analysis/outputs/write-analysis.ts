@@ -71,9 +71,13 @@ async function streamMaps(
   paths: string[][],
   job: JobOptions,
 ) {
+  const { pvc } = prepared.plan.protocol;
+  const description = pvc === 'none' ? undefined : `Corrected for partial volume (${pvc.toUpperCase()})`;
   // Per method, the status map comes last.
   const writers = paths.map((own) =>
-    own.map((path, at) => new MapWriter(path, maps.scan, at < own.length - 1 ? 'float32' : 'uint8')),
+    own.map(
+      (path, at) => new MapWriter(path, maps.scan, at < own.length - 1 ? 'float32' : 'uint8', description),
+    ),
   );
   try {
     let slice = 0;

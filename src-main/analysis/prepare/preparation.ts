@@ -41,9 +41,11 @@ import {
   regionalFindings,
   scanLengthFindings,
 } from '#shared/trust/findings';
+import type { Correction } from '#shared/restoration/partial-volume/rbv';
 import { motionFindings, unplacedRegionFindings } from '#shared/trust/motion-findings';
 import type { JobOptions } from '#shared/contract/job';
 import { compositeSuvrOf, refuseOtherUse } from '#shared/kinetics/regional/calibration';
+import { correctedScan, withCorrection } from './partial-volume';
 import type { Survey } from './survey';
 
 /** What belongs to one scan, beside its voxels. */
@@ -76,7 +78,12 @@ export interface Prepared {
   mask: VoxelSet;
   /** Of the method that the plan sets against a normal database. */
   zMap?: Volume;
+  /** With partial-volume correction, what each voxel's curve is corrected by. */
+  correction?: Correction;
 }
+
+/** What gives regions' curves: the scan as it was measured, or after the correction for partial volume. */
+type CurveSource = Pick<Survey, 'curves'>;
 
 const voxelsOf = (regions: readonly Region[]) => regions.map(({ voxels }) => voxels);
 
@@ -105,23 +112,23 @@ function chooseMask(head: VoxelSet, grid: Grid, inputs: AnalysisInputs, protocol
 }
 
 async function namedCurves(
-  survey: Survey,
+  source: CurveSource,
   regions: readonly Region[],
   job: JobOptions,
 ): Promise<RegionCurve[]> {
-  const curves = await survey.curves(voxelsOf(regions), job);
+  const curves = await source.curves(voxelsOf(regions), job);
   return regions.map(({ name }, at) => ({ name, ...curves[at] }));
 }
 
 async function findHighBinding(
-  survey: Survey,
+  { survey, source }: { survey: Survey; source: CurveSource },
   named: Region[],
   mask: VoxelSet,
   job: JobOptions,
 ): Promise<HighBinding> {
   if (named.length) {
-    const [mean] = await survey.curves([unionOfSets(voxelsOf(named), survey.stack.grid)], job);
-    return namedHighBinding(await namedCurves(survey, named, job), mean.values);
+    const [mean] = await source.curves([unionOfSets(voxelsOf(named), survey.stack.grid)], job);
+    return namedHighBinding(await namedCurves(source, named, job), mean.values);
   }
   const mean = await survey.uptakeSurvey(mask).highBinding(job);
   const evidence = `The ${rounded(mean.voxelCount * voxelVolumeMl(survey.stack.grid))} mL with the highest smoothed uptake over the last half of the scan. Each frame is measured where the others are highest, so that its own noise does not lift it.`;
@@ -144,6 +151,10 @@ export function resolveRegions(inputs: AnalysisInputs, requested: ScanProtocol, 
   if (referenceVoxels?.length === 0) throw new InputError('The reference region is empty.');
   const fromTable =
     !referenceVoxels && referenceTable ? referenceFromTable(referenceTable, timing, protocol) : null;
+  if (fromTable && protocol.pvc !== 'none')
+    throw new InputError(
+      'A reference curve from a table cannot be corrected for partial volume. Name the reference region instead.',
+    );
   const needed = requirementsOf(protocol, {
     reference: !!(referenceVoxels ?? fromTable),
     plasma: blood.length > 0,
@@ -188,20 +199,25 @@ export async function prepare(
   const { head, strays, hottestShape } = await survey.overview(sets, job);
   const { mask, choice } = chooseMask(head, grid, inputs, protocol);
   const tissue = withoutVoxels(mask, strays, grid);
-  const curveOf = async (set: VoxelSet) => (await survey.curves([set], job))[0].values;
+  const corrected =
+    protocol.pvc === 'none' ? null : await correctedScan(survey, voxelsOf(regions), protocol.psfMm!, job);
+  const source = corrected ?? survey;
+  const curveOf = async (set: VoxelSet) => (await source.curves([set], job))[0].values;
   const draft = draftPlan(needed, {
     timing,
     blood,
-    regionCurves: await namedCurves(survey, regions, job),
+    regionCurves: await namedCurves(source, regions, job),
     reference: referenceVoxels ? await curveOf(referenceVoxels) : (fromTable?.values ?? null),
-    meanCurve: needed.meanCurve ? await curveOf(tissue) : null,
+    meanCurve: needed.meanCurve ? (await survey.curves([tissue], job))[0].values : null,
     hottestShape: highBindingRegions.length
       ? await curveOf(unionOfSets(voxelsOf(highBindingRegions), grid))
       : hottestShape,
   });
   const wanted = tissuesWanted(draft);
   const plan = makePlan(draft, {
-    highBinding: wanted.highBinding ? await findHighBinding(survey, highBindingRegions, tissue, job) : null,
+    highBinding: wanted.highBinding
+      ? await findHighBinding({ survey, source }, highBindingRegions, tissue, job)
+      : null,
     classes: wanted.classes ? await survey.uptakeSurvey(tissue).classes(job) : [],
   });
   if (protocol.suvrCalibration) {
@@ -226,5 +242,5 @@ export async function prepare(
     ...scanLengthFindings(plan, plan.highBindingCurve ?? hottestShape),
     ...regionalFindings(plan),
   );
-  return { plan, mask };
+  return corrected ? withCorrection({ plan, mask }, corrected, voxelsOf(regions), head) : { plan, mask };
 }

@@ -3,6 +3,7 @@ import { planeLength } from '#shared/imaging/grid';
 import { paintSet, scatter, type VoxelSet } from '#shared/imaging/voxel-set';
 import { prepareEstimator } from '#shared/kinetics/fitting/estimator';
 import { scoped } from '#shared/numerics/simd/workspace';
+import { correctVoxels, type Correction } from '#shared/restoration/partial-volume/rbv';
 import { Status } from '#shared/kinetics/fitting/status';
 import { readFittedCurves, type FittedStack } from './fitted-curves';
 import { neighbourhoodOf } from './slice-reader';
@@ -18,16 +19,19 @@ export function fit({
   stack,
   setup,
   methodIds,
+  correction,
 }: {
   stack: FittedStack;
   setup: FitSetup;
   methodIds: string[];
+  correction?: Correction;
 }) {
   const estimators = methodIds.map((id) => prepareEstimator(setup, id));
   const length = planeLength(stack.grid);
 
   return ({ slice, mask }: { slice: number; mask: VoxelSet }): SlicePlanes[] => {
     const { curves, runs } = readFittedCurves(stack, slice, mask);
+    if (correction) correctVoxels(correction, slice, runs, curves);
     return estimators.map((estimator) => {
       // One buffer holds all of a method's planes, since each costs time to hand over.
       const { length: count } = estimator.measures;

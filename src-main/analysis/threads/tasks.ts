@@ -2,11 +2,25 @@ import type { PackedError } from '#main/formats/files/packed-error';
 import { noise, simulateCopy } from './advice-tasks';
 import { DENOISING_TASKS } from './denoising-tasks';
 import { fit } from './fit-task';
+import { transfers } from './partial-volume-task';
 import { slab } from './slab-task';
 import { blend, blocks, motion, smoothBlend, survey, totals } from './survey-tasks';
 
 /** What threads can do. A task takes what its items share, and returns the function for one item. */
-export const TASKS = { blend, blocks, fit, motion, noise, slab, smoothBlend, survey, totals, simulateCopy, ...DENOISING_TASKS };
+export const TASKS = {
+  blend,
+  blocks,
+  fit,
+  motion,
+  noise,
+  slab,
+  smoothBlend,
+  survey,
+  totals,
+  transfers,
+  simulateCopy,
+  ...DENOISING_TASKS,
+};
 
 export type TaskName = keyof typeof TASKS;
 export type ContextOf<T extends TaskName> = Parameters<(typeof TASKS)[T]>[0];

@@ -86,6 +86,7 @@ export function libraryHandlers(context: Context): Handlers<typeof libraryCalls>
     'results.keep': ({ analysisId }) => library.analyses.keep(analysisId),
     'results.delete': ({ analysisId }) => library.bin.add([analysisId]),
 
+    'scanners.list': () => Object.entries(presets.scanners).map(([name, { psfMm }]) => ({ name, psfMm })),
     'protocols.list': () => [
       ...Object.entries(presets.protocols).map(([name, protocol]) => ({ name, protocol, preset: true })),
       ...library.protocols.list().map((entry) => ({ ...entry, preset: false })),

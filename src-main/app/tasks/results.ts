@@ -11,6 +11,7 @@ import { measuresOf } from '#shared/kinetics/fitting/estimator';
 import { regionalStatistics } from '#shared/kinetics/regional/map-statistics';
 import { fitRegions, regionalColumns } from '#shared/kinetics/regional/standard-errors';
 import { agreementOf } from '#shared/trust/agreement';
+import { correctedCurve } from './corrected-curve';
 import type { TaskJob } from './job';
 import { analyserOf } from './open-scan';
 
@@ -58,7 +59,11 @@ export const resultTasks = {
 
     const { analysis, methodId, ofVoxel } = result;
     const { plan } = analysis;
-    const [{ values }] = await analyser.curves([voxels], { ...timingSettingsOf(plan.protocol), motion }, job);
+    const isCorrected = plan.protocol.pvc !== 'none';
+    const values = isCorrected
+      ? await correctedCurve(analyser, analysis, { voxels, ofVoxel }, job)
+      : (await analyser.curves([voxels], { ...timingSettingsOf(plan.protocol), motion }, job))[0].values;
+    if (!values) return answer;
     const known = ofVoxel ? await readVoxel(analysis, methodId, voxels[0]) : undefined;
     const review = reviewCurve(plan.setup, methodId, { name: '', values }, known);
     const { tstarMin } = plan.setup;
@@ -69,6 +74,7 @@ export const resultTasks = {
         frameIndices: plan.frameIndices,
         measures: measuresOf(plan.setup, methodId),
         tstarMin,
+        isCorrected,
       },
     };
   },

@@ -17,6 +17,7 @@ import {
   spaceOption,
   type ProtocolFlags,
 } from '../protocol-options';
+import { addPartialVolumeOptions } from '../partial-volume-options';
 import { addCorrectionOptions, correctionsOf } from '../scan-options';
 import { printable, tell } from '../terminal';
 
@@ -128,5 +129,5 @@ export function define(command: Command): void {
     .addOption(normalsOption())
     .option('--scan-settings <file>', "each scan's own excluded frames, corrections and blood samples (JSON)")
     .option('--overwrite', "remove every scan's results of another protocol");
-  addCorrectionOptions(addProtocolOptions(addThreadsOption(command))).action(batch);
+  addCorrectionOptions(addProtocolOptions(addPartialVolumeOptions(addThreadsOption(command)))).action(batch);
 }

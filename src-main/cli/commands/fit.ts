@@ -10,6 +10,7 @@ import {
   unusedInputs,
   type ProtocolFlags,
 } from '../protocol-options';
+import { addPartialVolumeOptions } from '../partial-volume-options';
 import { addScanOptions, locationOf, type ScanFlags } from '../scan-options';
 import { failOnErrors, printable, progressReporter, tell, tellOutcome } from '../terminal';
 
@@ -52,7 +53,7 @@ export function define(command: Command): void {
     .addOption(spaceOption())
     .addOption(normalsOption())
     .option('--overwrite', 'replace the earlier results');
-  addScanOptions(addProtocolOptions(addImageInputOptions(command))).action((path: string, flags: Flags) =>
-    withPool(flags.threads, (pool) => fit(pool, path, flags)),
+  addScanOptions(addProtocolOptions(addPartialVolumeOptions(addImageInputOptions(command)))).action(
+    (path: string, flags: Flags) => withPool(flags.threads, (pool) => fit(pool, path, flags)),
   );
 }

@@ -24,6 +24,8 @@ export interface NiftiLayout {
   type: DataType;
   /** The space of the grid, such as 4 for MNI 152, where the source names one. Otherwise the scanner's. */
   sformCode?: number;
+  /** Up to 79 ASCII characters, which viewers show. */
+  description?: string;
 }
 
 /** Told and not read from the name, because files are written under a temporary one. */
@@ -31,7 +33,7 @@ export interface Compression {
   gzip: boolean;
 }
 
-function headerBytes({ grid, frameCount, type, sformCode }: NiftiLayout): Buffer {
+function headerBytes({ grid, frameCount, type, sformCode, description = '' }: NiftiLayout): Buffer {
   if (Math.max(...grid.size) > 32767)
     throw new InputError('NIfTI-1 holds at most 32,767 voxels along an axis.');
   const header = Object.assign(new NIFTI1(), {
@@ -41,6 +43,7 @@ function headerBytes({ grid, frameCount, type, sformCode }: NiftiLayout): Buffer
     pixDims: [1, ...spacingMm(grid), 1, 1, 1, 1],
     datatypeCode: DATA_TYPES[type].code,
     numBitsPerVoxel: 8 * DATA_TYPES[type].array.BYTES_PER_ELEMENT,
+    description,
     vox_offset: 352,
     scl_slope: 1,
     xyzt_units: NIFTI1.UNITS_MM | NIFTI1.UNITS_SEC,

@@ -35,7 +35,10 @@ export interface CurveAnswer {
   frameIndices: number[];
   measured: number[];
   reference: number[] | null;
-  review: (CurveReview & { frameIndices: number[]; measures: Measure[]; tstarMin: number }) | null;
+  /** Where it `isCorrected` for partial volume, its curve is not the measured one. */
+  review:
+    | (CurveReview & { frameIndices: number[]; measures: Measure[]; tstarMin: number; isCorrected: boolean })
+    | null;
 }
 
 export interface RegionalTable {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Psf } from '../partial-volume';
 import { scanProtocolSchema, type Protocol, type ScanProtocol } from '../protocol';
 import { call, id, returns, userText, type Grant } from './call';
 import {
@@ -90,6 +91,8 @@ export const libraryCalls = {
   'results.keep': call({ analysisId: id }),
   'results.delete': call({ analysisId: id }),
 
+  /** Those of the site's presets. */
+  'scanners.list': call({}, returns<{ name: string; psfMm: Psf }[]>()),
   'protocols.list': call({}, returns<NamedProtocol[]>()),
   'protocols.save': call({ name: userText.min(1), protocol: scanProtocolSchema }),
   'protocols.delete': call({ name: userText }),

@@ -58,6 +58,7 @@ const choice = z.object({
     'delaySec',
     'parentModel',
     'bloodVolume',
+    'partialVolume',
     'fixedBloodVolume',
     'glucose',
     'lumpedConstant',

@@ -7,6 +7,7 @@ import { reader, readsAs } from './document';
 
 const auto = z.literal('auto');
 const positive = z.number().positive();
+const widthMm = z.number().min(0.5).max(20);
 const names = z.array(z.string().min(1));
 
 export const storedWeights = z.enum(['default', 'duration', 'uniform', 'counts']);
@@ -56,6 +57,11 @@ const storedSchema = z.strictObject({
   highBinding: names.default([]),
   motion: z.enum(['auto', 'on', 'off']).default('auto'),
   denoise: z.enum(['auto', 'on', 'off']).default('auto'),
+  pvc: z.enum(['none', 'gtm', 'rbv']).default('none'),
+  psfMm: z
+    .union([widthMm, z.tuple([widthMm, widthMm, widthMm])])
+    .nullable()
+    .default(null),
   mask: z.enum(['auto', 'none']).default('auto'),
   tstarMin: z.union([z.number().nonnegative(), auto]).default('auto'),
   endMin: positive.nullable().default(null),

@@ -49,6 +49,11 @@ export function requirementsOf(protocol: ScanProtocol, available: Record<InputKi
       throw new InputError(`${id} needs k2'.`, { code: 'k2ref-required', remedy: { id: 'allow-k2ref' } });
   }
   resolveSettings(methods, protocol.settings);
+  if (protocol.pvc !== 'none' && !protocol.psfMm)
+    throw new InputError("Partial-volume correction needs the images' resolution, which no file states.", {
+      code: 'no-psf',
+      remedy: { id: 'give-psf' },
+    });
   if (protocol.edits.glucose) refuseImpossibleGlucose(protocol.edits.glucose);
   return { protocol, input, methods, meanCurve: input === 'plasma' || protocol.weights === 'counts' };
 }

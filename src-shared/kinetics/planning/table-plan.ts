@@ -9,6 +9,7 @@ import {
   regionalFindings,
   scanLengthFindings,
 } from '../../trust/findings';
+import { tableCorrectionFindings } from '../../trust/partial-volume-findings';
 import { refuseBlankFrames } from '../../acquisition/frame-checks';
 import { draftPlan } from './draft';
 import { makePlan, tissuesWanted } from './plan';
@@ -29,8 +30,10 @@ import { timingAsTaken } from '../../acquisition/timing-as-taken';
 export function planForTable(
   table: CurveTable,
   inputs: { blood: readonly BloodRecording[]; referenceTable?: CurveTable },
-  protocol: ScanProtocol,
+  asked: ScanProtocol,
 ): Plan {
+  // The protocol may be that of the corrected fit which wrote the table.
+  const protocol = { ...asked, pvc: 'none', psfMm: null } as const;
   if (protocol.suvrCalibration)
     throw new InputError(
       "A calibration needs its composite region's voxels, so it applies to images and not to tables.",
@@ -73,6 +76,7 @@ export function planForTable(
     classes: columnClasses(targets, timing.frames),
   });
   plan.problems.push(
+    ...tableCorrectionFindings(asked),
     ...(fromTable?.problems ?? []),
     ...leftOutFindings(plan, timingAsTaken(acquisition, protocol.edits.corrections) ?? timing),
     ...referenceFindings(plan, null),

@@ -1,3 +1,4 @@
+import { describePsf } from '../../contract/partial-volume';
 import type { CurveFit, FitSetup, Plan } from '../../contract/results';
 import type { Cell } from '../../text/tables';
 import { standardErrorOf } from '../methods/measures';
@@ -32,7 +33,7 @@ const MAP_COLUMNS: Record<string, keyof RegionStatistics> = {
   map_asymmetry_percent: 'asymmetryPercent',
 };
 
-/** A row per fit of a regional curve, with the statistics of the main map in that region where given, and last the standard errors. */
+/** A row per fit of a regional curve, with the statistics of the main map in that region where given, the standard errors, and any correction. */
 export function fitTable(
   plan: Plan,
   fits: readonly CurveFit[],
@@ -47,6 +48,8 @@ export function fitTable(
   const { input, delaySec, sharedK2refPerMin } = plan.setup;
   const ofBlood = input === 'plasma' && delaySec !== undefined ? ['delay_s'] : [];
   const columns = [...new Set([...measureIds, 'k2ref', 'tstar_min', ...ofBlood])];
+  const { pvc } = plan.protocol;
+  const ofCorrection = pvc === 'none' ? {} : { pvc, psf: describePsf(plan.protocol.psfMm!) };
   const mapColumns = statistics ? Object.keys(MAP_COLUMNS) : [];
   const rows = fits.map(({ name, methodId, estimates, status }, at): Cell[] => {
     const { k2ref, tstarMin } = valuesUsed(plan, methodId);
@@ -64,10 +67,14 @@ export function fitTable(
       STATUS_NAMES[status],
       ...inMap,
       ...errorColumns.map((column) => estimates[column] ?? null),
+      ...Object.values(ofCorrection),
     ];
   });
   return withCalibratedRow(
-    [['name', 'method', ...columns, 'status', ...mapColumns, ...errorColumns], ...rows],
+    [
+      ['name', 'method', ...columns, 'status', ...mapColumns, ...errorColumns, ...Object.keys(ofCorrection)],
+      ...rows,
+    ],
     plan,
   );
 }

@@ -1,3 +1,4 @@
+import { describePsf } from '#shared/contract/partial-volume';
 import type { RegistrationRecord } from '#shared/contract/registration';
 import type { FitSetup, Plan } from '#shared/contract/results';
 import { counted, listed, percent, rounded } from '#shared/text/format';
@@ -80,6 +81,15 @@ function alignmentSentences({ motion, registrations = [] }: Plan): string[] {
   return [...realigned, ...registrations.flatMap(({ kind }) => REGISTRATION_SENTENCES[kind])];
 }
 
+function partialVolumeSentences({ protocol: { pvc, psfMm } }: Plan): string[] {
+  if (pvc === 'none') return [];
+  const ofVoxels =
+    pvc === 'rbv' ? ', and their voxels by the region-based voxelwise method (Thomas 2011)' : '';
+  return [
+    `The regions' curves were corrected for partial volume by the geometric transfer matrix (Rousset 1998)${ofVoxels}, with a Gaussian point-spread function of ${describePsf(psfMm!)} full width at half maximum.`,
+  ];
+}
+
 function metabolismSentences({ metabolism }: FitSetup): string[] {
   if (!metabolism) return [];
   return [
@@ -132,6 +142,7 @@ export function methodsParagraph(plan: Plan): string {
   return [
     scan,
     ...alignmentSentences(plan),
+    ...partialVolumeSentences(plan),
     ...(needsNoInput(protocol) ? [] : [inputSentence(plan)]),
     ...protocol.methods.map((id) => methodSentence(plan, id)),
     ...calibrationSentences(plan),

@@ -1,3 +1,4 @@
+import { describeCorrection } from '#shared/contract/partial-volume';
 import { storedProtocol } from '#shared/contract/stored/protocol';
 import type { CurveFit, Measure, MethodMaps, Plan } from '#shared/contract/results';
 import type { Region, SeriesHeader } from '#shared/contract/scan';
@@ -52,6 +53,7 @@ function facts({ header, plan }: Analysis): Markup {
     plan.setup.staticScan?.isTimed === false
       ? 'at an unknown time after injection'
       : `${rounded(startMin[0])} to ${rounded(endMin.at(-1)!)} min`;
+  const correction = describeCorrection(plan.protocol);
   const entries = {
     Patient: patient?.name.replace('^', ', ').replaceAll('^', ' '),
     Scan: dicom?.seriesDescription || header.name,
@@ -60,6 +62,7 @@ function facts({ header, plan }: Analysis): Markup {
     'Born, sex': [dicomDate(patient?.birthDate), patient?.sex].filter(Boolean).join(', '),
     Tracer: [tracer, nuclide].filter(Boolean).join(', '),
     Frames: `${startMin.length} of ${header.frameCount}, ${span}`,
+    'Partial volume': correction ? `corrected (${correction})` : 'not corrected',
     Voxels: `${grid.size.join(' × ')} of ${spacingMm(grid)
       .map((mm) => rounded(mm))
       .join(' × ')} mm`,
@@ -116,7 +119,8 @@ function methodSection(
 ): Markup {
   const [measure] = measuresOf(plan.setup, methodId);
   const agreement = digest && agreementOf(plan, methodId, digest.statistics());
-  return html`<h2>${measure.id}: ${methodById(methodId).title} (${methodId})</h2>
+  const corrected = plan.protocol.pvc !== 'none' && ', corrected for partial volume';
+  return html`<h2>${measure.id}: ${methodById(methodId).title} (${methodId})${corrected}</h2>
     ${digest && mapMontage(digest, transaxialGrid(header.grid), measure)}
     <div class="charts">
       ${!isStatic(plan) && fitChart(plan, fits)}${agreement && agreementChart(agreement)}

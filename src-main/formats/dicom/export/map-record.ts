@@ -25,6 +25,7 @@ export const mapRecordSchema = z.looseObject({
   Choices: z.array(
     z.looseObject({ title: z.string(), value: z.union([z.number(), z.string()]), unit: z.string() }),
   ),
+  PartialVolumeCorrection: z.string().optional(),
   SoftwareVersion: z.string(),
   SourceSeriesInstanceUID: z.string().optional(),
   SourceChecksums: z.array(checksumSchema).optional(),
@@ -75,7 +76,8 @@ export function unitsCode({ Units }: MapRecord) {
 }
 
 export const quantityOf = ({ Measure, Units }: MapRecord) => (Units ? `${Measure} (${Units})` : Measure);
-export const titleOf = (record: MapRecord) => `${quantityOf(record)} ${record.Model.toUpperCase()}`;
+export const titleOf = (record: MapRecord) =>
+  `${quantityOf(record)} ${record.Model.toUpperCase()}${record.PartialVolumeCorrection ? ' PVC' : ''}`;
 
 /** The method and its main settings in words, for DerivationDescription. */
 export function derivationOf(record: MapRecord, remark = ''): string {

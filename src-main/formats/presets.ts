@@ -3,6 +3,7 @@ import { homedir, userInfo } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { destinationSchema, receiverSchema } from '#shared/contract/pacs';
+import { psfSchema } from '#shared/contract/partial-volume';
 import { InputError } from '#shared/contract/problem';
 import { withoutEdits } from '#shared/contract/protocol';
 import { storedProtocolSchema } from '#shared/contract/stored/protocol';
@@ -17,6 +18,8 @@ const presetsSchema = z.strictObject({
   /** `~` is the user's home folder, and `{user}` their login name. */
   libraryFolder: folder.optional(),
   protocols: z.record(z.string(), storedProtocolSchema.transform(withoutEdits)).default({}),
+  /** By name, each with the resolution of its images. */
+  scanners: z.record(z.string(), z.strictObject({ psfMm: psfSchema })).default({}),
   destinations: z.array(destinationSchema).default([]),
   /** Switches the receiver for scanners on, or with `false` keeps it off. Without this, each user decides. */
   receiver: receiverSchema.or(z.literal(false)).optional(),

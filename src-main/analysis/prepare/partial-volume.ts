@@ -1,0 +1,155 @@
+import type { JobOptions } from '#shared/contract/job';
+import { describeCorrection, widthsOf, type Psf } from '#shared/contract/partial-volume';
+import { InputError } from '#shared/contract/problem';
+import type { Plan } from '#shared/contract/results';
+import { planeLength, voxelCount } from '#shared/imaging/grid';
+import {
+  countVoxels,
+  gather,
+  paintSet,
+  setFromMask,
+  setsFromLabels,
+  unionOfSets,
+  type VoxelSet,
+} from '#shared/imaging/voxel-set';
+import { Curves } from '#shared/kinetics/kernels/curves';
+import { givenChoice } from '#shared/kinetics/planning/choices';
+import { scoped } from '#shared/numerics/simd/workspace';
+import { plusScaled, sum } from '#shared/numerics/vectors';
+import { compartmentsOf } from '#shared/restoration/partial-volume/compartments';
+import { trueActivities } from '#shared/restoration/partial-volume/gtm';
+import { correctVoxels, type Correction } from '#shared/restoration/partial-volume/rbv';
+import { partialVolumeFindings } from '#shared/trust/partial-volume-findings';
+import type { Survey } from './survey';
+import { keyOf, readMeanImage, type MeanCurve } from './voxel-reader';
+
+const STAGE = 'Correcting partial volume';
+
+/** A scan's regions after the correction for partial volume. */
+export class CorrectedScan {
+  constructor(
+    readonly correction: Correction,
+    private readonly isSeen: Uint8Array,
+  ) {}
+
+  /** The true mean curves of regions, or unions of them, that the correction was made with. */
+  async curves(sets: readonly VoxelSet[]): Promise<MeanCurve[]> {
+    const { compartments, activities } = this.correction;
+    return sets.map((set) => {
+      const isSeen = gather(set, this.isSeen);
+      const counts = activities.map(() => 0);
+      gather(set, compartments.values).forEach((compartment, at) => (counts[compartment] += isSeen[at]));
+      const total = sum(counts);
+      const values = counts.reduce(
+        (mean, count, at) => (count ? plusScaled(mean, count / total, activities[at]) : mean),
+        activities[0].map(() => (total ? 0 : NaN)),
+      );
+      return { voxelCount: total, values };
+    });
+  }
+
+  /** What RBV makes of one voxel's measured curve. */
+  voxelCurve(voxel: number, measured: number[]): number[] {
+    const length = planeLength(this.correction.grid);
+    return scoped(() => {
+      const curves = Curves.of([measured], measured.length);
+      correctVoxels(this.correction, Math.floor(voxel / length), Uint32Array.of(voxel % length, 1), curves);
+      return curves.curve(0);
+    });
+  }
+}
+
+/** 1 where a voxel holds activity in every fitted frame. */
+async function seenVoxels(survey: Survey, job: JobOptions): Promise<Uint8Array> {
+  const { pool, stack, timing } = survey;
+  const { values } = await readMeanImage(pool, stack, timing.frames.durationMin, { ...job, stage: STAGE });
+  const isSeen = new Uint8Array(new SharedArrayBuffer(voxelCount(stack.grid)));
+  for (let v = 0; v < values.length; v++) isSeen[v] = Number(Number.isFinite(values[v]));
+  paintSet((await survey.overview([], job)).strays, isSeen, 0);
+  return isSeen;
+}
+
+async function correct(survey: Survey, regions: readonly VoxelSet[], psf: Psf, job: JobOptions) {
+  const { grid } = survey.stack;
+  const psfMm = widthsOf(psf);
+  const isSeen = await seenVoxels(survey, job);
+  const compartments = compartmentsOf(regions, grid, psfMm, isSeen);
+  const model = { grid, psfMm, compartments };
+  const slices = await survey.pool.collect('transfers', { model, isSeen }, survey.slices, {
+    ...job,
+    stage: STAGE,
+  });
+
+  // Labels count from 1, and compartments from 0.
+  const labels = compartments.values.map((compartment, v) => isSeen[v] * (compartment + 1));
+  const byLabel = setsFromLabels({ grid, values: labels }, grid);
+  const sets = Array.from(
+    { length: compartments.count },
+    (_, at) => byLabel.get(at + 1) ?? new Uint32Array(),
+  );
+  const activities = trueActivities(slices, await survey.curves(sets, job));
+  return new CorrectedScan({ ...model, activities }, isSeen);
+}
+
+/** The last correction of each survey, so that a refit with other settings does not repeat it. */
+const latest = new WeakMap<Survey, { key: string; corrected: CorrectedScan }>();
+
+/** Solves for the true activity of the regions, and of their surroundings, in each fitted frame. */
+export async function correctedScan(
+  survey: Survey,
+  regions: readonly VoxelSet[],
+  psf: Psf,
+  job: JobOptions,
+): Promise<CorrectedScan> {
+  if (!regions.length)
+    throw new InputError('Partial-volume correction needs regions.', {
+      code: 'no-regions',
+      remedy: { id: 'give-regions' },
+    });
+  const key = JSON.stringify([psf, regions.map(keyOf)]);
+  if (latest.get(survey)?.key !== key)
+    latest.set(survey, { key, corrected: await correct(survey, regions, psf, job) });
+  return latest.get(survey)!.corrected;
+}
+
+/**
+ * Enters the correction in a plan that was made from its curves. Only what it corrects is then given: with GTM no
+ * map, and with RBV only the voxels of the regions, since elsewhere the anatomy is not known.
+ */
+export function withCorrection(
+  { plan, mask }: { plan: Plan; mask: VoxelSet },
+  { correction }: CorrectedScan,
+  regions: readonly VoxelSet[],
+  head: VoxelSet,
+) {
+  const { grid } = correction;
+  const { protocol } = plan;
+  const labelled = unionOfSets(regions, grid);
+  const isFitted = new Uint8Array(voxelCount(grid));
+  paintSet(labelled, isFitted, 1);
+  const inMask = new Uint8Array(voxelCount(grid));
+  paintSet(mask, inMask, 1);
+  const fitted = setFromMask(
+    isFitted.map((flag, v) => flag & inMask[v]),
+    grid.size[0],
+  );
+  if (!fitted.length) throw new InputError('No region lies in the mask, so there is nothing to correct.');
+
+  const choice = {
+    ...givenChoice('partialVolume', 'Partial-volume correction', describeCorrection(protocol)!, ''),
+    evidence: `On ${correction.compartments.count} compartments: the regions, cut where they overlap, and their surroundings.`,
+  };
+  const choices = plan.choices.map((made) =>
+    made.key === 'mask'
+      ? {
+          ...made,
+          value: countVoxels(fitted),
+          evidence: `${made.evidence} Only the regions are corrected, and so fitted.`,
+        }
+      : made,
+  );
+  const shareLabelled = countVoxels(labelled) / countVoxels(unionOfSets([head, labelled], grid));
+  const problems = [...plan.problems, ...partialVolumeFindings(plan, shareLabelled)];
+  const setup = protocol.pvc === 'gtm' ? { ...plan.setup, methodsWithoutMaps: protocol.methods } : plan.setup;
+  return { plan: { ...plan, setup, choices: [choice, ...choices], problems }, mask: fitted, correction };
+}
