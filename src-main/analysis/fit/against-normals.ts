@@ -26,10 +26,11 @@ export interface Normals {
 /** A z-score needs the whole map, where all other maps go by slice. */
 async function mainMap(
   analyser: Analyser,
-  { plan, mask }: Prepared,
+  prepared: Prepared,
   methodId: string,
   job: JobOptions,
 ): Promise<Volume> {
+  const { plan } = prepared;
   const alone = {
     ...plan,
     protocol: { ...plan.protocol, methods: [methodId] },
@@ -38,7 +39,7 @@ async function mainMap(
   const { grid } = analyser.scan;
   const values = new Float32Array(voxelCount(grid));
   let slice = 0;
-  for await (const [planes] of analyser.fitSlices({ plan: alone, mask }, job)) {
+  for await (const [planes] of analyser.fitSlices({ ...prepared, plan: alone }, job)) {
     values.set(planes.values[0], slice * planeLength(grid));
     slice++;
   }
