@@ -1,0 +1,160 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, describe, expect, test, vi } from 'vitest';
+import { SlicePool } from '#main/analysis/threads/pool';
+import { derivationOf, readMapRecord, titleOf } from '#main/formats/dicom/export/map-record';
+import { sidecarOf } from '#main/formats/nifti/sidecar';
+import { parseProtocol } from '#shared/contract/stored/protocol';
+import { voxelCount } from '#shared/imaging/grid';
+import { gather, unionOfSets } from '#shared/imaging/voxel-set';
+import { fitRegions } from '#shared/kinetics/regional/standard-errors';
+import * as study from '#test/support/blurred-study';
+import { scratchFolders } from '#test/support/files';
+import { parseTsv, readTsv, saveStudy } from '#test/support/fitting';
+import { expectRefusal, fit, voxkin } from '#test/support/in-process';
+import { analysers } from '#test/support/phantom-study';
+import { worstError } from '#test/support/tracer-scan';
+
+const { grid, scan, REGIONS, TRUE_DVR, PSF_MM } = study;
+const open = analysers(3);
+const scratch = scratchFolders();
+const single = new SlicePool(1);
+afterAll(() => single.close());
+
+const [white, reference, , nucleus] = REGIONS;
+const protocolWith = (settings) =>
+  parseProtocol({ methods: ['srtm'], reference: ['reference'], motion: 'off', psfMm: PSF_MM, ...settings });
+
+async function analyse(settings, { regions = REGIONS, values = study.VALUES, pool = undefined } = {}) {
+  const analyser = await open({ grid, acquisition: scan.acquisition }, study.planesOf(values), pool);
+  const prepared = await analyser.prepare({ regions }, protocolWith(settings));
+  const fits = fitRegions(prepared.plan, 'srtm');
+  const [maps] = await analyser.fit(prepared);
+  return {
+    plan: prepared.plan,
+    dvr: Object.fromEntries(fits.map(({ name, estimates }) => [name, estimates.DVR])),
+    map: maps?.maps[0].volume.values,
+  };
+}
+
+const errorIn = (dvr, ...names) =>
+  worstError(
+    names.map((name) => dvr[name]),
+    names.map((name) => TRUE_DVR[name]),
+  );
+
+describe('on a blurred scan', () => {
+  test('RBV gives regions and voxels their true values, on any number of threads, and no value elsewhere', async () => {
+    expect(errorIn((await analyse({})).dvr, 'nucleus')).toBeGreaterThan(0.25);
+    const { dvr, map, plan } = await analyse({ pvc: 'rbv' });
+    expect(errorIn(dvr, 'nucleus', 'white')).toBeLessThan(0.01);
+    expect(worstError(plan.setup.reference.slice(-10), scan.curves[0].slice(-10))).toBeLessThan(0.01);
+    const inNucleus = [...gather(nucleus.voxels, map)];
+    expect(
+      worstError(
+        inNucleus,
+        inNucleus.map(() => TRUE_DVR.nucleus),
+      ),
+    ).toBeLessThan(0.01);
+    expect(map.filter((value, voxel) => !study.LABELS[voxel] && !Number.isNaN(value))).toHaveLength(0);
+    expect((await analyse({ pvc: 'rbv' }, { pool: single })).map).toEqual(map);
+  });
+
+  test('each width belongs to its own axis', async () => {
+    const { dvr } = await analyse({ pvc: 'gtm', psfMm: PSF_MM.toReversed() });
+    expect(errorIn(dvr, 'nucleus')).toBeGreaterThan(0.02);
+  });
+
+  test('unions, parts and slivers of regions change nothing, and get their own true values', async () => {
+    const regions = [
+      { ...white, name: 'both', voxels: unionOfSets([white.voxels, reference.voxels], grid) },
+      ...REGIONS,
+      study.regionOf('part', study.box([17, 7, 4], [21, 10, 8])),
+      // One column of it lies in the nucleus.
+      study.regionOf('overlap', study.box([20, 12, 4], [26, 16, 8])),
+    ];
+    const { dvr, map } = await analyse({ pvc: 'gtm' }, { regions });
+    expect(errorIn(dvr, 'nucleus', 'white')).toBeLessThan(0.02);
+    expect(dvr.part / TRUE_DVR.nucleus).toBeCloseTo(1, 1);
+    expect(dvr.both).toBeGreaterThan(1);
+    expect(dvr.both).toBeLessThan(TRUE_DVR.white);
+    expect(map).toBeUndefined();
+  });
+
+  test('labels of a few structures are corrected against their own surroundings, with a warning', async () => {
+    const { dvr, plan } = await analyse({ pvc: 'gtm' }, { regions: [reference, nucleus] });
+    expect(errorIn(dvr, 'nucleus')).toBeLessThan(0.06);
+    expect(plan.problems.map(({ code }) => code)).toContain('pvc-few-labels');
+  });
+
+  test('voxels that a frame did not see, and a stray value, harm nothing else', async () => {
+    const values = study.VALUES.slice();
+    const start = 20 * voxelCount(grid);
+    values.fill(NaN, start, start + 2 * grid.size[0] * grid.size[1]);
+    values[start + voxelCount(grid) - 1] = 1e30;
+    expect(errorIn((await analyse({ pvc: 'gtm' }, { values })).dvr, 'nucleus', 'white')).toBeLessThan(0.01);
+  });
+});
+
+describe('on the command line', () => {
+  function saved() {
+    const labels = { grid, values: study.LABELS };
+    const files = saveStudy(scratch(), {
+      grid,
+      values: study.VALUES,
+      labels,
+      sidecar: sidecarOf(scan.acquisition),
+    });
+    return [...files, '--reference', '2', '--labels-on', 'scan', '--motion', 'off', '--method', 'mrtm'];
+  }
+
+  test('a site’s scanner gives the widths, and every output says that it was corrected', async () => {
+    const presets = join(scratch(), 'presets.json');
+    writeFileSync(presets, JSON.stringify({ scanners: { 'Old HR+': { psfMm: PSF_MM } } }));
+    vi.stubEnv('VOXKIN_PRESETS', presets);
+    const args = saved();
+    await expectRefusal(['fit', ...args, '--pvc', 'rbv', '--psf', 'HRRT'], /scanners: Old HR\+/);
+    const { file } = await fit(...args, '--pvc', 'rbv', '--psf', 'old hr+');
+    vi.unstubAllEnvs();
+
+    const row = readTsv(file('kinpar.tsv'))[3];
+    expect(row).toMatchObject({ pvc: 'rbv', psf: '5 × 6 × 7.5 mm' });
+    expect(
+      worstError([row.DVR, row.map_median].map(Number), [TRUE_DVR.nucleus, TRUE_DVR.nucleus]),
+    ).toBeLessThan(0.015);
+    for (const part of ['DVR_mimap.json', 'tacs.json'])
+      expect(JSON.parse(readFileSync(file(part), 'utf8'))).toMatchObject({
+        PartialVolumeCorrection: 'RBV',
+        PointSpreadFWHM: PSF_MM,
+      });
+    expect(readFileSync(file('report.html'), 'utf8')).toMatch(
+      /corrected \(RBV, 5 × 6 × 7.5 mm\)[^]*Thomas 2011/,
+    );
+    const record = await readMapRecord(file('DVR_mimap.nii'));
+    expect(titleOf(record)).toBe('DVR MRTM PVC');
+    expect(derivationOf(record)).toContain('Partial-volume correction: RBV');
+
+    const refit = await voxkin(
+      'fit-tacs',
+      file('tacs.tsv'),
+      '--protocol',
+      file('DVR_mimap.json'),
+      '--reference',
+      'reference',
+    );
+    expect(refit.stderr).toContain('fitted as they are');
+    expect(Number(parseTsv(refit.stdout).at(-1).DVR)).toBeCloseTo(Number(row.DVR), 4);
+
+    // A map with RBV must not stay beside a table of another correction.
+    const byGtm = await fit(...args, '--pvc', 'gtm', '--psf', '6', '--overwrite');
+    expect(byGtm.stderr).toMatch(/Removed the earlier .*DVR_mimap.nii/);
+    expect(byGtm.file('_mimap.nii')).toBeUndefined();
+  });
+
+  test.each([
+    [['--pvc', 'gtm'], /resolution.*--psf/],
+    [['--psf', '5'], /Add --pvc/],
+    [['--pvc', 'rbv', '--psf', '5,5'], /one width.*or three/],
+    [['--pvc', 'rbv', '--psf', '0'], /from 0.5 to 20 mm/],
+  ])('%j is refused', (options, message) => expectRefusal(['fit', ...saved(), ...options], message));
+});
