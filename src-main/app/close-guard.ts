@@ -10,6 +10,8 @@ const JOBS: Partial<Record<CallName, string>> = {
   'library.backUp': 'A backup',
   'outputs.saveMaps': 'An export',
   'outputs.saveReport': 'An export',
+  'comparison.save': 'An export',
+  'group.save': 'An export',
   'dicom.save': 'An export',
   'dicom.send': 'An export',
 };

@@ -7,6 +7,7 @@ import { CALLS, type CallName } from '#shared/contract/ipc/table';
 import { InputError } from '#shared/contract/problem';
 import type { Context, Handlers, Request } from './context';
 import { analysisHandlers } from './handlers/analysis';
+import { comparisonHandlers } from './handlers/comparison';
 import { importHandlers } from './handlers/import';
 import { libraryHandlers } from './handlers/library';
 import { outputHandlers } from './handlers/outputs';
@@ -25,6 +26,7 @@ const allHandlers = (context: Context): Handlers<typeof CALLS> => ({
   ...registrationHandlers(context),
   ...siteReferenceHandlers(context),
   ...outputHandlers(context),
+  ...comparisonHandlers(context),
   ...pacsHandlers(context),
 });
 

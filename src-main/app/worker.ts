@@ -3,6 +3,7 @@ import { findSeries, inspectSeries, storeSeries, writeDemo } from '#main/operati
 import type { Delivery } from '#shared/contract/ipc/call';
 import { packError, type PackedError } from '#main/formats/files/packed-error';
 import { analysisTasks } from './tasks/analysis';
+import { comparisonTasks } from './tasks/comparison';
 import { frameTasks } from './tasks/frames';
 import { dicomTasks } from './tasks/dicom';
 import type { TaskJob } from './tasks/job';
@@ -25,6 +26,7 @@ const TASKS = {
   ...registrationTasks,
   ...normalsTasks,
   ...outputTasks,
+  ...comparisonTasks,
   ...dicomTasks,
   ...networkTasks,
 };

@@ -20,6 +20,11 @@ export function wholeNumber(text: string, most: number): number {
   throw new InvalidArgumentError(`It must be a whole number from 1 to ${most}.`);
 }
 
+export function fileNameStart(text: string): string {
+  if (/^[\p{L}\p{N}][\p{L}\p{N}_.+-]*$/u.test(text)) return text;
+  throw new InvalidArgumentError('It must be letters, digits, - and _, as in sub-01_ses-2.');
+}
+
 export const repeated = (text: string, earlier: string[] = []) => [...earlier, text];
 
 export const commaList = (text: string, earlier: string[] = []) => [

@@ -12,6 +12,8 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   'fit-tacs': () => import('./commands/fit-tacs'),
   advise: () => import('./commands/advise'),
   batch: () => import('./commands/batch'),
+  compare: () => import('./commands/compare'),
+  group: () => import('./commands/group'),
   inspect: () => import('./commands/inspect'),
   convert: () => import('./commands/convert'),
   export: () => import('./commands/export'),

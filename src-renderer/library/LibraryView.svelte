@@ -6,6 +6,8 @@
   import X from '@lucide/svelte/icons/x';
   import type { SeriesSummary } from '#shared/contract/ipc/records';
   import logo from '../../resources/icon.svg';
+  import CompareDialog from '../comparison/CompareDialog.svelte';
+  import GroupDialog from '../comparison/GroupDialog.svelte';
   import { importFiles, importFolder } from '../import/commands';
   import BuildNormalsDialog from '../normals/BuildNormalsDialog.svelte';
   import { PACS_COMMANDS } from '../pacs/commands.svelte';
@@ -20,6 +22,11 @@
   import Welcome from './Welcome.svelte';
 
   let { all }: { all: SeriesSummary[] } = $props();
+
+  const COMPARISONS = [
+    { label: 'Compare…', dialog: CompareDialog },
+    { label: 'Group…', dialog: GroupDialog },
+  ];
 
   let list = $state<HTMLElement>();
   let search = $state('');
@@ -56,6 +63,7 @@
   const patients = $derived(Map.groupBy(found, ({ patientKey }) => patientKey));
   const ticked = $derived(found.filter(({ id }) => tickedIds.includes(id)));
   const fittable = $derived(ticked.filter(({ kind }) => kind === 'dynamic'));
+  const areFitted = $derived(fittable.length > 1 && fittable.every(({ resultCount }) => resultCount > 0));
 
   // A tick that the search hides is dropped, so that it does not come back unnoticed.
   $effect(() => {
@@ -100,6 +108,15 @@
         {ticked.length} selected<X />
       </button>
       <button disabled={!fittable.length} onclick={applyProtocol}> Apply a protocol… </button>
+      {#each COMPARISONS as { label, dialog } (label)}
+        <button
+          disabled={!areFitted}
+          title={areFitted ? undefined : 'Tick two or more scans, each of which has been fitted'}
+          onclick={() => dialogs.open(dialog, { series: fittable })}
+        >
+          {label}
+        </button>
+      {/each}
       <button
         disabled={!fittable.length}
         onclick={() => dialogs.open(BuildNormalsDialog, { series: fittable })}

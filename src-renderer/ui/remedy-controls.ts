@@ -92,6 +92,10 @@ export const CONTROL_WORDS: RemedyWords = {
   'name-label-dataset': 'Import regions that are registered to the scan.',
   'choose-label-image': 'Import the one that you want as regions.',
   'repeat-scan-settings': 'Choose another output folder.',
+
+  'allow-different': 'If you mean it, choose “Compare anyway”.',
+  'fit-with-regions': 'Choose “Regions from the atlas” in each scan, and fit it again.',
+  'choose-sessions': 'To leave some out, tick fewer in the library.',
 };
 
 /** A fault's cause, and then its remedy as the window offers it. */

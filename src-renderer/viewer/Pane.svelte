@@ -156,7 +156,7 @@
   oncontextmenu={(event) => event.preventDefault()}
 >
   <div class="viewport" {@attach connect}></div>
-  {#if framing}<PaneMarks {plane} {framing} {caption} />{/if}
+  {#if framing}<PaneMarks {viewer} {plane} {framing} {caption} />{/if}
   {#if !caption}
     <span class="corner">
       <IconButton

@@ -1,12 +1,16 @@
 <script lang="ts">
   import { PLANES, toPane, type Framing, type Plane } from '#shared/display/planes';
-  import { useDocument, useScene } from '../workspace/context';
+  import type { Viewer } from '../scene/viewer.svelte';
 
-  let { plane, framing, caption }: { plane: Plane; framing: Framing; caption?: string } = $props();
+  interface Props {
+    viewer: Pick<Viewer, 'space' | 'cursor' | 'plane' | 'maximised' | 'showsCrosshairs'>;
+    plane: Plane;
+    framing: Framing;
+    caption?: string;
+  }
+  let { viewer, plane, framing, caption }: Props = $props();
 
-  const { grid } = useDocument();
-  const { viewer } = useScene();
-
+  const { grid } = $derived(viewer.space);
   const { title, across, down, through } = $derived(PLANES[plane]);
   const current = $derived(!caption && !viewer.maximised && viewer.plane === plane);
   const crosshair = $derived(viewer.showsCrosshairs ? toPane(framing, plane, viewer.cursor) : null);

@@ -6,11 +6,12 @@
   import { notify, notifySaved } from '../ui/notices.svelte';
   import { useDocument, useDrawing, useScan, useScene } from '../workspace/context';
   import ColourBar from './ColourBar.svelte';
+  import { moveByKey } from './cursor-keys';
   import Pane from './Pane.svelte';
   import { pictureOf } from './picture';
   import { Stage } from './cornerstone/stage';
   import { chooseTool } from './cornerstone/tools';
-  import { PLANE_IDS, PLANES } from '#shared/display/planes';
+  import { PLANE_IDS } from '#shared/display/planes';
 
   const doc = useDocument();
   const { series, view, regions } = doc;
@@ -59,23 +60,6 @@
     const png = await pictureOf(area, caption.filter(Boolean).join('  ·  '));
     notifySaved(await call('files.savePicture', { name: `${series.header.name}_view`, png, analysisIds }));
   }
-
-  function moveCursor(event: KeyboardEvent) {
-    const { across, down, through } = PLANES[viewer.plane];
-    // Down the screen is towards the back in the axial plane, and towards the feet in the others.
-    const downwards = down === 2 ? -1 : 1;
-    const moves: Record<string, Parameters<typeof viewer.step>> = {
-      ArrowLeft: [across, -1],
-      ArrowRight: [across, 1],
-      ArrowUp: [down, -downwards],
-      ArrowDown: [down, downwards],
-      PageUp: [through, 1],
-      PageDown: [through, -1],
-    };
-    if (!moves[event.key]) return;
-    event.preventDefault();
-    viewer.step(...moves[event.key]);
-  }
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions -->
@@ -85,7 +69,7 @@
   aria-label="Planes"
   aria-busy={busy}
   tabindex="0"
-  onkeydown={moveCursor}
+  onkeydown={(event) => moveByKey(event, viewer)}
   bind:this={area}
 >
   <div class={['panes', compared ? `of-${overlay.shown.length}` : { three: planes.length > 1 }]}>

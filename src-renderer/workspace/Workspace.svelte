@@ -10,6 +10,7 @@
   import MethodSection from '../analysis/MethodSection.svelte';
   import ResultList from '../analysis/ResultList.svelte';
   import SettingsSection from '../analysis/SettingsSection.svelte';
+  import CompareDialog from '../comparison/CompareDialog.svelte';
   import { showImport } from '../import/commands';
   import PatientLine from '../library/PatientLine.svelte';
   import { isDialogOpen, onMenu, type Commands } from '../menu-commands';
@@ -17,6 +18,7 @@
   import NormalsSection from '../normals/NormalsSection.svelte';
   import RegionList from '../regions/RegionList.svelte';
   import Dock from '../review/Dock.svelte';
+  import { dialogs } from '../ui/dialogs.svelte';
   import { dropZone } from '../ui/drop';
   import { formatScanDate } from '../ui/format';
   import Tabs from '../ui/Tabs.svelte';
@@ -111,6 +113,12 @@
     </button>
   {/if}
   <QueueButton />
+  <button
+    disabled={!scan.results.selected || doc.results.job.running}
+    onclick={() => dialogs.open(CompareDialog, { series: [series], analysisId: scan.results.selected?.id })}
+  >
+    Compare with…
+  </button>
   <ExportMenu savePicture={() => planes.savePicture()} />
 </header>
 

@@ -3,7 +3,7 @@ import type { JobOptions } from '../contract/job';
 import type { ScanProtocol } from '../contract/protocol';
 import type { RegistrationRecord } from '../contract/registration';
 import type { Choice, Measure } from '../contract/results';
-import type { Region } from '../contract/scan';
+import type { Region, SeriesHeader } from '../contract/scan';
 import type { Grid, Volume } from '../imaging/grid';
 import type { ScanImages } from '../registration/inputs';
 
@@ -12,6 +12,11 @@ export interface RegionRow {
   name: string;
   /** By the table's headings, such as `BPND`, `map_mean` and `volume_mL`. NaN where there is none. */
   values: Record<string, number>;
+}
+
+/** A map on the scan's transaxial grid, with how the scan's own file lays out its voxels. */
+export interface ResultMap extends Volume {
+  file: Pick<SeriesHeader, 'grid' | 'sformCode'>;
 }
 
 export interface RegionsOnGrid {
@@ -51,8 +56,7 @@ export interface FittedResult {
   inputCurve: SampledCurve | null;
   rows: RegionRow[];
 
-  /** On the scan's transaxial grid. */
-  readMap(measureId: string): Promise<Volume | null>;
+  readMap(measureId: string): Promise<ResultMap | null>;
   /** On `TEMPLATE_GRID`. Null where the atlas was not placed. */
   readTemplateMap(measureId: string, job?: JobOptions): Promise<Volume | null>;
   readRegions(): Promise<RegionsOnGrid | null>;

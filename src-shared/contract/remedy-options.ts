@@ -94,6 +94,10 @@ export const OPTION_WORDS: RemedyWords = {
     'Those under anat are in the space of the MR; they follow a T1 image of the subject, and without one, name their dataset with --labels if they are registered to the scan. Or use --atlas for every scan.',
   'choose-label-image': 'Choose with --labels or --labels-match.',
   'repeat-scan-settings': 'Give it again with --scan-settings, or refit without it with --overwrite.',
+
+  'allow-different': ({ kinds }) => `If you mean it, add --allow-different ${kinds.join(',')}.`,
+  'fit-with-regions': 'Fit them with --atlas, or with the same --labels.',
+  'choose-sessions': 'To take only some, or in another order, use --sessions or --match.',
 };
 
 export const inCommandLineWords = (fault: Fault) => worded(fault, OPTION_WORDS);

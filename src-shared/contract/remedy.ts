@@ -68,7 +68,14 @@ const IDS_WITHOUT_DATA = [
   'name-label-dataset',
   'choose-label-image',
   'repeat-scan-settings',
+  // Comparisons
+  'fit-with-regions',
+  'choose-sessions',
 ] as const;
+
+/** What compared scans may differ in only if the user means it. */
+export const DISSIMILARITIES = ['patient', 'tracer', 'method'] as const;
+export type Dissimilarity = (typeof DISSIMILARITIES)[number];
 
 /** A sidecar could give it too. A scanner's files have none. */
 const hasSidecar = z.boolean();
@@ -87,6 +94,7 @@ export const remedySchema = z.discriminatedUnion('id', [
     hasGaps: z.boolean(),
   }),
   z.object({ id: z.literal('rename-or-ignore-column'), headings: z.string() }),
+  z.object({ id: z.literal('allow-different'), kinds: z.array(z.enum(DISSIMILARITIES)) }),
   z.object({ id: z.literal('shorten-fit'), longestMin: z.number() }),
 ]);
 

@@ -2,6 +2,10 @@
 export const rounded = (value: number, digits = 3) =>
   Number.isFinite(value) ? String(Number(value.toPrecision(digits))) : 'n/a';
 
+/** A number for a table: three significant figures, and a dash for no value. */
+export const figures = (value: number) =>
+  Number.isFinite(value) ? (Math.abs(value) >= 1000 ? value.toFixed(0) : value.toPrecision(3)) : '–';
+
 export const percent = (fraction: number, digits = 2) => `${rounded(100 * fraction, digits)}%`;
 
 export const counted = (count: number, noun: string) =>

@@ -6,7 +6,7 @@ import type { Warp } from '#shared/registration/warp';
 import { compressedNifti } from '#main/formats/nifti/write';
 import type { JobOptions } from '#shared/contract/job';
 
-const MNI_152_CODE = 4;
+export const MNI_152_CODE = 4;
 
 /** What the names of a scan's maps in template space start with. */
 export const inTemplateName = (scanName: string) => `${scanName}_space-${TEMPLATE_SPACE.id}`;

@@ -2,13 +2,12 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { FittedResult, RegionRow } from '#shared/comparison/fitted-result';
+import type { FittedResult, RegionRow, ResultMap } from '#shared/comparison/fitted-result';
 import { referenceNamesOf } from '#shared/comparison/plan-facts';
 import { InputError } from '#shared/contract/problem';
 import type { Choice, InputKind, Measure } from '#shared/contract/results';
 import { storedRegistration } from '#shared/contract/stored/plan';
 import { fittedProtocolSchema } from '#shared/contract/stored/protocol';
-import type { Volume } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import { resample } from '#shared/imaging/resample';
 import { standardErrorOf, VT_OVER_FP } from '#shared/kinetics/methods/measures';
@@ -44,9 +43,11 @@ const sidecarSchema = z.object({
 });
 type Sidecar = z.infer<typeof sidecarSchema>;
 
-async function readImage(path: string): Promise<Volume> {
-  const image = await readVolume(await openSeries(path));
-  return resample(image, transaxialGrid(image.grid), { interpolation: 'labels' });
+async function readImage(path: string): Promise<ResultMap> {
+  const source = await openSeries(path);
+  const { grid, sformCode } = source.header;
+  const image = resample(await readVolume(source), transaxialGrid(grid), { interpolation: 'labels' });
+  return { ...image, file: { grid, sformCode } };
 }
 
 /** Those that the result has a map or a column of, in the method's order. */

@@ -21,7 +21,8 @@ import type { StoredSeries } from '#main/library/series';
 export interface LibraryResult {
   series: StoredSeries;
   analysis: StoredAnalysis;
-  patientKey: string;
+  /** Null where nothing says who the patient is. */
+  patientKey: string | null;
   /** From the template to the scan, where the atlas was placed. */
   warp: Warp | null;
 }
@@ -48,7 +49,8 @@ export async function readLibraryResult(
     });
     async function readOwnMap(measureId: string) {
       if (!mapped.some(({ id }) => id === measureId)) return null;
-      return { ...(await readMap(analysis, grid, methodId, measureId)), file: header };
+      const file = { grid: header.grid, sformCode: header.sformCode };
+      return { ...(await readMap(analysis, grid, methodId, measureId)), file };
     }
     return {
       name: header.name,

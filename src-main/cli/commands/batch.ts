@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Option, type Command } from 'commander';
+import { Argument, Option, type Command } from 'commander';
 import { InputError } from '#shared/contract/problem';
 import { withoutEdits } from '#shared/contract/protocol';
 import type { ScanEdits } from '#shared/contract/scan-edits';
@@ -7,6 +7,7 @@ import { counted, listed } from '#shared/text/format';
 import { runBatch, type ScanOutcome } from '#main/operations/batch';
 import { COHORT_TABLE, SCAN_TABLE } from '#main/analysis/cohort/table';
 import { withPool } from '#main/analysis/threads/pool';
+import { addGroupOptions, runGroup, type GroupFlags } from '../group-options';
 import { commaList } from '../parsers';
 import {
   addProtocolOptions,
@@ -21,8 +22,9 @@ import { addPartialVolumeOptions } from '../partial-volume-options';
 import { addCorrectionOptions, correctionsOf } from '../scan-options';
 import { printable, tell } from '../terminal';
 
-interface Flags extends ProtocolFlags {
-  participantLabel?: string[];
+interface Flags extends ProtocolFlags, GroupFlags {
+  /** As the BIDS Apps convention spells it. */
+  participant_label?: string[];
   labelsMatch?: string;
   scanSettings?: string;
   overwrite?: boolean;
@@ -77,7 +79,7 @@ function refuseSettingsOfOneScan(edits: ScanEdits, flags: Flags): void {
   }
 }
 
-async function batch(dataset: string, out: string, flags: Flags): Promise<void> {
+async function fitParticipants(dataset: string, out: string, flags: Flags): Promise<void> {
   const { protocol, files } = await requestOf(flags);
   if (files.regionMasks?.length)
     throw new InputError('Each scan has its own regions, so name them by label, not by a mask file.');
@@ -109,12 +111,31 @@ async function batch(dataset: string, out: string, flags: Flags): Promise<void> 
   if (faults.length) throw new InputError(`${faults.join(', and ')}; ${SCAN_TABLE} says why.`);
 }
 
+/** Cluster tools give both levels the same options, so each level passes over those of the other. */
+function batch(dataset: string, out: string, level: 'participant' | 'group', given: Flags): Promise<void> {
+  const labels = [...(given.participantLabel ?? []), ...(given.participant_label ?? [])];
+  const flags = { ...given, participantLabel: labels.length ? labels : undefined };
+  if (level === 'participant') return fitParticipants(dataset, out, flags);
+  return runGroup(out, flags, {
+    dataset,
+    folder: join(out, 'group'),
+    overwrite: flags.overwrite,
+    methodId: flags.method?.[0],
+  });
+}
+
 export function define(command: Command): void {
   command
     .description('run a protocol over a PET-BIDS dataset')
     .argument('<bids_dir>', 'the dataset')
     .argument('<out_dir>', 'for the derivatives; several runs may share it')
+    .addArgument(
+      new Argument('[analysis_level]', 'fit the scans, or analyse their results into OUT_DIR/group')
+        .choices(['participant', 'group'])
+        .default('participant'),
+    )
     .option('--participant-label <label...>', 'only these participants, with or without "sub-"', commaList)
+    .option('--participant_label <label...>', 'the same, as BIDS Apps spell it', commaList)
     .option('--labels <dir>', "the derivatives folder with the label images (default: any of the dataset's)")
     .option('--labels-match <text>', "a part of the label images' names, where a scan has several")
     .addOption(new Option('--labels-on <image>', 'take the labels as they lie, unchecked').choices(['scan']))
@@ -128,6 +149,7 @@ export function define(command: Command): void {
     .addOption(spaceOption())
     .addOption(normalsOption())
     .option('--scan-settings <file>', "each scan's own excluded frames, corrections and blood samples (JSON)")
-    .option('--overwrite', "remove every scan's results of another protocol");
-  addCorrectionOptions(addProtocolOptions(addPartialVolumeOptions(addThreadsOption(command)))).action(batch);
+    .option('--overwrite', "remove every scan's results of another protocol, or replace the group's");
+  addCorrectionOptions(addProtocolOptions(addPartialVolumeOptions(addThreadsOption(command))));
+  addGroupOptions(command.optionsGroup('At the group level:')).action(batch);
 }

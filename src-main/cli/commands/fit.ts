@@ -1,6 +1,7 @@
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import { withPool, type SlicePool } from '#main/analysis/threads/pool';
 import { fitFiles } from '#main/operations/analyse';
+import { fileNameStart } from '../parsers';
 import {
   addImageInputOptions,
   addProtocolOptions,
@@ -18,11 +19,6 @@ interface Flags extends ProtocolFlags, ScanFlags {
   out: string;
   name?: string;
   overwrite?: boolean;
-}
-
-function fileNameStart(text: string): string {
-  if (/^[\p{L}\p{N}][\p{L}\p{N}_.+-]*$/u.test(text)) return text;
-  throw new InvalidArgumentError('It must be letters, digits, - and _, as in sub-01_ses-2.');
 }
 
 async function fit(pool: SlicePool, path: string, flags: Flags): Promise<void> {

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import { analysisCalls } from './analysis';
+import { comparisonCalls } from './comparison';
 import { importCalls } from './import';
 import { libraryCalls } from './library';
 import { outputCalls } from './outputs';
@@ -15,6 +16,7 @@ export const CALLS = {
   ...registrationCalls,
   ...siteReferenceCalls,
   ...outputCalls,
+  ...comparisonCalls,
   ...pacsCalls,
 };
 

@@ -2,7 +2,7 @@ import { describeCorrection } from '#shared/contract/partial-volume';
 import { storedProtocol } from '#shared/contract/stored/protocol';
 import type { CurveFit, Measure, MethodMaps, Plan } from '#shared/contract/results';
 import type { Region, SeriesHeader } from '#shared/contract/scan';
-import { counted, listed, rounded } from '#shared/text/format';
+import { counted, figures, listed, rounded } from '#shared/text/format';
 import { html, type Markup } from '#shared/text/html';
 import { REGISTRATION_TITLES } from '#shared/contract/registration';
 import { motionChart } from '#shared/display/motion-chart';
@@ -41,8 +41,6 @@ interface Analysis {
   zMap?: Volume;
 }
 
-const figures = (value: number) =>
-  Number.isFinite(value) ? (Math.abs(value) >= 1000 ? value.toFixed(0) : value.toPrecision(3)) : '–';
 const dicomDate = (date = '') => date.replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3');
 
 function facts({ header, plan }: Analysis): Markup {
