@@ -75,6 +75,10 @@ export function doubtsAmong(results: readonly FittedResult[], names: readonly st
     const message = `No tracer is recorded for ${listed(untraced, 6)}, so check that all scans are of the same one.`;
     problems.push({ severity: 'note', code: 'tracer-unchecked', message });
   }
+  if (results.some(({ protocol }) => protocol?.pvc === 'gtm')) {
+    const message = 'GTM corrects the regional values for partial volume, and no map.';
+    problems.push({ severity: 'note', code: 'maps-uncorrected', message });
+  }
   const settings = results.flatMap((result) => Object.entries(settingsOf(result) ?? {}));
   const differing = [...new Set(settings.map(([title]) => title))].filter(
     (wanted) =>

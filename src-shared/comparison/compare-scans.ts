@@ -86,25 +86,36 @@ function headMismatches(outcome: AlignedMaps | NotAligned, titles: readonly stri
   return [{ kind: 'patient', message }];
 }
 
-/** The first scan's regions, if the maps can be measured in them. */
-async function commonRegions(first: FittedResult, aligned: AlignedMaps | null) {
-  const found = aligned && (await first.readRegions());
-  return aligned && found?.regions.length && sameGrid(found.grid, aligned.maps[0].grid)
-    ? found.regions
-    : null;
+/** GTM corrects no map, and RBV's has its sharp edges where that scan's own regions end. */
+const areCorrected = (results: readonly FittedResult[]) =>
+  results.some(({ protocol }) => protocol && protocol.pvc !== 'none');
+
+/** The first scan's regions, if every map can be measured in them. */
+async function commonRegions(results: readonly FittedResult[], aligned: AlignedMaps | null) {
+  if (!aligned || areCorrected(results)) return null;
+  const found = await results[0].readRegions();
+  return found?.regions.length && sameGrid(found.grid, aligned.maps[0].grid) ? found.regions : null;
 }
 
-function tableFindings(aligned: AlignedMaps | null, changes: readonly Change[]): Problem[] {
+function whyNoCommonRegions(results: readonly FittedResult[], aligned: AlignedMaps | null): string {
+  if (!aligned) return 'There are no registered maps';
+  if (areCorrected(results))
+    return 'Partial-volume correction holds only for the regions that it was made with';
+  return 'The first result does not record where its regions lie';
+}
+
+function tableFindings(
+  results: readonly FittedResult[],
+  aligned: AlignedMaps | null,
+  changes: readonly Change[],
+): Problem[] {
   if (changes.some(({ regions }) => !regions.length)) {
     const remedy = { id: 'fit-with-regions' } as const;
     const message = 'The scans have no region in common.';
     if (!aligned) throw new InputError(`${message} Nor have they maps that can be registered.`, { remedy });
     return [{ ...warning('no-regions', message), remedy }];
   }
-  const cause = aligned
-    ? 'The first result does not record where its regions lie'
-    : 'There are no registered maps';
-  const message = `${cause}, so the values are each scan's own regional fits, matched by name. A difference between the outlines counts as a change.`;
+  const message = `${whyNoCommonRegions(results, aligned)}, so the values are each scan's own regional fits, matched by name. A difference between the outlines counts as a change.`;
   return [warning('own-regions', message)];
 }
 
@@ -149,7 +160,7 @@ export async function compareScans(
     ...doubtsAmong(results, titles),
   ];
   const aligned = 'cause' in outcome ? null : outcome;
-  const regions = await commonRegions(results[0], aligned);
+  const regions = await commonRegions(results, aligned);
   const isOneBinding = !('at' in outcome) && mismatches.every(({ kind }) => kind !== 'tracer');
   const hasLassen = isOneBinding && measure.id === VT.id;
 
@@ -163,7 +174,7 @@ export async function compareScans(
   });
   problems.push(
     ...registrationFindings(aligned?.alignments.map(({ record }) => record) ?? []),
-    ...(regions ? [] : tableFindings(aligned, changes)),
+    ...(regions ? [] : tableFindings(results, aligned, changes)),
     ...(hasLassen ? changes.flatMap(lassenFindings) : []),
   );
   return {

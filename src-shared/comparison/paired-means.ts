@@ -4,6 +4,11 @@ import { countVoxels, type VoxelSet } from '../imaging/voxel-set';
 
 /** Three times a scanner's resolution, so that the noise of one block says little of the next one's. */
 const BLOCK_MM = 15;
+/**
+ * Even so, neighbours share some noise across their faces, which the scatter among blocks does not show. At a
+ * resolution of 5 mm that is 16% of the variance along each axis, and this much is left.
+ */
+const SHARE_SEEN = 0.6;
 /** The error of a good registration, along each axis. */
 const SHIFT_MM = 0.3;
 
@@ -91,7 +96,7 @@ export function pairedMeans(voxels: VoxelSet, before: Volume, after: Volume): Pa
     if (blocks.length < 2) return NaN;
     const offset = means.after - ratio * means.before;
     const residual = (block: Block) => block.after - ratio * block.before - block.count * offset;
-    return sumOf((block) => residual(block) ** 2 / (1 - block.count / total)) / total ** 2;
+    return sumOf((block) => residual(block) ** 2 / (1 - block.count / total)) / total ** 2 / SHARE_SEEN;
   }
   return {
     ...means,

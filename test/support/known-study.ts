@@ -40,7 +40,7 @@ export const SAMPLE_SEC = [...Array(60).keys()]
   .concat([...Array(111).keys()].map((i) => 300 + 30 * i));
 
 /** One tissue, second by second. */
-function tissue(K1, k2) {
+export function tissue(K1, k2) {
   const curve = [0];
   for (let sec = 0; sec < 3600; sec++) {
     curve.push(curve[sec] * Math.exp(-k2 / 60) + (K1 / 60) * inputAt(sec + 0.5) * Math.exp(-k2 / 120));
