@@ -1,6 +1,6 @@
 // What the library holds of a scan, in the form that the workers take.
 import type { Library } from '#main/library/library';
-import { batchesInUse, isRegistered, registrationsOf } from '#shared/contract/ipc/registration';
+import { batchesInUse, isRegistered, registrationsOf, warpOfResult } from '#shared/contract/ipc/registration';
 import type { ScanProtocol } from '#shared/contract/protocol';
 import type { Region } from '#shared/contract/scan';
 import type { FitInput, NormalsInput } from './tasks/analysis';
@@ -60,5 +60,7 @@ export function fitInput(library: Library, seriesId: string, protocol: ScanProto
 /** Undefined for a scan that is not set against a normal database. */
 export function normalsInput(library: Library, seriesId: string): NormalsInput | undefined {
   const { normals, origins } = library.series.attachments(seriesId);
-  return normals && { content: library.normals.content(normals), warp: origins?.warp ?? null };
+  if (!normals) return undefined;
+  const warp = warpOfResult(origins, registrationsOf(regionBatches(library, seriesId)));
+  return { content: library.normals.content(normals), warp };
 }

@@ -1,11 +1,11 @@
 import type { JobOptions } from '#shared/contract/job';
-import { findSeries } from '#main/pacs/operations';
+import { findSeries } from './archive';
 import type { Peer } from '#main/pacs/peer';
 import { retrieve } from '#main/pacs/retrieve';
 import { isRetrievable } from '#shared/contract/pacs';
 import { InputError } from '#shared/contract/problem';
 
-interface StudyRequest {
+export interface StudyRequest {
   studyUid: string;
   /** By number or UID. Without them, every PET, MR and CT series. */
   seriesNames?: string[];

@@ -1,6 +1,6 @@
 import { STORAGE } from '#main/formats/dicom/uids';
 import type { JobOptions } from '#shared/contract/job';
-import { send } from '#main/pacs/operations';
+import { send } from './archive';
 import { listOutgoing } from '#main/pacs/outgoing';
 import type { Peer } from '#main/pacs/peer';
 import type { Outgoing } from '#shared/contract/pacs';

@@ -133,9 +133,6 @@
   .head {
     gap: 0;
   }
-  .lines {
-    display: grid;
-  }
   b {
     font-weight: 550;
   }

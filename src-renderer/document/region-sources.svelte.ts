@@ -1,8 +1,14 @@
 import { groupOfOwnRegions } from '#shared/atlas/names';
 import type { Grant } from '#shared/contract/ipc/call';
-import type { RegionOrigins, SeriesRecord } from '#shared/contract/ipc/records';
-import { batchesInUse, registrationsOf, type BroughtRegions } from '#shared/contract/ipc/registration';
-import type { Grid } from '#shared/imaging/grid';
+import type { RegionBatch, RegionOrigins, SeriesRecord } from '#shared/contract/ipc/records';
+import {
+  batchesInUse,
+  placingOf,
+  registrationsOf,
+  type BroughtRegions,
+} from '#shared/contract/ipc/registration';
+import { compose, type Affine, type Grid } from '#shared/imaging/grid';
+import type { Transform } from '#shared/imaging/space';
 import { counted } from '#shared/text/format';
 import { call, type CallOptions } from '../ipc';
 import { Job } from '../ui/job.svelte';
@@ -43,6 +49,33 @@ export class RegionSources {
   /** Those by which the present regions came to lie on the scan. */
   readonly registrations = $derived(registrationsOf(this.batches));
 
+  /** The batches that the atlas or another scan gave, whose placing can be nudged. */
+  readonly nudgeable = $derived(this.batches.filter(placingOf));
+
+  /** Registers a batch's source again, from where `nudge` moves its regions. The new ones take their place. */
+  async registerFrom(batch: RegionBatch, nudge: Affine): Promise<boolean> {
+    const placing = placingOf(batch)!;
+    const start = { ...placing, affine: compose(nudge, placing.affine) };
+    if (batch.source === 'atlas') return this.layAtlas(this.job, batch.group ?? null, batch.regionIds, start);
+    const order = { seriesId: this.doc.id, otherId: placing.from.id, start };
+    const fetch = (options: CallOptions) => call('regions.fromScan', order, options);
+    return this.add(this.job, 'Registering the scans', fetch, batch.regionIds);
+  }
+
+  /** Takes the regions that came by way of an anatomical image to its new registration. One undo takes them back. */
+  async follow(anatomyId: string, options: CallOptions): Promise<void> {
+    const { id: seriesId, regions } = this.doc;
+    await regions.flush();
+    const { list } = regions;
+    const followed = await call('regions.follow', { seriesId, anatomyId }, options);
+    if (!followed) return;
+    this.origins = followed.origins;
+    // A stroke that was drawn meanwhile would be lost.
+    if (regions.list !== list) return this.follow(anatomyId, options);
+    regions.add(followed.regions, followed.replacedIds);
+    notify(`${counted(followed.regions.length, 'region')} followed the new registration`);
+  }
+
   async importLabels({ token }: Grant, how: { anatomyId?: string; isVouchedFor?: boolean } = {}) {
     await this.add(this.job, 'Reading the labels', (options) =>
       call('regions.readFile', { seriesId: this.doc.id, token, ...how }, options),
@@ -75,12 +108,17 @@ export class RegionSources {
     return true;
   }
 
-  private layAtlas(job: Job, only: string | null, replacedIds?: string[]): Promise<boolean> {
+  private layAtlas(
+    job: Job,
+    only: string | null,
+    replacedIds?: string[],
+    start?: Transform,
+  ): Promise<boolean> {
     const fetch = async (options: CallOptions) => {
       // An MR image that is being registered is the better guide.
       await this.doc.anatomyJob.succeeded;
       await this.doc.saveAdjustments();
-      return call('regions.fromAtlas', { seriesId: this.doc.id, only }, options);
+      return call('regions.fromAtlas', { seriesId: this.doc.id, only, start }, options);
     };
     return this.add(job, 'Laying the atlas', fetch, replacedIds);
   }

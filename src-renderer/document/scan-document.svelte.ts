@@ -2,6 +2,7 @@ import type { attachmentKinds } from '#shared/contract/ipc/analysis';
 import type { Grant } from '#shared/contract/ipc/call';
 import type { OpenedSeries } from '#shared/contract/ipc/library';
 import type { Alignment, Attachments, SavedView, SeriesRecord } from '#shared/contract/ipc/records';
+import { isRegistered } from '#shared/contract/ipc/registration';
 import { InputError } from '#shared/contract/problem';
 import type { ScanProtocol } from '#shared/contract/protocol';
 import type { ScanEdits } from '#shared/contract/scan-edits';
@@ -193,6 +194,7 @@ export class ScanDocument {
       options.signal.throwIfAborted();
       this.setTransform(registered);
       await this.saveAdjustments();
+      if (isRegistered(registered)) await this.sources.follow(anatomyId, options);
     });
   }
 

@@ -77,7 +77,4 @@
   label.chosen {
     background: var(--accent-wash);
   }
-  .lines {
-    display: grid;
-  }
 </style>

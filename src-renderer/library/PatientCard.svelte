@@ -103,7 +103,6 @@
     opacity: 1;
   }
   .lines {
-    display: grid;
     margin-left: 0.4rem;
   }
   .imported {

@@ -63,7 +63,4 @@
   li.row.chosen {
     background: var(--accent-wash);
   }
-  .lines {
-    display: grid;
-  }
 </style>

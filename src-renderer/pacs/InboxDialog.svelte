@@ -38,7 +38,7 @@
     {#if failure}<Message severity="error" text={failure} />{/if}
     {#each problems as problem (problem)}<Message severity="warning" text={problem} />{/each}
   {/if}
-  <ul class="stack">
+  <ul class="stack transfers">
     {#each inbox.studies as study (study.uid)}
       <InboxRow {study} onimport={onclose} />
     {:else}
@@ -50,10 +50,3 @@
     <button class="primary" onclick={onclose}>Done</button>
   {/snippet}
 </Dialog>
-
-<style>
-  ul {
-    flex: none;
-    min-height: 14rem;
-  }
-</style>

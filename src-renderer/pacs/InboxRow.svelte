@@ -58,17 +58,3 @@
     </div>
   {/each}
 </li>
-
-<style>
-  li {
-    padding: 0.7rem 0.8rem;
-    border: 1px solid var(--line);
-    border-radius: var(--radius);
-  }
-  .lines {
-    display: grid;
-  }
-  b {
-    font-weight: 600;
-  }
-</style>

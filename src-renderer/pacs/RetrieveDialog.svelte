@@ -70,7 +70,7 @@
     const order = {
       destinationId: found.destinationId,
       studyUid: study.uid,
-      series: wanted.map(({ uid, instanceCount }) => ({ uid, instanceCount })),
+      seriesUids: wanted.map(({ uid }) => uid),
     };
     const retrieved = await job.run('Retrieving', (options) => call('pacs.retrieve', order, options));
     if (!retrieved) return;
@@ -195,9 +195,6 @@
   .series label,
   .more {
     padding: 0.4rem 0.7rem;
-  }
-  .lines {
-    display: grid;
   }
   .date {
     font-variant-numeric: tabular-nums;

@@ -19,7 +19,7 @@
 </script>
 
 <Dialog title="Send queue" widthRem={62} {onclose}>
-  <ul class="stack">
+  <ul class="stack transfers">
     {#each archives.sends as send (send.id)}
       <SendRow {send} />
     {:else}
@@ -32,10 +32,3 @@
     <button class="primary" onclick={onclose}>Done</button>
   {/snippet}
 </Dialog>
-
-<style>
-  ul {
-    flex: none;
-    min-height: 14rem;
-  }
-</style>

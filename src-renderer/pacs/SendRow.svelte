@@ -108,11 +108,6 @@
 </li>
 
 <style>
-  li {
-    padding: 0.7rem 0.8rem;
-    border: 1px solid var(--line);
-    border-radius: var(--radius);
-  }
   .head {
     display: grid;
     grid-template-columns: 6.2rem minmax(0, 3fr) minmax(0, 2fr) 11rem;
@@ -122,12 +117,6 @@
   .head .badge {
     padding-block: 0.2rem;
     text-align: center;
-  }
-  .lines {
-    display: grid;
-  }
-  b {
-    font-weight: 600;
   }
   .actions {
     justify-content: end;

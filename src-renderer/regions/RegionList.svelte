@@ -18,6 +18,7 @@
   import Progress from '../ui/Progress.svelte';
   import Verdict from '../ui/Verdict.svelte';
   import { useDocument, useDrawing, useScan } from '../workspace/context';
+  import NudgeFields from './NudgeFields.svelte';
   import RegionDetails from './RegionDetails.svelte';
 
   /** A longer list gets a search field. */
@@ -70,6 +71,18 @@
         run: () => sources.carryFrom(other.id),
       })),
   );
+
+  /** A batch is known by its first region. */
+  let nudgedId = $state<string | null>(null);
+  const nudged = $derived(sources.nudgeable.find(({ regionIds }) => regionIds[0] === nudgedId));
+  const nudges = $derived(
+    sources.nudgeable.map(({ source, group, regionIds }) => ({
+      label:
+        source === 'scan' ? 'Nudge the carried regions…' : `Nudge the atlas${group ? `’s ${group}` : ''}…`,
+      disabled: sources.busy,
+      run: () => (nudgedId = regionIds[0]),
+    })),
+  );
 </script>
 
 <section aria-label="Regions" {@attach dropZone(importLabels)}>
@@ -90,6 +103,7 @@
       items={[
         { label: 'Regions from the atlas', disabled: sources.busy, run: () => sources.addAtlas() },
         ...fromOtherScans,
+        ...nudges,
         'separator',
         { label: 'Import labels…', run: () => chooseLabels() },
         ...fromAnatomies,
@@ -111,6 +125,9 @@
   {#if sources.registrations.length}
     <div class="inset stack">
       {#each sources.registrations as record, at (at)}<Verdict {record} />{/each}
+      {#if nudged}
+        <NudgeFields batch={nudged} onclose={() => (nudgedId = null)} />
+      {/if}
     </div>
   {/if}
   {#if regions.list.length > FEW}

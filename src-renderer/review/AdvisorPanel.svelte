@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { percent, rounded } from '#shared/text/format';
+  import { percent, rounded, fixed } from '#shared/text/format';
   import { methodById } from '#shared/kinetics/methods/registry';
   import { methodName } from '../ui/format';
   import Progress from '../ui/Progress.svelte';
@@ -10,7 +10,7 @@
   const { results } = useScan();
   let { advisor }: { advisor: Advisor } = $props();
 
-  const inPercent = (share: number) => (100 * share).toFixed(1);
+  const inPercent = (share: number) => fixed(100 * share, 1);
 </script>
 
 {#if advisor.advice && !advisor.job.running && !advisor.job.error}

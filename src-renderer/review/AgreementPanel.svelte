@@ -1,5 +1,5 @@
 <script lang="ts">
-  import { listed } from '#shared/text/format';
+  import { listed, fixed } from '#shared/text/format';
   import { call } from '../ipc';
   import { INK } from '../plots/plot';
   import Plot from '../plots/Plot.svelte';
@@ -48,7 +48,7 @@
     />
     <div class="stack">
       <dl class="number">
-        {#each Object.entries( { Slope: formatNumber(slope), Intercept: intercept.toFixed(3), r: r.toFixed(4), Regions: points.length } ) as [name, value] (name)}
+        {#each Object.entries( { Slope: formatNumber(slope), Intercept: fixed(intercept, 3), r: fixed(r, 4), Regions: points.length } ) as [name, value] (name)}
           <div class="field">
             <dt>{name}</dt>
             <dd aria-label={name}>{value}</dd>

@@ -7,7 +7,7 @@
   import { useScan } from '../workspace/context';
 
   const { results, base, overlay } = useScan();
-  const motion = $derived(results.record?.plan.motion);
+  const motion = $derived(base.motion);
 
   function play(showsRealigned: boolean) {
     const isPlayingThat = base.playing && base.showsRealigned === showsRealigned;
@@ -44,8 +44,10 @@
   </div>
 {:else if results.record}
   <p class="empty">This result has no measure of the head’s motion.</p>
+{:else if base.measuredMotion.busy}
+  <p class="empty">Measuring how the head moved…</p>
 {:else}
-  <p class="empty">A fit measures how the head moved, and realigns the frames in which it did.</p>
+  <p class="empty">{base.measuredMotion.error || 'The head’s motion cannot be measured in this scan.'}</p>
 {/if}
 
 <style>

@@ -37,7 +37,7 @@ export class BaseImage {
   span = $state<[first: number, last: number]>([0, 0]);
   showsFrame = $state(false);
   playing = $state(false);
-  /** Off, the frames of a realigned result are shown as they were taken. */
+  /** Off, the frames that were realigned are shown as they were taken. */
   showsRealigned = $state(true);
   /** How the PET image is shown together with anatomy, to judge their alignment. */
   comparison = $state<Comparison['style'] | null>(null);
@@ -46,6 +46,7 @@ export class BaseImage {
   private latestMean = $state.raw<Volume | null>(null);
   private windows = $state<Record<string, Range>>({});
   readonly query: Query<Request, Volume | FramePlanes>;
+  readonly measuredMotion: Query<string, Motion | null>;
 
   constructor(
     private readonly doc: ScanDocument,
@@ -59,6 +60,10 @@ export class BaseImage {
     // The first view is the mean of the last three quarters of the scan.
     const firstLate = midMin.findIndex((mid) => mid >= endMin[last] / 4);
     this.span = [Math.max(0, firstLate), last];
+    this.measuredMotion = new Query(
+      () => this.motionQuestion,
+      () => call('series.motion', { seriesId: doc.id, protocol: doc.protocol }),
+    );
     this.query = new Query(
       () => this.request,
       async ({ seriesId, frameIndices, voxel, motion, kind }) => {
@@ -86,9 +91,21 @@ export class BaseImage {
 
   readonly anatomy = $derived.by(() => this.anatomies.find(({ id }) => id === this.doc.view.anatomyId));
 
+  /** What the motion depends on, as text. It is measured until a result has its own, once there is an image to look at. */
+  private readonly motionQuestion = $derived.by(() => {
+    const { results, series, protocol } = this.doc;
+    if (results.list.length || series.frameCount < 2 || !this.overview) return null;
+    return JSON.stringify([protocol.motion, protocol.edits, protocol.endMin]);
+  });
+
+  /** That of the shown result, or else as a fit would find it. */
+  readonly motion = $derived.by(() =>
+    this.results.record ? this.results.record.plan.motion : (this.measuredMotion.value ?? undefined),
+  );
+
   /** As text, so that a refit with the same motion reads no image again. */
   private readonly motionText = $derived.by(() => {
-    const motion = this.results.record?.plan.motion;
+    const { motion } = this;
     return motion?.realigned.length ? JSON.stringify(motion) : '';
   });
 

@@ -10,6 +10,9 @@ export class RegionSelection {
   /** The active region's voxels during a stroke. */
   draft = $state.raw<VoxelSet | null>(null);
 
+  /** Regions where a nudge would take them. Meanwhile, they alone are outlined. */
+  nudged = $state.raw<RegionRecord[] | null>(null);
+
   constructor(private readonly regions: Regions) {}
 
   readonly active = $derived.by(() => {
@@ -18,8 +21,8 @@ export class RegionSelection {
   });
 
   /** Those to outline beneath the active one. */
-  readonly others = $derived.by(() =>
-    this.regions.list.filter(({ id, hidden }) => !hidden && id !== this.activeId),
+  readonly others = $derived.by(
+    () => this.nudged ?? this.regions.list.filter(({ id, hidden }) => !hidden && id !== this.activeId),
   );
 
   addEmpty(): void {

@@ -18,6 +18,7 @@ export class ShownScan {
   readonly selection: RegionSelection;
   /** The inputs of the latest fit, so that it is not repeated. */
   private attempted: string;
+  private readonly triedAnatomies = new Set<string>();
 
   constructor(
     readonly doc: ScanDocument,
@@ -34,6 +35,15 @@ export class ShownScan {
     this.base = new BaseImage(doc, placement, viewer, this.results);
     this.overlay = new Overlay(doc, this.results);
     this.selection = new RegionSelection(doc.regions);
+    // An image that was imported by itself is registered when it is first shown, or at once if it could guide the atlas.
+    $effect(() => {
+      const { anatomy, anatomies } = this.base;
+      const needsGuide = !doc.regions.list.length && !doc.transforms.length;
+      const wanted =
+        anatomy ??
+        (needsGuide ? anatomies.find(({ modality }) => modality !== 'CT' && modality !== 'PT') : undefined);
+      if (wanted && !doc.anatomyJob.running) untrack(() => this.registerIfNew(wanted.id));
+    });
   }
 
   private readonly inputsText = $derived.by(() => JSON.stringify([this.doc.protocol, this.doc.inputsDigest]));
@@ -56,11 +66,18 @@ export class ShownScan {
     if (succeeded && isFirst) this.selection.hideCrowdedOutlines(this.doc.referenceRegions);
   }
 
-  /** Shows an image that has just been added, and registers it unless it has been aligned before. */
+  /** Shows an image that has just been added. */
   addAnatomy(anatomyId: string): void {
     this.base.show(anatomyId);
-    if (!this.doc.transforms.some(({ from }) => from.id === anatomyId))
-      void this.doc.registerAnatomy(anatomyId);
+    this.registerIfNew(anatomyId);
+  }
+
+  /** An image that has been aligned before stays as it is, and a registration that was cancelled is not started again. */
+  private registerIfNew(anatomyId: string): void {
+    if (this.triedAnatomies.has(anatomyId) || this.doc.transforms.some(({ from }) => from.id === anatomyId))
+      return;
+    this.triedAnatomies.add(anatomyId);
+    void this.doc.registerAnatomy(anatomyId);
   }
 
   goToRegion({ id, voxels }: RegionRecord): void {

@@ -1,17 +1,12 @@
 <script lang="ts">
-  import { AXES, eachAxis, type Grid, type Vec3 } from '#shared/imaging/grid';
+  import { eachAxis, type Grid, type Vec3 } from '#shared/imaging/grid';
   import { centreOf, poseOf, rigidAffine, UNMOVED, type Pose } from '#shared/imaging/pose';
-  import NumberInput from '../ui/NumberInput.svelte';
+  import PoseFields from '../ui/PoseFields.svelte';
   import Progress from '../ui/Progress.svelte';
   import Verdict from '../ui/Verdict.svelte';
   import { useDocument, useScan } from '../workspace/context';
 
   let { anatomyId, anatomyGrid }: { anatomyId: string; anatomyGrid: Grid } = $props();
-
-  const MOTIONS = [
-    { key: 'shiftMm', names: ['Right', 'Forward', 'Up'], unit: 'mm', reach: 40 },
-    { key: 'turnDeg', names: ['Pitch', 'Roll', 'Yaw'], unit: '°', reach: 30 },
-  ] as const;
 
   const doc = useDocument();
   const { base } = useScan();
@@ -36,8 +31,6 @@
     job.cancel();
     doc.setTransform({ from: transform.from, to: transform.to, affine: rigidAffine(next, centre) });
   }
-  const set = (key: keyof Pose, axis: number, value: number) =>
-    moveTo({ ...pose, [key]: pose[key].with(axis, value) });
 </script>
 
 <section class="section">
@@ -68,40 +61,12 @@
       <option value="blend">Blend</option>
     </select>
   </label>
-  <p class="hint">The sliders move only the picture. Regions and maps stay with the PET.</p>
-  {#each MOTIONS as { key, names, unit, reach } (key)}
-    {#each AXES as axis (axis)}
-      {const offset = $derived(key === 'shiftMm' ? centring[axis] : 0)}
-      <div class="motion">
-        <span class="muted">{names[axis]}</span>
-        <input
-          type="range"
-          aria-label="{names[axis]} slider"
-          min={Math.min(0, offset) - reach}
-          max={Math.max(0, offset) + reach}
-          step="0.5"
-          bind:value={() => pose[key][axis], (value) => set(key, axis, value)}
-        />
-        <NumberInput
-          label={names[axis]}
-          {unit}
-          value={Number(pose[key][axis].toFixed(2))}
-          onchange={(value) => set(key, axis, value!)}
-        />
-      </div>
-    {/each}
-  {/each}
+  <p class="hint">
+    The sliders move only the picture. Regions that came by way of it follow once it is registered again.
+  </p>
+  <PoseFields {pose} reachedMm={centring} onchange={moveTo} />
   <div class="row">
     <button class="grow" onclick={() => moveTo({ ...pose, shiftMm: centring })}> Match centres </button>
     <button class="grow" onclick={() => moveTo(UNMOVED)}>Reset</button>
   </div>
 </section>
-
-<style>
-  .motion {
-    display: grid;
-    grid-template-columns: 4.2rem 1fr 6.8rem;
-    align-items: center;
-    gap: 0.5rem;
-  }
-</style>

@@ -1,20 +1,20 @@
 import type { Region } from '../contract/scan';
 import { invert, voxelCount, voxelVolumeMl, type Grid, type Volume } from '../imaging/grid';
 import { IDENTITY } from '../imaging/space';
-import { paintSet, unionOfSets } from '../imaging/voxel-set';
+import { countVoxels, paintSet, unionOfSets } from '../imaging/voxel-set';
 import { Random } from '../numerics/random';
-import { pickClassed, unitImage, type ClassedPoints } from './information';
-import { imagesOf, type ScanImages } from './inputs';
+import { informationCost, pickClassed, unitImage, type ClassedPoints } from './information';
+import type { ScanImages } from './inputs';
 import { interpolate } from './interpolation';
 import type { JobOptions } from '../contract/job';
 import { checkpointsOf } from './job';
 import { indicesInView, meanDistanceMm, movePoints, pickPoints, pointCount } from './points';
 import { percent } from '../text/format';
 import { blankQuality, judge, type Check, type Quality } from './quality';
-import { refinePose } from './rigid-fit';
+import { refinePose, type RigidLevel } from './rigid-fit';
 import { DISAGREEMENT_MM, registerByParts, scoreOfDistance } from './rigid-quality';
 import { blockGrid, blockOf, blur, coarsened } from './smoothing';
-import { positionsWhere, workingImage, workingImages } from './working-image';
+import { positionsWhere, workingImage } from './working-image';
 
 export interface LabelMeasures {
   /** The share of the labelled volume that lies on the head. */
@@ -30,9 +30,11 @@ export type LabelQuality = Quality<LabelMeasures>;
 const POINT_COUNT = 50_000;
 const CLASS_COUNT = 256;
 /** A few small regions can slide about inside a uniform tissue, and fit as well anywhere. */
-export const FEWEST_ML = 60;
+const FEWEST_ML = 60;
 const WHOLE_BRAIN_ML = 700;
-export const DISPLACEMENT_MM = { doubtful: 2, failed: 4 };
+const DISPLACEMENT_MM = { doubtful: 2, failed: 4 };
+const FEWEST_IN_A_SEGMENTATION = 10;
+const OTHER_HEAD_MM = 4;
 
 const CELL_MM = 4;
 
@@ -60,7 +62,7 @@ function coverOf(regions: readonly Region[], grid: Grid): Volume {
 }
 
 /** Scattered points in the regions, a class to each, and in the few mm around them, which are class 0. */
-export function pointsOfRegions(regions: readonly Region[], grid: Grid, count: number): ClassedPoints {
+function pointsOfRegions(regions: readonly Region[], grid: Grid, count: number): ClassedPoints {
   const { values } = classesOf(regions, grid);
   const halo = blur(coverOf(regions, grid), 10);
   const cells = movePoints(
@@ -93,70 +95,99 @@ function classesOf(regions: readonly Region[], grid: Grid): Volume<Uint8Array> {
   return { grid, values };
 }
 
-const SCREEN_POINT_COUNT = 8000;
+const volumeMlOf = (regions: readonly Region[], grid: Grid) =>
+  countVoxels(
+    unionOfSets(
+      regions.map(({ voxels }) => voxels),
+      grid,
+    ),
+  ) * voxelVolumeMl(grid);
 
-/** A quick look, on a sum of frames in coarse blocks: how far the regions move when they are registered to it. */
-export function roughDisplacementMm(coarseSum: Volume, regions: readonly Region[], grid: Grid): number {
+/** On blocks of 8 mm, the eighths of a head's own labels disagree by about 2 mm, and those of another's by over 5. */
+const SCREEN = { pointCount: 8000, displacementMm: 1.5, disagreementMm: 3 };
+
+/** A quick look, on a sum of frames in coarse blocks. Regions that pass it are not worth `judgeLabels`. */
+export function arePlainlyInPlace(coarseSum: Volume, regions: readonly Region[], grid: Grid): boolean {
+  const labelledMl = volumeMlOf(regions, grid);
   const image = workingImage(coarseSum);
-  if (!image) return Infinity;
-  const fixed = pointsOfRegions(regions, grid, SCREEN_POINT_COUNT);
-  const { affine, information } = refinePose(
-    { fixed, moving: unitImage(image), binCount: 16, reachMm: 2 },
-    IDENTITY,
-  );
-  return information > 0 ? meanDistanceMm(IDENTITY, affine, fixed.points) : Infinity;
+  if (!image || labelledMl < FEWEST_ML) return false;
+  const fixed = pointsOfRegions(regions, grid, SCREEN.pointCount);
+  const level = { fixed, moving: unitImage(image), binCount: 16, reachMm: 2 };
+  const { affine, information } = refinePose(level, IDENTITY);
+  if (!(information > 0 && meanDistanceMm(IDENTITY, affine, fixed.points) < SCREEN.displacementMm))
+    return false;
+  return labelledMl < WHOLE_BRAIN_ML || registerByParts(level, affine).disagreementMm < SCREEN.disagreementMm;
 }
 
 /**
- * Whether regions on a scan's grid belong to the head in that scan, as it lay: the regions are registered
- * to the scan, and should not need to move. Too few regions to tell are `doubtful`, with the code `unverifiable`.
+ * Small regions may slide far when they are registered, wherever they start. But those that follow the head's
+ * structures, and lie in place, already have this share of the best fit; 6 mm away they have about half.
+ */
+const IN_PLACE_SHARE = 0.85;
+
+function smallRegionsCheck(level: RigidLevel, bestInformation: number): Check {
+  const { fixed, moving, binCount } = level;
+  const asTheyLie = -informationCost(
+    fixed,
+    moving,
+    binCount,
+  )(fixed.points, new Float32Array(fixed.points.length));
+  return {
+    code: 'unverifiable',
+    value: asTheyLie / bestInformation || 0,
+    doubtful: IN_PLACE_SHARE,
+    failed: -Infinity,
+    message:
+      'The regions do not follow the edges in the scan, and are too small to show whether they lie in place.',
+  };
+}
+
+/**
+ * Whether regions on a scan's grid belong to the head in that scan, as it lay: the regions are registered to the scan,
+ * and should not need to move. Only a whole brain's labels can fail, since regions that were drawn by hand need not
+ * follow the image's edges, and may lie around the head.
  */
 export async function judgeLabels(
-  scan: ScanImages,
-  regions: Region[],
+  scan: Omit<ScanImages, 'space'>,
+  regions: readonly Region[],
   grid: Grid,
   job: JobOptions = {},
 ): Promise<LabelQuality> {
   const checkpoint = checkpointsOf(job, 'Checking the regions');
   await checkpoint(0);
   // The early image, where there is one, has edges all over the brain.
-  const image = workingImages(imagesOf(scan)).at(-1);
-  if (!image) return blankQuality('The scan');
-  const classes = classesOf(regions, grid);
-  const labelledMl =
-    classes.values.reduce((count, value) => count + Math.sign(value), 0) * voxelVolumeMl(grid);
+  const image = (scan.early && workingImage(scan.early)) ?? workingImage(scan.late);
+  if (!image) return { ...blankQuality('The scan'), verdict: 'doubtful' };
+  const labelledMl = volumeMlOf(regions, grid);
+  const isSmall = labelledMl < FEWEST_ML;
 
   const broad = coarsened(image, 10);
-  const onHead = shareOnHead(classes, broad);
+  const onHead = shareOnHead(classesOf(regions, grid), broad);
   const measures: LabelMeasures = { onHead, displacementMm: null, disagreementMm: null };
   const checks: Check[] = [
     {
       code: 'displaced',
       value: onHead,
       doubtful: 0.85,
-      failed: 0.6,
+      failed: -Infinity,
       message: `Only ${percent(onHead)} of the regions' volume lies on the head.`,
     },
-    {
-      code: 'unverifiable',
-      value: labelledMl,
-      doubtful: FEWEST_ML,
-      failed: 0,
-      message: 'The regions are too small to be checked against the scan. Look at their outlines.',
-    },
   ];
-  if (labelledMl < FEWEST_ML) return judge(onHead, measures, checks);
 
   await checkpoint(0.3);
-  const fixed = pointsOfRegions(regions, grid, POINT_COUNT);
-  const rough = refinePose({ fixed, moving: unitImage(broad), binCount: 16, reachMm: 2 }, IDENTITY);
+  const fixed = pointsOfRegions(regions, grid, isSmall ? SCREEN.pointCount : POINT_COUNT);
+  // On a blurred image, small regions run away.
+  const start = isSmall
+    ? IDENTITY
+    : refinePose({ fixed, moving: unitImage(broad), binCount: 16, reachMm: 2 }, IDENTITY).affine;
   await checkpoint(0.6);
   const level = { fixed, moving: unitImage(coarsened(image, 4)), binCount: 24, reachMm: 1 };
-  const pose = refinePose(level, rough.affine).affine;
+  const { affine: pose, information } = refinePose(level, start);
+  if (isSmall) return judge(onHead, measures, [...checks, smallRegionsCheck(level, information)]);
+
   const displacementMm = meanDistanceMm(IDENTITY, pose, fixed.points);
   measures.displacementMm = displacementMm;
   const isWholeBrain = labelledMl >= WHOLE_BRAIN_ML;
-  // Regions that were drawn by hand need not follow the image's edges, so they are never refused for this.
   const limits = isWholeBrain ? DISPLACEMENT_MM : { doubtful: 3, failed: Infinity };
   checks.push({
     code: 'displaced',
@@ -170,7 +201,9 @@ export async function judgeLabels(
     checks.push({
       code: 'different-head',
       value: measures.disagreementMm,
-      ...DISAGREEMENT_MM,
+      doubtful: DISAGREEMENT_MM.doubtful,
+      // A few large masks say little of a head's shape.
+      failed: regions.length >= FEWEST_IN_A_SEGMENTATION ? OTHER_HEAD_MM : Infinity,
       message: `The regions do not have this head's shape: their parts disagree by ${measures.disagreementMm.toFixed(1)} mm.`,
     });
   }

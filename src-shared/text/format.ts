@@ -6,6 +6,9 @@ export const rounded = (value: number, digits = 3) =>
 export const figures = (value: number) =>
   Number.isFinite(value) ? (Math.abs(value) >= 1000 ? value.toFixed(0) : value.toPrecision(3)) : '–';
 
+/** With so many decimals, and no minus sign before a zero. */
+export const fixed = (value: number, decimals: number) => value.toFixed(decimals).replace(/^-(?=[0.]+$)/, '');
+
 export const percent = (fraction: number, digits = 2) => `${rounded(100 * fraction, digits)}%`;
 
 export const counted = (count: number, noun: string) =>

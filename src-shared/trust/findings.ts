@@ -16,6 +16,8 @@ import { sum } from '../numerics/vectors';
 /** With less of a scan than this, leaving frames out is itself a cause of error. */
 export const LEAST_SHARE_FITTED = 0.75;
 const MOST_OUTSIDE_HEAD = 0.1;
+const MOSTLY_OUTSIDE = 0.4;
+const LEAST_REGIONS_ON_HEAD = 0.9;
 const SMALLEST_REFERENCE_ML = 5;
 const NOISIEST_REFERENCE = 0.05;
 
@@ -59,9 +61,15 @@ export function regionalFindings({ setup, protocol, regionCurves }: Plan): Probl
 }
 
 export function alignmentFindings(head: VoxelSet, regions: readonly VoxelSet[], grid: Grid): Problem[] {
-  const labelled = unionOfSets(regions, grid);
-  const outside =
-    (countVoxels(unionOfSets([head, labelled], grid)) - countVoxels(head)) / countVoxels(labelled);
+  const shareOutside = (set: VoxelSet) =>
+    (countVoxels(unionOfSets([head, set], grid)) - countVoxels(head)) / countVoxels(set);
+  let outside = shareOutside(unionOfSets(regions, grid));
+  if (outside > MOST_OUTSIDE_HEAD) {
+    // A segmentation may name the scalp, the skull and the air as well. Misplaced labels lose far more regions than that.
+    const onHead = regions.filter((set) => !(shareOutside(set) > MOSTLY_OUTSIDE));
+    if (onHead.length >= LEAST_REGIONS_ON_HEAD * regions.length)
+      outside = shareOutside(unionOfSets(onHead, grid));
+  }
   const message = `${percent(outside)} of the regions' volume lies where the scan shows almost no activity. Unless they include skull or air, they may not be registered to it.`;
   return outside > MOST_OUTSIDE_HEAD ? [warning('regions-outside', message)] : [];
 }

@@ -36,6 +36,12 @@ export function refuseFailure({ kind, verdict, faults }: RegistrationRecord): vo
   throw new InputError(`${cause} ${faults[0]}`, { code: 'registration-failed', remedy });
 }
 
+export const unregisteredCtFinding = ({ faults }: RegistrationRecord): Problem => ({
+  severity: 'warning',
+  code: 'ct-not-registered',
+  message: `The CT image could not be registered to the scan, and is left out. It would only have been shown, so no result depends on it. ${faults[0]}`,
+});
+
 export function registrationFindings(records: readonly RegistrationRecord[]): Problem[] {
   return records.flatMap(({ kind, verdict, score, faults }): Problem[] => {
     const summary = `${REGISTRATION_TITLES[kind]}: ${verdict}, with a score of ${score.toFixed(2)}.`;

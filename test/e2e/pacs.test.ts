@@ -8,7 +8,7 @@ import { writeNifti } from '#main/formats/nifti/write';
 import { writePhantom } from '#main/formats/phantom-files';
 import { openSeries } from '#main/formats/registry';
 import { SERVICES } from '#main/pacs/dimse/services';
-import { send as sendInstances } from '#main/pacs/operations';
+import { send as sendInstances } from '#main/operations/archive';
 import { listOutgoing } from '#main/pacs/outgoing';
 import { COLOUR_MAPS } from '#shared/display/colour-maps';
 import { resample } from '#shared/imaging/resample';

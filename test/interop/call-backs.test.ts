@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { beforeAll, expect, test } from 'vitest';
 import { peerOf } from '#main/cli/pacs-options';
 import { encodeFile, newUid } from '#main/formats/dicom/encode';
-import { findSeries, send } from '#main/pacs/operations';
+import { findSeries, send } from '#main/operations/archive';
 import { listOutgoing } from '#main/pacs/outgoing';
 import { freePort, isListening, LOOPBACK } from '#test/support/archive';
 import { TEST_PATIENT } from '#test/support/dicom-series';

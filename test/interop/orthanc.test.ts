@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { writePhantom } from '#main/formats/phantom-files';
 import { openSeries, readVolume } from '#main/formats/registry';
-import { findSeries, send } from '#main/pacs/operations';
+import { findSeries, send } from '#main/operations/archive';
 import { listOutgoing } from '#main/pacs/outgoing';
 import { peerOf } from '#main/cli/pacs-options';
 import { resample } from '#shared/imaging/resample';

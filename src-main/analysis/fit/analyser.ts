@@ -1,7 +1,7 @@
 import { InputError, refuseErrors } from '#shared/contract/problem';
 import type { ScanProtocol } from '#shared/contract/protocol';
 import type { Plan } from '#shared/contract/results';
-import type { RegistrationRecord } from '#shared/contract/registration';
+import type { Motion } from '#shared/contract/motion';
 import type { Region } from '#shared/contract/scan';
 import { refuseFailure } from '#shared/trust/registration-findings';
 import { planeLength, type Volume } from '#shared/imaging/grid';
@@ -28,12 +28,13 @@ import {
 import type { Scan } from '../scan/scan';
 import { MotionSurvey, posesToApply } from '../prepare/motion-survey';
 import { realignStep } from '../prepare/realign';
-import { areEnoughToCheck, arePlainlyInPlace, checkLabels } from '../prepare/label-check';
+import { checkLabels } from '../prepare/label-check';
 import { sumsOf, type ScanSums } from '../prepare/scan-images';
 import { StepCache } from '../prepare/step-cache';
 import type { PreparationStep } from '../prepare/steps';
 import { Survey } from '../prepare/survey';
-import { keyOf, readMeanImage, type MeanCurve } from '../prepare/voxel-reader';
+import { TransformStore } from '../prepare/transform-store';
+import { readMeanImage, type MeanCurve } from '../prepare/voxel-reader';
 import type { SlicePlanes } from '../threads/fit-task';
 
 /** The plot of all frames and the fit of some, with one to spare. */
@@ -55,11 +56,11 @@ export class Analyser {
   private readonly steps: StepCache;
   private motion?: { key: string; survey: MotionSurvey };
   private sums?: { survey: Survey; images: ScanSums };
-  private labelCheck?: { survey: Survey; key: string; records: RegistrationRecord[] };
 
   constructor(
     readonly pool: SlicePool,
     readonly scan: Scan,
+    readonly transforms = new TransformStore(),
   ) {
     this.steps = new StepCache(pool, scan);
   }
@@ -155,7 +156,7 @@ export class Analyser {
     const { coarse } = await asRead.overview(regions, job);
     const key = JSON.stringify([asRead.asTaken.frameIndices, asRead.asTaken.frames]);
     if (this.motion?.key !== key)
-      this.motion = { key, survey: new MotionSurvey(this.pool, this.scan, asRead.asTaken) };
+      this.motion = { key, survey: new MotionSurvey(this.pool, this.scan, asRead.asTaken, this.transforms) };
     const fitted = { frameIndices: asRead.timing.frameIndices, coarse };
     const motion = await this.motion.survey.motion(
       { rule: protocol.motion, fitted, regions: inputs.poseRegions?.map(({ voxels }) => voxels) ?? regions },
@@ -184,36 +185,24 @@ export class Analyser {
     return this.sums.images;
   }
 
-  /** Nothing where the regions plainly fit, or where there is no head or too few regions to tell. */
-  private async checkRegions(
-    { survey, motion }: AlignedScan,
+  /** How the head moved, as a fit with these inputs would find it. Null where that cannot be measured. */
+  async motionOf(
     inputs: AnalysisInputs,
-    job: JobOptions,
-  ): Promise<RegistrationRecord[]> {
-    const { regionsToCheck = [] } = inputs;
-    const { grid } = this.scan;
-    if (typeof motion === 'string' || !areEnoughToCheck(regionsToCheck, grid)) return [];
-    const key = regionsToCheck.map(({ voxels }) => keyOf(voxels)).join();
-    if (this.labelCheck?.survey !== survey || this.labelCheck.key !== key) {
-      const records: RegistrationRecord[] = [];
-      if (!(await arePlainlyInPlace(survey, regionsToCheck, job))) {
-        const images = {
-          space: { kind: 'scan', id: '' } as const,
-          ...(await this.sumsOfSurvey(survey, job)),
-        };
-        records.push(await checkLabels(images, regionsToCheck, grid, job));
-      }
-      this.labelCheck = { survey, key, records };
-    }
-    return this.labelCheck.records;
+    protocol: ScanProtocol,
+    job: JobOptions = {},
+  ): Promise<Motion | null> {
+    const { motion } = await this.align(inputs, protocol, job);
+    return typeof motion === 'string' ? null : motion;
   }
 
   /** Measures the curves that a protocol calls for, and settles every choice. */
   async prepare(inputs: AnalysisInputs, protocol: ScanProtocol, job: JobOptions = {}): Promise<Prepared> {
     const aligned = await this.align(inputs, protocol, job);
+    const { survey } = aligned;
+    const images = { survey, sums: () => this.sumsOfSurvey(survey, job) };
     const registrations = [
       ...(inputs.registrations ?? []),
-      ...(await this.checkRegions(aligned, inputs, job)),
+      ...(await checkLabels(images, inputs.regionsToCheck ?? [], this.transforms, job)),
     ];
     registrations.forEach(refuseFailure);
     return prepare(aligned, { ...inputs, registrations }, protocol, job);

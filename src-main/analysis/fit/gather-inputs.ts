@@ -1,7 +1,7 @@
 // From a request's files to regions that lie on the scan, by whatever registrations that takes.
 import { timingSettingsOf, type Timing } from '#shared/acquisition/timing';
 import { ATLAS_NAMES, groupOfOwnRegions, isGroupName } from '#shared/atlas/names';
-import { InputError, refuseErrors } from '#shared/contract/problem';
+import { InputError, refuseErrors, type Problem } from '#shared/contract/problem';
 import type { ScanProtocol } from '#shared/contract/protocol';
 import type { RegistrationRecord } from '#shared/contract/registration';
 import type { Region, SeriesHeader } from '#shared/contract/scan';
@@ -11,17 +11,23 @@ import { inverseOf, placeGrid, type Transform } from '#shared/imaging/space';
 import { needsUsualReference, usualReference } from '#shared/kinetics/planning/usual-reference';
 import { regionsNamed, selectRegions } from '#shared/kinetics/regional/region-names';
 import type { ScanImages } from '#shared/registration/inputs';
-import { registerScans } from '#shared/registration/register';
-import { recordOf, refuseFailure } from '#shared/trust/registration-findings';
+import { isCt } from '#shared/registration/anatomy-image';
+import { refuseFailure, unregisteredCtFinding } from '#shared/trust/registration-findings';
 import { isMgh } from '#main/formats/freesurfer/mgh';
 import { isVolumeFile, openSeries, readVolume } from '#main/formats/registry';
 import type { JobOptions } from '#shared/contract/job';
 import type { SeriesSource } from '#main/formats/source';
-import { placeAnatomy, placeAtlas, type PlacedAnatomy, type PlacedAtlas } from '../prepare/placement';
+import {
+  placeAnatomy,
+  placeAtlas,
+  placeOtherScan,
+  type PlacedAnatomy,
+  type PlacedAtlas,
+} from '../prepare/placement';
 import { resolveRegions, type AnalysisInputs } from '../prepare/preparation';
 import { readInputs, type AnalysisRequest, type InputFiles } from '../scan/input-files';
-import { withScan } from '../scan/scan';
-import { Analyser } from './analyser';
+import type { Analyser } from './analyser';
+import { withOpenAnalyser } from './open-analyser';
 
 /** The other images of a request, with their headers read. */
 export interface OtherImages {
@@ -30,6 +36,8 @@ export interface OtherImages {
 }
 
 export interface GatheredInputs extends AnalysisInputs {
+  /** What the user should know of the other images. */
+  problems: Problem[];
   anatomy?: PlacedAnatomy;
   atlas?: PlacedAtlas;
 }
@@ -131,29 +139,21 @@ export async function readFirstInputs(
   return inputs;
 }
 
-async function registerOtherScan(
-  { pool }: Analyser,
+function imagesOfOtherScan(
+  { pool, transforms }: Analyser,
   source: SeriesSource,
-  scan: ScanImages,
   job: JobOptions,
-) {
-  const sums = await withScan(source, job, async (other) => {
-    const analyser = new Analyser(pool, other);
-    try {
-      const protocol = parseProtocol({});
-      refuseErrors(analyser.timing(timingSettingsOf(protocol)).problems);
-      return await analyser.scanSums(protocol, [], job);
-    } finally {
-      await analyser.close();
-    }
+): Promise<ScanImages> {
+  return withOpenAnalyser(pool, source, { ...job, transforms }, async (analyser) => {
+    const protocol = parseProtocol({});
+    refuseErrors(analyser.timing(timingSettingsOf(protocol)).problems);
+    return { space: { kind: 'scan', id: 'other' }, ...(await analyser.scanSums(protocol, [], job)) };
   });
-  const { transform, quality } = await registerScans(
-    { space: { kind: 'scan', id: 'other' }, ...sums },
-    scan,
-    job,
-  );
-  return { transform, record: recordOf('other-scan', quality) };
 }
+
+/** A CT image is only shown, so the fit can do without one that failed, unless labels lie over it. */
+const isDispensable = ({ record, image }: PlacedAnatomy, { labelsOn }: InputFiles) =>
+  record.verdict === 'failed' && labelsOn !== 'anatomy' && isCt(image);
 
 /** Registers the anatomy, brings labels over from the image that they lie on, and adds the atlas where it is needed. */
 export async function gatherInputs(
@@ -169,30 +169,37 @@ export async function gatherInputs(
     space: { kind: 'scan', id: 'fitted' },
     ...(await analyser.scanSums(protocol, first.regions, job)),
   });
+  const placing = { ...job, transforms: analyser.transforms };
   const registrations: RegistrationRecord[] = [];
+  const problems: Problem[] = [];
   // The scan's own voxels are placed in the other image's space, so that labels are resampled only once.
-  const readThrough = async (transform: Transform, { header }: SeriesSource) => ({
-    ...(await readInputs({ ...files, mask: undefined }, placeGrid(inverseOf(transform), grid), header)),
-    mask: first.mask,
-  });
+  async function readThrough(transform: Transform, { header }: SeriesSource): Promise<AnalysisInputs> {
+    const { labels, labelNames, regionMasks } = files;
+    const placed = placeGrid(inverseOf(transform), grid);
+    const { regions } = await readInputs({ labels, labelNames, regionMasks }, placed, header);
+    return { ...first, regions };
+  }
 
   let given = first;
   let anatomy: PlacedAnatomy | undefined;
   if (others.anatomy) {
     const image = await readVolume(others.anatomy);
-    anatomy = await placeAnatomy(await scanImages(), { space: { kind: 'anatomy', id: 'given' }, image }, job);
-    refuseFailure(anatomy.record);
-    registrations.push(anatomy.record);
-    if (files.labelsOn === 'anatomy') given = await readThrough(anatomy.transform, others.anatomy);
+    const placed = await placeAnatomy(
+      await scanImages(),
+      { space: { kind: 'anatomy', id: 'given' }, image },
+      placing,
+    );
+    if (isDispensable(placed, files)) problems.push(unregisteredCtFinding(placed.record));
+    else {
+      refuseFailure(placed.record);
+      registrations.push(placed.record);
+      anatomy = placed;
+      if (files.labelsOn === 'anatomy') given = await readThrough(placed.transform, others.anatomy);
+    }
   }
   if (others.otherScan) {
-    const { transform, record } = await registerOtherScan(
-      analyser,
-      others.otherScan,
-      await scanImages(),
-      job,
-    );
-    refuseFailure(record);
+    const other = await imagesOfOtherScan(analyser, others.otherScan, job);
+    const { transform, record } = await placeOtherScan(await scanImages(), other, placing);
     registrations.push(record);
     given = await readThrough(transform, others.otherScan);
   }
@@ -208,11 +215,11 @@ export async function gatherInputs(
     missing.length > 0 ||
     request.atlas ||
     request.space === 'template' ||
-    ((anatomy || protocol.pvc !== 'none') && !files.labels);
+    ((others.anatomy || protocol.pvc !== 'none') && !files.labels);
   if (!needsAtlas)
-    return { ...completed, poseRegions: first.regions, regionsToCheck, registrations, anatomy };
+    return { ...completed, poseRegions: first.regions, regionsToCheck, registrations, problems, anatomy };
 
-  const atlas = await placeAtlas(await scanImages(), anatomy ?? null, grid, job);
+  const atlas = await placeAtlas(await scanImages(), anatomy ?? null, grid, placing);
   const added = files.labels ? selectRegions(atlas.groups, missing) : [...atlas.regions, ...atlas.groups];
   return {
     ...completed,
@@ -220,6 +227,7 @@ export async function gatherInputs(
     poseRegions: first.regions,
     regionsToCheck,
     registrations: [...registrations, atlas.record],
+    problems,
     anatomy,
     atlas,
   };

@@ -11,7 +11,7 @@ import { checkPatient } from '#shared/comparison/normals/suitability';
 import type { SeriesHeader } from '#shared/contract/scan';
 import { readNormalDatabase } from '#main/formats/normal-database';
 import { againstNormals } from './against-normals';
-import { Analyser } from './analyser';
+import type { Analyser } from './analyser';
 import {
   gatherInputs,
   openOtherImages,
@@ -24,14 +24,16 @@ import { pathsOf, type AnalysisRequest } from '../scan/input-files';
 import { writeAnalysis, type OutputOptions } from '../outputs/write-analysis';
 import type { SlicePool } from '../threads/pool';
 import { sampleOfScan } from '../scan/sample-scan';
-import { withScan } from '../scan/scan';
+import { TransformStore } from '../prepare/transform-store';
+import { storedTransformFiles } from '../outputs/earlier-results';
+import { withOpenAnalyser } from './open-analyser';
 
 /** Opens a scan and its inputs. What can be refused is refused before any voxel is read. */
 export async function withAnalyser<T>(
   pool: SlicePool,
   source: SeriesSource,
   request: AnalysisRequest,
-  job: JobOptions & { others?: OtherImages },
+  job: JobOptions & { others?: OtherImages; transforms?: TransformStore },
   use: (analyser: Analyser, inputs: GatheredInputs) => Promise<T>,
 ): Promise<T> {
   const { header } = source;
@@ -41,14 +43,9 @@ export async function withAnalyser<T>(
   const others = job.others ?? (await openOtherImages(request.files, header, job));
   const settled = await withLabelsPlaced(request, header, others);
   const first = await readFirstInputs(settled, header, timing, transaxialGrid(header.grid));
-  return withScan(source, job, async (scan) => {
-    const analyser = new Analyser(pool, scan);
-    try {
-      return await use(analyser, await gatherInputs(analyser, settled, { first, others }, job));
-    } finally {
-      await analyser.close();
-    }
-  });
+  return withOpenAnalyser(pool, source, job, async (analyser) =>
+    use(analyser, await gatherInputs(analyser, settled, { first, others }, job)),
+  );
 }
 
 interface RunOptions extends Omit<
@@ -101,6 +98,7 @@ export async function runAnalysis(
   const others = await pathsOf(request.files);
   const otherImages = await openOtherImages(request.files, source.header, options);
   const images = [otherImages.anatomy, otherImages.otherScan].filter((image) => image !== undefined);
+  const transforms = new TransformStore(await storedTransformFiles(options.folder, source.header.name));
   const hashing = new AbortController();
   const sources = sourcesOf(source, others, images, options, hashing.signal);
   // A file that cannot be hashed cannot be read either, and its reader has the better message.
@@ -110,13 +108,14 @@ export async function runAnalysis(
       pool,
       source,
       database ? { ...request, atlas: true } : request,
-      { ...options, others: otherImages },
+      { ...options, others: otherImages, transforms },
       async (analyser, inputs) => {
         const { anatomy, atlas, regions } = inputs;
         const planned = await analyser.prepare(inputs, request.protocol, options);
         const prepared = database
           ? await againstNormals(analyser, planned, regions, { database, warp: atlas!.warp }, options)
           : planned;
+        prepared.plan.problems.push(...inputs.problems);
         const isPlaced = prepared.plan.registrations?.some(
           ({ kind, verdict }) => kind !== 'labels' || verdict !== 'good',
         );
@@ -137,6 +136,7 @@ export async function runAnalysis(
               values: anatomy.image.values,
             },
             atlas,
+            transforms: transforms.file(),
             toTemplate: request.space === 'template' ? atlas?.warp : undefined,
           },
           askedMethods: request.protocol.methods.map((id) => methodById(id).id),

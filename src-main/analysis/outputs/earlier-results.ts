@@ -9,6 +9,7 @@ import { stemOf } from '#main/formats/bids';
 import type { Checksum } from '#main/formats/files/checksum';
 import { readJson } from '#main/formats/files/text-file';
 import { FIT_INFO } from './fit-info';
+import { TRANSFORMS_ENDING } from './scan-files';
 import { resultName } from './sidecars';
 
 const checksums = z.array(z.object({ Name: z.string(), SHA256: z.string() }));
@@ -89,6 +90,14 @@ async function sidecarsIn(folder: string, name: string): Promise<Map<string, Sid
   return sidecars;
 }
 
+/** The files in which earlier fits of a scan left their transforms. A folder that cannot be listed has none. */
+export async function storedTransformFiles(folder: string, name: string): Promise<string[]> {
+  const names = await namesIn(folder).catch(() => []);
+  return names
+    .filter((fileName) => fileName.startsWith(`${name}_`) && fileName.endsWith(`_${TRANSFORMS_ENDING}`))
+    .map((fileName) => join(folder, fileName));
+}
+
 /** Two scans' results must not pass for one's. `run` waits for checksums, so only a namesake calls it. */
 export async function refuseOtherScan(
   folder: string,
@@ -104,6 +113,18 @@ export async function refuseOtherScan(
   }
 }
 
+const givesWayTo = (sidecar: Sidecar, run: NewRun) =>
+  run.methodIds.includes(sidecar.Model) || isOfAnotherScan(sidecar, run);
+
+/** The names of the scan's own files that other methods' results cite, which a new run must leave as they are. */
+export async function companionsInUse(folder: string, run: NewRun): Promise<Set<string>> {
+  const staying = [...(await sidecarsIn(folder, run.name))].filter(
+    ([fileName, sidecar]) =>
+      namesDescribedBy(fileName, sidecar, run.name).length && !givesWayTo(sidecar, run),
+  );
+  return new Set(staying.flatMap(([, { Companions }]) => Companions));
+}
+
 /**
  * The files in a folder that would pass for a new run's: the earlier results of its methods, a report
  * that covers any of them, and results of another scan under the same name. Other methods' results for
@@ -112,17 +133,16 @@ export async function refuseOtherScan(
 export async function supersededResults(folder: string, run: NewRun): Promise<string[]> {
   const present = await namesIn(folder);
   const superseded = new Set<string>();
-  const stillNeeded = new Set<string>();
+  const stillNeeded = await companionsInUse(folder, run);
   for (const [fileName, sidecar] of await sidecarsIn(folder, run.name)) {
     const names = namesDescribedBy(fileName, sidecar, run.name);
     const companions = names.length
       ? sidecar.Companions.filter((name) => name.startsWith(`${run.name}_`))
       : [];
-    if (run.methodIds.includes(sidecar.Model) || isOfAnotherScan(sidecar, run)) {
+    if (givesWayTo(sidecar, run)) {
       for (const name of [...names, ...companions]) superseded.add(name);
       continue;
     }
-    for (const name of companions) stillNeeded.add(name);
     if (names.length && sidecar.Protocol.methods.some((id) => run.methodIds.includes(id))) {
       superseded.add(resultName(run.name, sidecar.Protocol.methods[0], 'report.html'));
     }

@@ -22,7 +22,11 @@ export interface Placed {
   atlas?: Pick<AtlasRegions, 'labels' | 'regions'>;
   /** From the template to the scan. Where it is given, the maps are written in the template's space too. */
   toTemplate?: Warp;
+  /** The content of the file from which a refit takes its transforms. */
+  transforms?: string;
 }
+
+export const TRANSFORMS_ENDING = 'desc-transforms_xfm.json';
 
 const MOTION_HEADINGS = [
   'frame',
@@ -55,7 +59,7 @@ export const sumName = (part: keyof ScanSums) => `desc-${part}_petref.nii.gz`;
 export async function scanFiles(
   { grid, sformCode }: SeriesHeader,
   { motion }: Plan,
-  { sums, anatomy, atlas }: Placed,
+  { sums, anatomy, atlas, transforms }: Placed,
 ): Promise<Map<string, Buffer>> {
   const files = new Map<string, Buffer>();
   if (motion) files.set('desc-motion_timeseries.tsv', Buffer.from(motionTable(motion)));
@@ -70,5 +74,6 @@ export async function scanFiles(
     files.set('desc-atlas_dseg.tsv', Buffer.from(names));
   }
   if (anatomy) files.set('space-pet_T1w.nii.gz', await compressedNifti({ ...anatomy, sformCode }));
+  if (transforms) files.set(TRANSFORMS_ENDING, Buffer.from(transforms));
   return files;
 }

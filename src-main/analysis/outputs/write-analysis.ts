@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { readFile, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { InputError, type Problem } from '#shared/contract/problem';
 import type { Region } from '#shared/contract/scan';
@@ -22,7 +21,8 @@ import type { Prepared } from '../prepare/preparation';
 import { montageSlices } from './report/montage';
 import { renderReport } from './report/report';
 import { withReadableHeadings } from './curve-headings';
-import { refuseOtherScan, supersededResults } from './earlier-results';
+import { nameCompanions } from './companion-names';
+import { companionsInUse, refuseOtherScan, supersededResults } from './earlier-results';
 import { FIT_INFO, fitInfoText } from './fit-info';
 import { MapDigest } from './map-digest';
 import { MapWriter } from './map-writer';
@@ -100,20 +100,6 @@ async function streamMaps(
   }
 }
 
-/** Another method's run may have written this file. It then serves both, or if it differs, keeps its name. */
-async function nameOfScanFile(
-  { folder, overwrite }: Pick<OutputOptions, 'folder' | 'overwrite'>,
-  scanName: string,
-  methodId: string,
-  ending: string,
-  content: Buffer,
-) {
-  const name = `${scanName}_${ending}`;
-  if (overwrite || !existsSync(join(folder, name))) return { name, isThere: false };
-  const isThere = content.equals(await readFile(join(folder, name)));
-  return { name: isThere ? name : resultName(scanName, methodId, ending), isThere };
-}
-
 /** Fits a scan and writes its maps and tables as BIDS derivatives, without holding a whole map in memory. */
 export async function writeAnalysis(
   maps: MapSet,
@@ -182,18 +168,19 @@ export async function writeAnalysis(
       if (mapped.length)
         await streamMaps(maps, prepared, { digests, inTemplate }, paths, { signal, onProgress });
 
-      const companions: string[] = [];
-      for (const [ending, content] of await scanFiles(header, plan, placed)) {
-        const { name, isThere } = await nameOfScanFile(
-          { folder, overwrite },
-          header.name,
-          plan.protocol.methods[0],
-          ending,
-          content,
-        );
+      const inUse = overwrite ? await companionsInUse(folder, await newRun()) : null;
+      const named = await nameCompanions(
+        {
+          folder,
+          scanName: header.name,
+          methodId: plan.protocol.methods[0],
+          mayReplace: (name) => !!inUse && !inUse.has(name),
+        },
+        await scanFiles(header, plan, placed),
+      );
+      for (const { name, content, isThere } of named)
         if (!isThere) await writeFile(await claimName(name), content);
-        companions.push(name);
-      }
+      const companions = named.map(({ name }) => name);
 
       const problems = [
         ...plan.problems,

@@ -1,55 +1,45 @@
+import type { JobOptions } from '#shared/contract/job';
 import type { RegistrationRecord } from '#shared/contract/registration';
 import type { Region } from '#shared/contract/scan';
-import { addTo } from '#shared/imaging/coarse-series';
-import { voxelCount, voxelVolumeMl, type Grid } from '#shared/imaging/grid';
-import { countVoxels, unionOfSets } from '#shared/imaging/voxel-set';
-import type { ScanImages } from '#shared/registration/inputs';
-import { DISPLACEMENT_MM, FEWEST_ML, judgeLabels, roughDisplacementMm } from '#shared/registration/label-fit';
+import type { Volume } from '#shared/imaging/grid';
+import { arePlainlyInPlace, judgeLabels } from '#shared/registration/label-fit';
+import { findHead } from '#shared/registration/motion/head-images';
+import { weightedSum } from '#shared/registration/motion/weighted-sum';
 import { recordOf } from '#shared/trust/registration-findings';
-import type { JobOptions } from '#shared/contract/job';
+import type { ScanSums } from './scan-images';
 import type { Survey } from './survey';
+import type { TransformStore } from './transform-store';
 
-/** Regions that stay this close on blocks of 8 mm are not worth the full check, which takes a second or two. */
-const PLAINLY_IN_PLACE_MM = 1.5;
 const EARLY_UNTIL_MIN = 15;
 
-export const areEnoughToCheck = (regions: readonly Region[], grid: Grid) =>
-  countVoxels(
-    unionOfSets(
-      regions.map(({ voxels }) => voxels),
-      grid,
-    ),
-  ) *
-    voxelVolumeMl(grid) >=
-  FEWEST_ML;
-
-export async function arePlainlyInPlace(
-  survey: Survey,
-  regions: readonly Region[],
-  job: JobOptions,
-): Promise<boolean> {
+/** The sum of the scan's first minutes, in blocks of 8 mm. */
+async function earlyBlocks(survey: Survey, job: JobOptions): Promise<Volume> {
   const { coarse } = await survey.overview([], job);
   const { startMin, durationMin } = survey.timing.frames;
-  const values = new Float32Array(voxelCount(coarse.grid));
-  coarse.frames.forEach((blocks, frame) => {
-    if (startMin[frame] < startMin[0] + EARLY_UNTIL_MIN) addTo(values, durationMin[frame], blocks);
-  });
-  return roughDisplacementMm({ grid: coarse.grid, values }, regions, survey.stack.grid) < PLAINLY_IN_PLACE_MM;
+  const early = coarse.frames.filter((_, frame) => startMin[frame] < startMin[0] + EARLY_UNTIL_MIN);
+  return {
+    grid: coarse.grid,
+    values: weightedSum(early, durationMin).map((value) => (Number.isFinite(value) ? value : 0)),
+  };
 }
 
 /**
- * Whether regions fit the head in a scan. Only a brain's labels that lie clearly elsewhere fail: regions
- * of another shape, or around the head, may be what the user meant.
+ * Whether regions from a file fit the head in a scan. Nothing where they plainly do, or where the scan shows
+ * no head. `sums` are fetched only if a first look leaves a doubt.
  */
 export async function checkLabels(
-  scan: ScanImages,
+  { survey, sums }: { survey: Survey; sums: () => Promise<ScanSums> },
   regions: readonly Region[],
-  grid: Grid,
+  transforms: TransformStore,
   job: JobOptions,
-): Promise<RegistrationRecord> {
-  const quality = await judgeLabels(scan, [...regions], grid, job);
-  const record = recordOf('labels', quality);
-  const { displacementMm, disagreementMm } = quality.measures ?? {};
-  const isElsewhere = typeof disagreementMm === 'number' && (displacementMm ?? 0) > DISPLACEMENT_MM.failed;
-  return record.verdict === 'failed' && !isElsewhere ? { ...record, verdict: 'doubtful' } : record;
+): Promise<RegistrationRecord[]> {
+  if (!regions.length) return [];
+  const blocks = await earlyBlocks(survey, job);
+  if (typeof findHead(blocks) === 'string') return [];
+  const { grid } = survey.stack;
+  const inputs = [blocks, survey.timing.frames, grid, regions.map(({ voxels }) => voxels)];
+  return transforms.recall('labels', inputs, async () => {
+    if (arePlainlyInPlace(blocks, regions, grid)) return [];
+    return [recordOf('labels', await judgeLabels(await sums(), regions, grid, job))];
+  });
 }

@@ -13,6 +13,7 @@ import type { JobOptions } from '#shared/contract/job';
 import type { Scan } from '../scan/scan';
 import type { SlicePool } from '../threads/pool';
 import type { Poses } from './realign';
+import type { TransformStore } from './transform-store';
 import { readMeanImage } from './voxel-reader';
 
 /** Blocks of 8 mm come with the first pass over the voxels, and show whether those of 4 mm are worth a second. */
@@ -39,20 +40,26 @@ export function posesToApply({ frameIndices, poses, realigned }: Motion, frameCo
 
 /** Measures how the head moved in every frame that was taken, so that leaving frames out hides nothing. */
 export class MotionSurvey {
-  private readonly known = new Map<string, Measured | NoHead>();
+  private screenBlocks?: CoarseSeries;
   private restingImage?: Volume;
 
   constructor(
     private readonly pool: SlicePool,
     private readonly scan: Scan,
     private readonly asTaken: Timing,
+    private readonly transforms: TransformStore,
   ) {}
 
   async motion({ rule, fitted, regions }: MotionRequest, job: JobOptions): Promise<Motion | NoHead> {
     const restIn = rule === 'off' ? fitted.frameIndices : this.asTaken.frameIndices;
     const isWhole = fitted.frameIndices.length === this.asTaken.frameIndices.length;
-    const screened = await this.once(`screen ${restIn}`, async () =>
-      this.estimate(isWhole ? fitted.coarse : await this.readBlocks(BLOCK_MM.screen, job), restIn, job),
+    this.screenBlocks ??= isWhole ? fitted.coarse : await this.readBlocks(BLOCK_MM.screen, job);
+    const blocks = this.screenBlocks;
+    // The sums over blocks stand for the voxels, which would take longer to hash than to register.
+    const { frameIndices: taken, frames } = this.asTaken;
+    const inputs = [blocks.grid, blocks.frames, taken, frames, restIn];
+    const screened = await this.transforms.recall('motion', [BLOCK_MM.screen, inputs], () =>
+      this.estimate(blocks, restIn, job),
     );
     if (typeof screened === 'string') return screened;
     const { leastMm, errors, alwaysMm } = WORTH_A_SECOND_PASS;
@@ -64,7 +71,7 @@ export class MotionSurvey {
       return { frameIndices: screened.frameIndices, poses: screened.poses, realigned: [] };
 
     const starts = screened.poses.map(({ pose }) => pose);
-    const fine = await this.once('fine', async () =>
+    const fine = await this.transforms.recall('motion', [BLOCK_MM.fine, inputs], async () =>
       this.estimate(await this.readBlocks(BLOCK_MM.fine, job), restIn, job, starts),
     );
     if (typeof fine === 'string') return fine;
@@ -75,11 +82,6 @@ export class MotionSurvey {
       poses,
       realigned: frameIndices.filter((_, at) => rule === 'on' || poses[at].moved),
     };
-  }
-
-  private async once(key: string, measure: () => Promise<Measured | NoHead>): Promise<Measured | NoHead> {
-    if (!this.known.has(key)) this.known.set(key, await measure());
-    return this.known.get(key)!;
   }
 
   private async readBlocks(blockMm: number, job: JobOptions): Promise<CoarseSeries> {
@@ -118,7 +120,8 @@ export class MotionSurvey {
       starts,
     };
     const [measured] = await this.pool.collect('motion', question, [shown(series.frames)], {
-      signal: job.signal,
+      ...job,
+      stage: 'Measuring motion',
     });
     job.signal?.throwIfAborted();
     if (typeof measured === 'string') return measured;

@@ -2,7 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { filesInTheWay } from '#main/analysis/outputs/earlier-results';
 import { resultName } from '#main/analysis/outputs/sidecars';
 import { outputName, withoutDicomNames } from '#main/formats/series-name';
+import type { StoredAnalysis } from '#main/library/analyses';
 import type { outputCalls } from '#shared/contract/ipc/outputs';
+import { warpOfResult } from '#shared/contract/ipc/registration';
 import { InputError } from '#shared/contract/problem';
 import { counted } from '#shared/text/format';
 import type { Context, Handlers } from '../context';
@@ -32,8 +34,8 @@ export function outputHandlers(context: Context): Handlers<typeof outputCalls> {
     };
   }
 
-  function warpOf(seriesId: string) {
-    const warp = library.series.attachments(seriesId).origins?.warp;
+  function warpOf({ seriesId, plan }: StoredAnalysis) {
+    const warp = warpOfResult(library.series.attachments(seriesId).origins, plan.registrations);
     if (!warp) throw new InputError('Template space needs the atlas. Choose “Regions from the atlas” first.');
     return warp;
   }
@@ -41,7 +43,7 @@ export function outputHandlers(context: Context): Handlers<typeof outputCalls> {
   return {
     async 'outputs.saveMaps'({ analysisId, inTemplate }, request) {
       const input = saved(analysisId);
-      const toTemplate = inTemplate ? warpOf(input.analysis.seriesId) : undefined;
+      const toTemplate = inTemplate ? warpOf(input.analysis) : undefined;
       const [folder] = await files.choose('folder', 'Choose a folder for the maps');
       if (!folder) return null;
       const { header } = input.series;

@@ -82,11 +82,15 @@ export function pacsHandlers(context: Context): Handlers<typeof pacsCalls> {
         { peer: await destinations.peer(destinationId), studyUid },
         request,
       ),
-    async 'pacs.retrieve'({ destinationId, ...wanted }, request) {
+    async 'pacs.retrieve'({ destinationId, studyUid, seriesUids }, request) {
       const peer = await destinations.peer(destinationId);
       const { id, path: folder } = await library.folders.scratch();
       retrieved.push(id);
-      const { notes } = await networkWorker.run('retrieve', { peer, folder, ...wanted }, request);
+      const { notes } = await networkWorker.run(
+        'retrieve',
+        { peer, folder, studyUid, seriesNames: seriesUids },
+        request,
+      );
       return { grant: { ...files.grant(folder), name: peer.destination.name }, notes };
     },
     'pacs.discardRetrieved': () => library.folders.remove(retrieved.splice(0)),

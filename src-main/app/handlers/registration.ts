@@ -1,38 +1,49 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import type { RegionBatch } from '#shared/contract/ipc/records';
 import {
   registrationsOf,
+  warpOfBatch,
   type BroughtRegions,
   type registrationCalls,
 } from '#shared/contract/ipc/registration';
 import { InputError } from '#shared/contract/problem';
 import type { Region } from '#shared/contract/scan';
+import type { Transform } from '#shared/imaging/space';
 import { selectRegions } from '#shared/kinetics/regional/region-names';
-import type { Warp } from '#shared/registration/warp';
 import type { Context, Handlers } from '../context';
-import { regionBatches, registeredAnatomies, scanInput } from '../scan-inputs';
+import { fitInput, regionBatches, registeredAnatomies, scanInput } from '../scan-inputs';
+import type { RegisteredAnatomy } from '../tasks/registration';
 
 /** A CT image or a static PET scan is only shown. */
 const NO_GUIDE_TO_THE_ATLAS = ['CT', 'PT'];
+
+const withNewId = ({ name, label, voxels }: Region) => ({ id: randomUUID(), name, label, voxels });
+
+const transformOf = ({ from, to, affine }: Transform): Transform => ({ from, to, affine });
 
 export function registrationHandlers(context: Context): Handlers<typeof registrationCalls> {
   const { library, files, seriesWorker } = context;
 
   /** The origin is stored before the page has the regions, so that no fit can use them without it. */
-  function bring(
-    seriesId: string,
-    found: Region[],
-    batch: Omit<RegionBatch, 'regionIds'>,
-    warp?: Warp,
-  ): BroughtRegions {
-    const regions = found.map((region) => ({ ...region, id: randomUUID() }));
+  function bring(seriesId: string, found: Region[], batch: Omit<RegionBatch, 'regionIds'>): BroughtRegions {
+    const regions = found.map(withNewId);
     const earlier = library.series.attachments(seriesId).origins;
+    const added = { ...batch, regionIds: regions.map(({ id }) => id) };
     const origins = {
-      batches: [...(earlier?.batches ?? []), { ...batch, regionIds: regions.map(({ id }) => id) }],
-      warp: warp ?? earlier?.warp ?? null,
+      batches: [...(earlier?.batches ?? []), added],
+      warp: warpOfBatch(added) ?? earlier?.warp ?? null,
     };
     library.series.attach(seriesId, { origins });
     return { regions, origins };
+  }
+
+  function registeredAnatomy(seriesId: string, anatomyId: string): RegisteredAnatomy {
+    const anatomy = registeredAnatomies(library, seriesId).find(
+      ({ alignment }) => alignment.from.id === anatomyId,
+    );
+    if (!anatomy) throw new InputError('Register the anatomical image first, under Display.');
+    return anatomy;
   }
 
   function refuseOtherPatient(seriesId: string, otherId: string): void {
@@ -48,7 +59,37 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
       return seriesWorker.run('registerAnatomy', { scan, anatomy, start, isNudged }, request);
     },
 
-    async 'regions.fromAtlas'({ seriesId, only }, request) {
+    'series.motion': ({ seriesId, protocol }, request) =>
+      seriesWorker.run('measureMotion', fitInput(library, seriesId, protocol), request),
+
+    async 'regions.follow'({ seriesId, anatomyId }, request) {
+      const anatomy = registeredAnatomy(seriesId, anatomyId);
+      const via = transformOf(anatomy.alignment);
+      const batches = regionBatches(library, seriesId).filter(
+        (batch) => batch.via?.from.id === anatomyId && !isDeepStrictEqual(batch.via, via),
+      );
+      if (!batches.length) return null;
+      const { header } = library.series.stored(seriesId);
+      const regions = library.regions.list(seriesId).filter(({ voxels }) => voxels.length);
+      const { moved, groups } = await seriesWorker.run(
+        'followAnatomy',
+        { header, anatomy, batches, regions },
+        request,
+      );
+      const brought = batches.map((batch, at) => {
+        const registrations = batch.registrations.map((record) =>
+          record.kind === 'anatomy' ? anatomy.alignment.record : record,
+        );
+        return bring(seriesId, moved[at], { ...batch, via, registrations });
+      });
+      return {
+        regions: [...groups.map(withNewId), ...brought.flatMap((batch) => batch.regions)],
+        origins: brought.at(-1)!.origins,
+        replacedIds: [...groups.map(({ id }) => id), ...batches.flatMap(({ regionIds }) => regionIds)],
+      };
+    },
+
+    async 'regions.fromAtlas'({ seriesId, only, start }, request) {
       const anatomy =
         registeredAnatomies(library, seriesId).find(
           ({ series }) => !NO_GUIDE_TO_THE_ATLAS.includes(series.header.modality ?? ''),
@@ -56,27 +97,43 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
       const scan = scanInput(library, seriesId);
       const { regions, groups, warp, record } = await seriesWorker.run(
         'layAtlas',
-        { scan, anatomy },
+        { scan, anatomy, start },
         request,
       );
       const isByAnatomy = anatomy && record.kind === 'atlas-on-anatomy';
       const registrations = isByAnatomy ? [anatomy.alignment.record, record] : [record];
       // Where regions overlap, the read-out names the later one, which should be the finer.
       const wanted = only ? selectRegions(groups, [only]) : [...groups, ...regions];
-      return bring(seriesId, wanted, { source: 'atlas', registrations, needsCheck: false }, warp);
+      return bring(seriesId, wanted, {
+        source: 'atlas',
+        registrations,
+        needsCheck: false,
+        warp,
+        via: isByAnatomy ? transformOf(anatomy.alignment) : undefined,
+        group: only ?? undefined,
+      });
     },
 
-    async 'regions.fromScan'({ seriesId, otherId }, request) {
+    async 'regions.fromScan'({ seriesId, otherId, start }, request) {
       refuseOtherPatient(seriesId, otherId);
       const other = scanInput(library, otherId);
       if (!other.regions.length) throw new InputError('That scan has no regions. Give it some first.');
       const batches = regionBatches(library, otherId);
       const scan = scanInput(library, seriesId);
-      const { regions, record } = await seriesWorker.run('carryRegions', { scan, other }, request);
+      const { regions, transform, record } = await seriesWorker.run(
+        'carryRegions',
+        { scan, other, start },
+        request,
+      );
       // A doubt about the regions in the other scan comes with them.
       const doubts = registrationsOf(batches).filter(({ verdict }) => verdict !== 'good');
       const needsCheck = batches.some((batch) => batch.needsCheck);
-      return bring(seriesId, regions, { source: 'scan', registrations: [...doubts, record], needsCheck });
+      return bring(seriesId, regions, {
+        source: 'scan',
+        registrations: [...doubts, record],
+        needsCheck,
+        via: transform,
+      });
     },
 
     async 'regions.readFile'({ seriesId, token, anatomyId, isVouchedFor }, request) {
@@ -86,12 +143,14 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
         const regions = await seriesWorker.run('readRegions', file, request);
         return bring(seriesId, regions, { ...batch, registrations: [] });
       }
-      const anatomy = registeredAnatomies(library, seriesId).find(
-        ({ alignment }) => alignment.from.id === anatomyId,
-      );
-      if (!anatomy) throw new InputError('Register the anatomical image first, under Display.');
+      const anatomy = registeredAnatomy(seriesId, anatomyId);
       const regions = await seriesWorker.run('readRegionsOnAnatomy', { ...file, anatomy }, request);
-      return bring(seriesId, regions, { ...batch, registrations: [anatomy.alignment.record] });
+      return bring(seriesId, regions, {
+        ...batch,
+        registrations: [anatomy.alignment.record],
+        via: transformOf(anatomy.alignment),
+        path: file.path,
+      });
     },
   };
 }

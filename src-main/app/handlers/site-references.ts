@@ -5,6 +5,7 @@ import { parseCalibration } from '#shared/contract/stored/calibration';
 import { NORMALS_EXTENSION } from '#main/formats/normal-database';
 import { applyCorrections } from '#shared/acquisition/timing';
 import { changedInputs } from '#shared/contract/ipc/outdated';
+import { warpOfResult } from '#shared/contract/ipc/registration';
 import { InputError } from '#shared/contract/problem';
 import type { Context, Handlers } from '../context';
 
@@ -24,12 +25,13 @@ export function siteReferenceHandlers({
     };
     if (!newest || changedInputs(newest, present).length)
       throw new InputError(`${title} has no result that is up to date. Fit it again.`);
+    const analysis = library.analyses.stored(newest.id);
     return {
       title,
       patientKey,
       series: library.series.stored(seriesId),
-      analysis: library.analyses.stored(newest.id),
-      warp: library.series.attachments(seriesId).origins?.warp ?? null,
+      analysis,
+      warp: warpOfResult(library.series.attachments(seriesId).origins, analysis.plan.registrations),
     };
   }
 

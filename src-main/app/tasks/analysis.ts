@@ -36,7 +36,7 @@ export interface NormalsInput {
   warp: Warp | null;
 }
 
-const inputsOf = ({
+export const inputsOf = ({
   regions,
   namesToCheck,
   hasOwnLabels,

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { echo, findSeries, findStudies, send } from '#main/pacs/operations';
+import { echo, findSeries, findStudies, send } from '#main/operations/archive';
+import { retrieveStudy, type StudyRequest } from '#main/operations/retrieve';
 import type { Peer } from '#main/pacs/peer';
 import { startReceiver } from '#main/pacs/receiver';
-import { retrieve, type Retrieval } from '#main/pacs/retrieve';
 import { RECEIVER_NEWS } from '#shared/contract/ipc/pacs';
 import type { Outgoing, Receiver, StudyQuery } from '#shared/contract/pacs';
 import type { TaskJob } from './job';
@@ -15,8 +15,8 @@ export const networkTasks = {
     findStudies(input.peer, input.query, job),
   findRemoteSeries: (input: { peer: Peer; studyUid: string }, job: TaskJob) =>
     findSeries(input.peer, input.studyUid, job),
-  retrieve: ({ peer, ...retrieval }: Retrieval & { peer: Peer }, job: TaskJob) =>
-    retrieve(peer, retrieval, job),
+  retrieve: ({ peer, ...request }: StudyRequest & { peer: Peer }, job: TaskJob) =>
+    retrieveStudy(peer, request, job),
 
   /** Runs until it is cancelled, and tells what happens as its progress. */
   async receive({ receiver, inbox }: { receiver: Receiver; inbox: string }, job: TaskJob): Promise<void> {

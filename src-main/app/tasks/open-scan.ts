@@ -1,12 +1,23 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { Analyser } from '#main/analysis/fit/analyser';
+import { TransformStore } from '#main/analysis/prepare/transform-store';
 import { SlicePool } from '#main/analysis/threads/pool';
 import { storedScan } from '#main/analysis/scan/scan';
 import type { StoredSeries } from '#main/library/series';
-import { verifyScan } from '#main/library/stored-files';
+import { nullIfSystemError, verifyScan } from '#main/library/stored-files';
 
 let pool: SlicePool | undefined;
 let current: { voxelFile: string; analyser: Analyser } | undefined;
 const replaced: Analyser[] = [];
+
+/** They lie beside the scan's voxels, and go with them. They can be measured again, so no backup holds them. */
+function transformsOf({ folder }: StoredSeries): TransformStore {
+  const path = join(folder, 'transforms.json');
+  return new TransformStore([path], async (content) => {
+    await writeFile(path, content, { mode: 0o600 }).catch(nullIfSystemError);
+  });
+}
 
 /** The analyser of a series. That of the latest is kept, with all it has learnt, and is never used for another. */
 export function analyserOf(series: StoredSeries): Analyser {
@@ -15,7 +26,10 @@ export function analyserOf(series: StoredSeries): Analyser {
   pool ??= new SlicePool();
   if (current?.voxelFile !== voxelFile) {
     if (current) replaced.push(current.analyser);
-    current = { voxelFile, analyser: new Analyser(pool, storedScan(header, voxelFile)) };
+    current = {
+      voxelFile,
+      analyser: new Analyser(pool, storedScan(header, voxelFile), transformsOf(series)),
+    };
   }
   return current.analyser;
 }

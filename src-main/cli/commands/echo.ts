@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { addressOf } from '#shared/contract/pacs';
-import { echo } from '#main/pacs/operations';
+import { echo } from '#main/operations/archive';
 import { addPeerOptions, ADDRESS_HELP, peerOf, type PeerFlags } from '../pacs-options';
 
 export function define(command: Command): void {

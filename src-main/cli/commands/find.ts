@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { studyQuerySchema } from '#shared/contract/pacs';
 import { InputError } from '#shared/contract/problem';
 import { formatTable } from '#shared/text/tables';
-import { findSeries, findStudies } from '#main/pacs/operations';
+import { findSeries, findStudies } from '#main/operations/archive';
 import type { Peer } from '#main/pacs/peer';
 import { addPeerOptions, ADDRESS_HELP, peerOf, type PeerFlags } from '../pacs-options';
 import { printable, tell } from '../terminal';

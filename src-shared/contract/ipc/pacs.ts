@@ -160,7 +160,7 @@ export const pacsCalls = {
     {
       destinationId,
       studyUid: uidSchema,
-      series: z.array(z.strictObject({ uid: uidSchema, instanceCount: z.number().nullable() })).min(1),
+      seriesUids: z.array(uidSchema).min(1),
     },
     returns<{ grant: Grant; notes: string[] }>(),
   ),

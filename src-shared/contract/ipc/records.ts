@@ -66,6 +66,14 @@ export interface RegionBatch {
   registrations: RegistrationRecord[];
   /** Whether a fit must check that they lie on the head. */
   needsCheck: boolean;
+  /** From the anatomy or the other scan that they came by way of, as it was registered then. */
+  via?: Transform;
+  /** The atlas's, from the template to where `via` starts, or else to the scan. */
+  warp?: Warp;
+  /** The one group that was taken from the atlas. */
+  group?: string;
+  /** Of labels that lie over the anatomy, so that they can be read again through a new registration. */
+  path?: string;
 }
 
 export interface RegionOrigins {

@@ -1,5 +1,10 @@
 import { z } from 'zod';
+import isEqual from 'fast-deep-equal';
+import type { Transform } from '../../imaging/space';
+import { chainWarp, type Warp } from '../../registration/warp';
+import type { Motion } from '../motion';
 import type { RegistrationRecord } from '../registration';
+import { scanProtocolSchema } from '../protocol';
 import type { Region } from '../scan';
 import { call, id, returns, userText } from './call';
 import { transformSchema, type Alignment, type RegionBatch, type RegionOrigins } from './records';
@@ -8,6 +13,10 @@ import { transformSchema, type Alignment, type RegionBatch, type RegionOrigins }
 export interface BroughtRegions {
   regions: (Region & { id: string })[];
   origins: RegionOrigins;
+}
+
+export interface FollowedRegions extends BroughtRegions {
+  replacedIds: string[];
 }
 
 /** The batches of which a region is left. */
@@ -20,6 +29,29 @@ export function registrationsOf(batches: readonly RegionBatch[]): RegistrationRe
   return [...new Map(records.map((record) => [JSON.stringify(record), record])).values()];
 }
 
+/** From the template to the scan, for a batch that the atlas gave. */
+export const warpOfBatch = ({ warp, via }: RegionBatch) => (warp && via ? chainWarp(warp, via) : warp);
+
+/** The warp that a result's regions came by. A result without the atlas's regions takes the scan's latest. */
+export function warpOfResult(
+  origins: RegionOrigins | undefined,
+  registrations: readonly RegistrationRecord[] = [],
+): Warp | null {
+  const own = origins?.batches.findLast(
+    (batch) =>
+      batch.warp &&
+      batch.registrations.every((record) => registrations.some((used) => isEqual(used, record))),
+  );
+  return (own && warpOfBatch(own)) ?? origins?.warp ?? null;
+}
+
+/** The placing that a user can nudge: of the template, or of the other scan. */
+export function placingOf(batch: RegionBatch): Transform | undefined {
+  if (batch.source === 'scan') return batch.via;
+  const warp = warpOfBatch(batch);
+  return warp && { from: warp.from, to: warp.to, affine: warp.affine };
+}
+
 /** One that failed, or was moved by hand since, carries no regions. */
 export const isRegistered = (alignment: Alignment): alignment is Required<Alignment> =>
   !!alignment.record && alignment.record.verdict !== 'failed';
@@ -30,9 +62,19 @@ export const registrationCalls = {
     { seriesId: id, start: transformSchema, isNudged: z.boolean() },
     returns<Required<Alignment>>(),
   ),
-  /** `only` names the one group that is wanted. */
-  'regions.fromAtlas': call({ seriesId: id, only: userText.nullable() }, returns<BroughtRegions>()),
-  'regions.fromScan': call({ seriesId: id, otherId: id }, returns<BroughtRegions>()),
+  /** Null where the scan shows no head whose motion can be measured. */
+  'series.motion': call({ seriesId: id, protocol: scanProtocolSchema }, returns<Motion | null>()),
+  /** Brings the regions that came by way of an anatomical image up to date with its registration. */
+  'regions.follow': call({ seriesId: id, anatomyId: id }, returns<FollowedRegions | null>()),
+  /** `only` names the one group that is wanted. `start` is the user's own placing. */
+  'regions.fromAtlas': call(
+    { seriesId: id, only: userText.nullable(), start: transformSchema.optional() },
+    returns<BroughtRegions>(),
+  ),
+  'regions.fromScan': call(
+    { seriesId: id, otherId: id, start: transformSchema.optional() },
+    returns<BroughtRegions>(),
+  ),
   /** The labels lie over the scan, or over `anatomyId`. A fit checks them against the head unless they are vouched for. */
   'regions.readFile': call(
     {

@@ -3,7 +3,7 @@ import { storedRegistration } from './plan';
 import { affine, triple } from './document';
 import { storedSpace } from './scan';
 
-const warp = z.object({
+export const storedWarp = z.object({
   from: storedSpace,
   to: storedSpace,
   affine,
@@ -18,7 +18,11 @@ export const storedRegionOrigins = z.object({
       regionIds: z.array(z.string()),
       registrations: z.array(storedRegistration),
       needsCheck: z.boolean(),
+      via: z.object({ from: storedSpace, to: storedSpace, affine }).optional(),
+      warp: storedWarp.optional(),
+      group: z.string().optional(),
+      path: z.string().optional(),
     }),
   ),
-  warp: warp.nullable(),
+  warp: storedWarp.nullable(),
 });

@@ -42,6 +42,7 @@ test('fit writes BIDS derivatives that hold the truth, the protocol and the chec
   expect(readdirSync(args[4]).sort()).toEqual(
     [
       'x_desc-motion_timeseries.tsv',
+      'x_desc-transforms_xfm.json',
       'x_desc-early_petref.nii.gz',
       'x_desc-late_petref.nii.gz',
       ...[...maps, ...others].map((ending) => `x_model-MTLS1SC_${ending}`),
@@ -169,7 +170,9 @@ test.each(process.platform === 'win32' ? ['SIGKILL'] : ['SIGINT', 'SIGKILL'])(
     expect(left.length > 0).toBe(signal === 'SIGKILL');
     fit(...args);
     expect(
-      readdirSync(args[4]).filter((name) => !/^x_(model-MTLS1SC|desc-(motion|early|late))_/.test(name)),
+      readdirSync(args[4]).filter(
+        (name) => !/^x_(model-MTLS1SC|desc-(motion|early|late|transforms))_/.test(name),
+      ),
     ).toEqual([]);
   },
 );

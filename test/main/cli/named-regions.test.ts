@@ -1,7 +1,8 @@
 // From a scan with no labels to named regions, on a head that is tilted, asymmetric and restless.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it, vi } from 'vitest';
+import { SlicePool } from '#main/analysis/threads/pool';
 import { sidecarOf } from '#main/formats/nifti/sidecar';
 import { writeNiftiPlanes } from '#main/formats/nifti/write';
 import { BRAIN_CENTRE, TEMPLATE_GRID } from '#shared/atlas/atlas';
@@ -10,6 +11,9 @@ import { compose } from '#shared/imaging/grid';
 import { resample } from '#shared/imaging/resample';
 import { shiftBy } from '#shared/imaging/pose';
 import { parametersOf, affineOfParameters } from '#shared/registration/motion/rigid';
+import { fitAtlas } from '#shared/registration/fit-atlas';
+import { arePlainlyInPlace } from '#shared/registration/label-fit';
+import { registerAnatomy } from '#shared/registration/register';
 import { Phantom } from '#shared/simulation/phantom/phantom';
 import { SCAN_TO_ANATOMY } from '#shared/simulation/phantom/realistic-head';
 import { shippedAtlas } from '#test/support/atlas';
@@ -17,8 +21,13 @@ import { writeDicomSeries } from '#test/support/dicom-series';
 import { scratchFolders } from '#test/support/files';
 import { readTsv, REFERENCE, tsvText } from '#test/support/fitting';
 import { meanDice } from '#test/support/heads';
-import { expectRefusal, fit } from '#test/support/in-process';
+import { expectRefusal, fit, voxkin } from '#test/support/in-process';
+import { saveMgh } from '#test/support/mgh';
 import { saveNifti } from '#test/support/nifti';
+
+vi.mock('#shared/registration/register', { spy: true });
+vi.mock('#shared/registration/fit-atlas', { spy: true });
+vi.mock('#shared/registration/label-fit', { spy: true });
 
 const newFolder = scratchFolders();
 const inputs = newFolder();
@@ -165,12 +174,47 @@ describe('an unaligned T1 image with labels on it', () => {
     }
   });
 
+  it("is found by `batch`, with FreeSurfer's labels", async () => {
+    const dataset = newFolder();
+    const out = newFolder();
+    const into = (folder, name) => {
+      mkdirSync(join(dataset, folder), { recursive: true });
+      return join(dataset, folder, name);
+    };
+    copyFileSync(stillScan, into('sub-01/pet', 'sub-01_pet.nii'));
+    copyFileSync(stillScan.replace('.nii', '.json'), into('sub-01/pet', 'sub-01_pet.json'));
+    copyFileSync(join(inputs, 'T1w.nii'), into('sub-01/anat', 'sub-01_T1w.nii'));
+    saveMgh(
+      into('derivatives/freesurfer/sub-01/mri', 'aseg.mgz'),
+      movedGrid(SCAN_TO_ANATOMY),
+      trueLabels.values,
+    );
+    const { status, stderr } = await voxkin('batch', dataset, out);
+    expect(status, stderr).toBe(0);
+    expectTableNearTruth({ file: (ending) => join(out, `sub-01/pet/sub-01_model-MTLS1SC${ending}`) }, 0.02);
+  });
+
   it('takes a second method into the same folder, and keeps the first', async () => {
     const firstMap = readFileSync(results.file('DVR_mimap.nii'));
     const second = await fit(...args, '--method', 'mrtm2');
     expect(existsSync(results.file('space-MNI'))).toBe(true);
     expect(second.file('DVR_mimap.nii')).toContain('MRTM2');
     expect(readFileSync(results.file('DVR_mimap.nii')).equals(firstMap)).toBe(true);
+  });
+
+  it('is refitted without measuring or registering anything again, to the same bits', async () => {
+    const endings = ['MTLS1SC_meas-DVR_mimap.nii', 'MTLS1SC_kinpar.tsv', 'space-MNI', 'desc-motion'];
+    const paths = endings.map((ending) => results.file(ending));
+    const before = paths.map((path) => readFileSync(path));
+    const steps = [registerAnatomy, fitAtlas, arePlainlyInPlace];
+    for (const step of steps) expect(step).toHaveBeenCalled();
+    vi.clearAllMocks();
+    const tasks = vi.spyOn(SlicePool.prototype, 'map');
+    await fit(...args, '--space', 'template', '--overwrite');
+    for (const step of steps) expect(step).not.toHaveBeenCalled();
+    expect(tasks.mock.calls.map(([task]) => task)).toContain('fit');
+    expect(tasks.mock.calls.map(([task]) => task)).not.toContain('motion');
+    expect(paths.map((path, at) => readFileSync(path).equals(before[at]))).not.toContain(false);
   });
 });
 
@@ -199,6 +243,24 @@ it('refuses a blank anatomical image', () => {
     ['fit', stillScan, '--anatomy', blank, '--out', newFolder()],
     /anatomical image could not be registered/,
   );
+});
+
+it('does without a CT image that fails, pictures a regional fit, and replaces no file that it cites', async () => {
+  const air = saveNifti(
+    join(inputs, 'air.nii'),
+    still.grid,
+    new Float32Array(trueLabels.values.length).fill(-1000),
+  );
+  const labels = saveLabels('true_dseg', still.grid);
+  const args = [stillScan, '--labels', labels, '--out', newFolder()];
+  const regional = await fit(...args, '--anatomy', air, '--method', 'srtm', '--pvc', 'gtm', '--psf', 5);
+  expect(regional.stderr).toContain('The CT image could not be registered');
+  expect(readFileSync(regional.file('report.html'), 'utf8')).toContain('Outlined over the scan');
+
+  const motion = readFileSync(regional.file('desc-motion'), 'utf8');
+  const realigned = await fit(...args, '--method', 'mrtm2', '--motion', 'on', '--overwrite');
+  expect(readFileSync(regional.file('desc-motion'), 'utf8')).toBe(motion);
+  expect(realigned.file('desc-motion')).toContain('MRTM2');
 });
 
 it('asks for the reference region of an unknown tracer', async () => {

@@ -4,7 +4,7 @@ import { afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest
 import { dicomFormat } from '#main/formats/dicom/format';
 import { readDicomFile } from '#main/formats/dicom/part10';
 import { STORAGE, SYNTAX } from '#main/formats/dicom/uids';
-import { echo, findSeries, findStudies, send } from '#main/pacs/operations';
+import { echo, findSeries, findStudies, send } from '#main/operations/archive';
 import { listOutgoing } from '#main/pacs/outgoing';
 import { retrieve } from '#main/pacs/retrieve';
 import { destinationSchema, studyQuerySchema } from '#shared/contract/pacs';

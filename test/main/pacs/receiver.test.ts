@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterEach, beforeAll, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { dicomFormat } from '#main/formats/dicom/format';
 import { discardStudy, listInbox, studyFolder } from '#main/pacs/inbox';
-import { echo, send } from '#main/pacs/operations';
+import { echo, send } from '#main/operations/archive';
 import { listOutgoing } from '#main/pacs/outgoing';
 import { startReceiver } from '#main/pacs/receiver';
 import { retrieve } from '#main/pacs/retrieve';

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import { findSeries, findStudies } from '#main/pacs/operations';
+import { findSeries, findStudies } from '#main/operations/archive';
 import { studyQuerySchema } from '#shared/contract/pacs';
 import { startArchive } from '#test/support/archive';
 

@@ -5,7 +5,7 @@ import { afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, tes
 import { SYNTAX } from '#main/formats/dicom/uids';
 import { TIMEOUT_MS } from '#main/pacs/connection';
 import { SERVICES } from '#main/pacs/dimse/services';
-import { send } from '#main/pacs/operations';
+import { send } from '#main/operations/archive';
 import { listOutgoing } from '#main/pacs/outgoing';
 import { freePort, isListening, LOOPBACK, startArchive } from '#test/support/archive';
 import { writeDicomSeries } from '#test/support/dicom-series';

@@ -157,6 +157,17 @@ it('fits a biased T1 image with a large lesion and large ventricles, and leaves 
   expect(lost.filter(isCortex).length / lost.length).toBeLessThan(0.1);
 });
 
+it('is not drawn away by a large lesion in a static scan, and says that it is there', async () => {
+  const head = withLesion(reshaped(template, GRID, pose, [waves(3, 3)]), [42, 10, 25], 28);
+  const { warp, quality } = await fitAtlas(atlas, {
+    space: SCAN,
+    late: simulatedScan(head, UPTAKE.raclopride),
+  });
+  expect(quality.faults).toMatchObject([{ code: 'lesion', verdict: 'doubtful' }]);
+  const { labels } = await atlasRegions(atlas, warp, GRID);
+  expect(meanDice(labels.values, head.labels.values)).toBeGreaterThan(0.8);
+});
+
 it.each([
   ['a phantom', () => NOT_HEADS['a cylinder with hot spheres'](centredGrid([50, 50, 44], 4))],
   ['a body scan', () => NOT_HEADS['a pelvis'](centredGrid([90, 66, 52], 4))],

@@ -138,7 +138,10 @@ describe('labels', () => {
     expect(codesOf(await judged(moved(stranger.labels, tilt)))).toContain('different-head');
   });
 
-  it('that are too few to check are not passed as good', async () => {
-    expect(codesOf(await judged(tilted.labels, (label) => label === 12))).toEqual(['unverifiable']);
+  it('that are few pass only where they follow the edges in the scan', async () => {
+    const isDeep = (label) => [10, 49, 12, 51].includes(label);
+    expect((await judged(tilted.labels, isDeep)).verdict).toBe('good');
+    const shifted = await judged(moved(tilted.labels, shiftBy([0, 5, 4])), isDeep);
+    expect([shifted.verdict, ...codesOf(shifted)]).toEqual(['doubtful', 'unverifiable']);
   });
 });

@@ -7,6 +7,7 @@ import { html } from '#shared/text/html';
 import { automaticRange } from '#shared/display/automatic-range';
 import { COLOUR_MAPS, colourEntry, type Rgb } from '#shared/display/colour-maps';
 import type { ColourScale } from '#shared/display/fusion';
+import { MASK, quantileOfPlanes } from '#shared/imaging/mask';
 import { resample } from '#shared/imaging/resample';
 import {
   planeLength,
@@ -17,7 +18,7 @@ import {
   type Volume,
 } from '#shared/imaging/grid';
 import { sampleSlices } from '#shared/imaging/sample-slices';
-import { paintSet, sliceOfSet, type VoxelSet } from '#shared/imaging/voxel-set';
+import { paintSet, sliceOfSet, unionOfSets, type VoxelSet } from '#shared/imaging/voxel-set';
 import type { MapDigest } from '../map-digest';
 
 const TILES = 10;
@@ -29,6 +30,9 @@ type Planes = Pick<MapDigest, 'planes' | 'shownSlices'>;
 type Colouring = Pick<ColourScale, 'range' | 'colours'>;
 
 export const montageSlices = (mask: VoxelSet, grid: Grid) => sampleSlices(mask, grid, TILES);
+
+/** The slices that are shown. Pictures are cropped to where their planes have values. */
+export type Slices = Pick<MapDigest, 'planes' | 'shownSlices'>;
 
 function pngUri(width: number, height: number, colourAt: (x: number, y: number) => Rgb): string {
   const data = Buffer.alloc(3 * width * height);
@@ -146,10 +150,28 @@ export function volumeMontage(volume: Volume, shownSlices: number[], measure: Me
   );
 }
 
+/** For a fit that made no map: slices through the regions, cropped to them and to the head. */
+export function slicesThrough(regions: readonly Region[], scanImage: Volume<Samples>): Slices {
+  const { grid } = scanImage;
+  const labelled = unionOfSets(
+    regions.map(({ voxels }) => voxels),
+    grid,
+  );
+  const shownSlices = montageSlices(labelled, grid);
+  const planes = planesOf(scanImage, shownSlices);
+  const level = MASK.fraction * quantileOfPlanes([...planes.values()], MASK.percentile);
+  for (const [slice, plane] of planes) {
+    const head = plane.map((value) => (value > level ? value : NaN));
+    paintSet(sliceOfSet(labelled, grid, slice), head, 0);
+    planes.set(slice, head);
+  }
+  return { planes, shownSlices };
+}
+
 const SQUARE_MM = 24;
 
 /** Squares of the scan and of the anatomy in turn. Edges that run on across the squares show a good registration. */
-export function checkerboardMontage(digest: MapDigest, scanImage: Volume<Samples>, anatomy: Volume<Samples>) {
+export function checkerboardMontage(digest: Slices, scanImage: Volume<Samples>, anatomy: Volume<Samples>) {
   const { grid } = scanImage;
   const layers = [scanImage, resample(anatomy, grid, { interpolation: 'linear' })].map((image, at) => {
     const planes = planesOf(image, digest.shownSlices);
@@ -174,7 +196,7 @@ export function checkerboardMontage(digest: MapDigest, scanImage: Volume<Samples
 
 /** The regions outlined on the grey scan, or else on the map, with the reference filled. */
 export function regionMontage(
-  digest: MapDigest,
+  digest: Slices,
   grid: Grid,
   regions: readonly Region[],
   reference: readonly Region[],

@@ -2,7 +2,7 @@ import { describeCorrection } from '#shared/contract/partial-volume';
 import { storedProtocol } from '#shared/contract/stored/protocol';
 import type { CurveFit, Measure, MethodMaps, Plan } from '#shared/contract/results';
 import type { Region, SeriesHeader } from '#shared/contract/scan';
-import { counted, figures, listed, rounded } from '#shared/text/format';
+import { counted, figures, fixed, listed, rounded } from '#shared/text/format';
 import { html, type Markup } from '#shared/text/html';
 import { REGISTRATION_TITLES } from '#shared/contract/registration';
 import { motionChart } from '#shared/display/motion-chart';
@@ -27,7 +27,14 @@ import { MapDigest } from '../map-digest';
 import type { Placed } from '../scan-files';
 import { agreementChart, figure, fitChart, inputCharts } from './charts';
 import { isStatic, methodsParagraph } from './methods-paragraph';
-import { checkerboardMontage, mapMontage, montageSlices, regionMontage } from './montage';
+import {
+  checkerboardMontage,
+  mapMontage,
+  montageSlices,
+  regionMontage,
+  slicesThrough,
+  type Slices,
+} from './montage';
 import { factList, findings, page, table } from './parts';
 import { normalsSection } from './normals';
 
@@ -86,7 +93,7 @@ function regionalTable({ setup }: Plan, fits: readonly CurveFit[], statistics?: 
     const inMap = own
       ? [own.volumeMl, own.mean, own.sd, own.median, own.meanWithoutOutliers].map(figures)
       : [];
-    const asymmetry = own ? [Number.isNaN(own.asymmetryPercent) ? '–' : own.asymmetryPercent.toFixed(1)] : [];
+    const asymmetry = own ? [Number.isNaN(own.asymmetryPercent) ? '–' : fixed(own.asymmetryPercent, 1)] : [];
     const [main, ...others] = measures.map((measure) => withError(estimates, measure));
     return [
       name,
@@ -127,7 +134,7 @@ function methodSection(
       agreement &&
       html`<p>
         Against the ${agreement.standard} fits of ${counted(agreement.points.length, 'region')}: slope
-        ${agreement.slope.toFixed(3)}, intercept ${agreement.intercept.toFixed(3)}, r
+        ${agreement.slope.toFixed(3)}, intercept ${fixed(agreement.intercept, 3)}, r
         ${agreement.r.toFixed(3)}.
         ${agreement.leftOut.length > 0 && `Left out, for want of a sound fit: ${listed(agreement.leftOut)}.`}
       </p>`
@@ -147,7 +154,7 @@ function calibrationSection(plan: Plan): Markup | null {
     </p>`;
 }
 
-function alignmentSection({ plan, placed = {} }: Analysis, digest?: MapDigest): Markup | null {
+function alignmentSection({ plan, placed = {} }: Analysis, slices?: Slices): Markup | null {
   const { motion, registrations = [] } = plan;
   if (!motion && !registrations.length) return null;
   const { scanImage, anatomy } = placed;
@@ -159,7 +166,7 @@ function alignmentSection({ plan, placed = {} }: Analysis, digest?: MapDigest): 
   return html`<h2>Motion and registration</h2>
     ${motion && html`<div class="charts">${figure(motionChart(motion))}</div>`}
     ${rows.length > 0 && table(['Registration', 'Score', 'Faults'], rows, 'words')}
-    ${digest && scanImage && anatomy && checkerboardMontage(digest, scanImage, anatomy)}`;
+    ${slices && scanImage && anatomy && checkerboardMontage(slices, scanImage, anatomy)}`;
 }
 
 /** `fits` are by method, in the plan's order. */
@@ -175,16 +182,13 @@ export function renderReport(
     ...digests.flatMap(({ methodId, statusCounts }) => statusFindings(methodId, statusCounts)),
   ];
   const choices = plan.choices.map((choice) => [choice.title, choiceValue(choice), choice.evidence]);
+  // Without a map, the regions can only be shown over the scan.
+  const scanImage = analysis.placed?.scanImage ?? (digests.length ? undefined : analysis.placed?.sums?.late);
+  const slices = digests.at(0) ?? (scanImage && slicesThrough(regions, scanImage));
   const outlines =
-    digests[0] &&
+    slices &&
     regions.length > 0 &&
-    regionMontage(
-      digests[0],
-      transaxialGrid(header.grid),
-      regions,
-      selectRegions(regions, reference),
-      analysis.placed?.scanImage,
-    );
+    regionMontage(slices, transaxialGrid(header.grid), regions, selectRegions(regions, reference), scanImage);
   return page(
     isStatic(plan) ? 'Analysis of a static PET scan' : 'Kinetic analysis of a dynamic PET scan',
     html`${facts(analysis)}
@@ -199,7 +203,7 @@ export function renderReport(
           digests.find(({ methodId }) => methodId === id),
         ),
       )}
-      ${alignmentSection(analysis, digests[0])}
+      ${alignmentSection(analysis, slices)}
       <h2>Regions and input</h2>
       ${outlines}
       ${(!isStatic(plan) || plan.setup.plasma) && html`<div class="charts">${inputCharts(plan)}</div>`}

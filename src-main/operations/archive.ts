@@ -1,10 +1,11 @@
+// What both front ends ask of an archive: a test, a search, and storing.
 import type { Outcome, Outgoing, RemoteSeries, RemoteStudy, StudyQuery } from '#shared/contract/pacs';
 import { errorMessage } from '#main/formats/files/error-message';
 import type { JobOptions } from '#shared/contract/job';
-import { ArchiveError } from './connection';
-import { requestCommitment, type Commitment } from './dimse/commitment';
-import { archiveOf, type Peer } from './peer';
-import { describeStatus } from './status';
+import { ArchiveError } from '#main/pacs/connection';
+import { requestCommitment, type Commitment } from '#main/pacs/dimse/commitment';
+import { archiveOf, type Peer } from '#main/pacs/peer';
+import { describeStatus } from '#main/pacs/status';
 
 const MOST_STUDIES = 200;
 const MOST_SERIES = 2000;

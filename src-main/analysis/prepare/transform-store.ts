@@ -1,0 +1,85 @@
+// Keeps what motion correction and registration have found, so that a refit repeats none of it.
+import { createHash } from 'node:crypto';
+import {
+  STORED_TRANSFORMS,
+  TRANSFORMS_VERSION,
+  transformsFile,
+  type StoredTransforms,
+} from '#shared/contract/stored/transforms';
+import { readJson } from '#main/formats/files/text-file';
+import { version } from '../../../package.json';
+
+/** The window keeps one store for a scan's whole life, through every change of its frames and regions. */
+const MOST_KEPT = 24;
+
+const sha256 = (content: string | NodeJS.ArrayBufferView) =>
+  createHash('sha256').update(content).digest('hex');
+
+/** An image is hashed once, however many registrations it goes into. So it must not be changed afterwards. */
+const digests = new WeakMap<NodeJS.ArrayBufferView, string>();
+
+function withDigests(_: string, value: unknown): unknown {
+  if (!ArrayBuffer.isView(value)) return value;
+  const array = value as NodeJS.TypedArray;
+  if (!digests.has(array)) digests.set(array, sha256(array));
+  return `${array.constructor.name} ${digests.get(array)}`;
+}
+
+/** Nothing from a file that is missing, damaged, edited or of another version. */
+async function transformsIn(path: string): Promise<[string, unknown][]> {
+  const file = transformsFile.safeParse(await readJson(path).catch(() => null)).data;
+  const isIntact = file && file.SHA256 === sha256(JSON.stringify(file.Transforms));
+  return isIntact ? Object.entries(file.Transforms) : [];
+}
+
+function fileOf(transforms: Iterable<[string, unknown]>): string {
+  const Transforms = Object.fromEntries(transforms);
+  const SHA256 = sha256(JSON.stringify(Transforms));
+  return `${JSON.stringify({ Version: TRANSFORMS_VERSION, SHA256, Transforms })}\n`;
+}
+
+/**
+ * Each transform is found by a checksum of the very voxels and settings that it was measured from. So no list of
+ * the options that matter can fall out of date, and a transform never serves another scan.
+ */
+export class TransformStore {
+  private earlier?: Promise<Map<string, unknown>>;
+  private readonly used = new Map<string, unknown>();
+
+  /** `paths` may hold earlier transforms. `save` is given the content for such a file whenever there is a new one. */
+  constructor(
+    private readonly paths: readonly string[] = [],
+    private readonly save?: (content: string) => Promise<void>,
+  ) {}
+
+  /** What `measure` gives, or gave before. `inputs` is all that it depends on: JSON, with typed arrays at any depth. */
+  async recall<Kind extends keyof StoredTransforms>(
+    kind: Kind,
+    inputs: unknown,
+    measure: () => Promise<StoredTransforms[Kind]>,
+  ): Promise<StoredTransforms[Kind]> {
+    const key = `${kind} ${sha256(JSON.stringify([version, inputs], withDigests))}`;
+    const read = (stored: unknown) =>
+      STORED_TRANSFORMS[kind].safeParse(stored).data as StoredTransforms[Kind] | undefined;
+    this.earlier ??= Promise.all(this.paths.map(transformsIn)).then((files) => new Map(files.flat()));
+    const earlier = await this.earlier;
+    const stored = this.used.get(key) ?? earlier.get(key);
+    const known = read(stored);
+    if (known !== undefined) {
+      this.used.set(key, stored);
+      return known;
+    }
+
+    const measured = await measure();
+    const asJson: unknown = JSON.parse(JSON.stringify(measured));
+    this.used.set(key, asJson);
+    await this.save?.(fileOf([...new Map([...earlier, ...this.used])].slice(-MOST_KEPT)));
+    // The first run goes on with what a later one will read, so that both give the same bits.
+    return read(asJson) ?? measured;
+  }
+
+  /** The content of a file with the transforms that have been asked for; none if there were none. */
+  file(): string | undefined {
+    return this.used.size ? fileOf(this.used) : undefined;
+  }
+}
