@@ -113,8 +113,9 @@ async function fitParticipants(dataset: string, out: string, flags: Flags): Prom
 
 /** Cluster tools give both levels the same options, so each level passes over those of the other. */
 function batch(dataset: string, out: string, level: 'participant' | 'group', given: Flags): Promise<void> {
-  const labels = [...(given.participantLabel ?? []), ...(given.participant_label ?? [])];
-  const flags = { ...given, participantLabel: labels.length ? labels : undefined };
+  // An array job beyond the last participant gives an empty label, which must mean nobody and not everybody.
+  const lists = [given.participantLabel, given.participant_label].filter((labels) => labels !== undefined);
+  const flags = { ...given, participantLabel: lists.length ? lists.flat() : undefined };
   if (level === 'participant') return fitParticipants(dataset, out, flags);
   return runGroup(out, flags, {
     dataset,

@@ -79,6 +79,11 @@ test("is batch's group level, and leaves no table of the analysis that it replac
   expect(readdirSync(join(out, 'group')).join()).not.toMatch(/retest|comparisons/);
 });
 
+test('a job with an empty label fits nobody', async () => {
+  const run = await voxkin('batch', dataset, out, 'participant', '--participant_label', '', ...PROTOCOL);
+  expect(run).toMatchObject({ status: 0, stderr: '' });
+});
+
 test('names whoever has no result, and a scan whose last fit failed', async () => {
   writeFileSync(join(dataset, 'sub-07/ses-test/pet/sub-07_ses-test_pet.nii'), 'cut short');
   expect((await voxkin('batch', dataset, out, '--participant-label', '07', ...PROTOCOL)).status).toBe(1);
