@@ -17,4 +17,12 @@ addEventListener('unhandledrejection', (event) => {
   reportError(event.reason);
 });
 
+// Text that was shortened to fit shows in full under the mouse.
+addEventListener('mouseover', ({ target }) => {
+  const clipped = (target as Element).closest?.<HTMLElement>('.clip:not([title]), .clip[data-shortened]');
+  if (!clipped || clipped.parentElement?.closest('[title]')) return;
+  clipped.toggleAttribute('data-shortened', true);
+  clipped.title = clipped.scrollWidth > clipped.clientWidth ? clipped.innerText : '';
+});
+
 mount(App, { target: document.body });

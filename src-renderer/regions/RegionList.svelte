@@ -15,6 +15,7 @@
   import IconButton from '../ui/IconButton.svelte';
   import Menu from '../ui/Menu.svelte';
   import { notifySaved } from '../ui/notices.svelte';
+  import { oneStop } from '../ui/one-stop';
   import Progress from '../ui/Progress.svelte';
   import Verdict from '../ui/Verdict.svelte';
   import { useDocument, useDrawing, useScan } from '../workspace/context';
@@ -137,26 +138,25 @@
   {/if}
 
   {#if regions.list.length}
-    <ul>
+    <ul {@attach oneStop}>
       {#each listed as region (region.id)}
         {const active = $derived(region.id === selection.active?.id)}
         {const { voxels } = $derived((active && selection.active) || region)}
         <li class={['row', { active, hidden: region.hidden }]}>
           <button
-            class="bare"
-            aria-label={region.name}
+            class="bare covering"
             aria-current={active}
             title={region.name}
             onclick={() => scan.goToRegion(region)}
           >
             <span class="swatch" style:--colour={region.colour}></span>
             <span class="grow clip">{region.name}</span>
-            {#if regions.roles.reference.includes(region.id)}<span class="badge accent">Ref</span>{/if}
-            {#if regions.roles.highBinding.includes(region.id)}<span class="badge warning">High</span>{/if}
-            <span class="volume hint number">
-              {formatVolume(countVoxels(voxels) * voxelVolumeMl(grid))}
-            </span>
           </button>
+          {#if regions.roles.reference.includes(region.id)}<span class="badge accent">Ref</span>{/if}
+          {#if regions.roles.highBinding.includes(region.id)}<span class="badge warning">High</span>{/if}
+          <span class="volume hint number">
+            {formatVolume(countVoxels(voxels) * voxelVolumeMl(grid))}
+          </span>
           <IconButton
             icon={region.hidden ? EyeOff : Eye}
             label="{region.hidden ? 'Show' : 'Hide'} {region.name}"

@@ -1,7 +1,7 @@
 import type { FittedSlice } from '#shared/contract/ipc/analysis';
 import { STATUS_MAP, type MapKey, type PackedMap } from '#shared/contract/ipc/records';
 import type { Measure } from '#shared/contract/results';
-import { automaticRange } from '#shared/display/automatic-range';
+import { automaticRange, differenceRange } from '#shared/display/automatic-range';
 import type { ColourScale, Range } from '#shared/display/fusion';
 import { COLOUR_MAPS, colourEntry, type Rgb } from '#shared/display/colour-maps';
 import { planeLength, voxelCount, type Volume } from '#shared/imaging/grid';
@@ -113,13 +113,12 @@ export class Overlay {
     if (!this.isDifference) return this.loaded;
     const [first, second] = this.loaded;
     const values = first.volume.values.map((value, at) => value - second.volume.values[at]);
-    const [, reach] = automaticRange(values.map(Math.abs));
     return [
       {
         title: `${first.title} minus ${second.title}`,
         measure: { ...first.measure, id: `Δ${first.measure.id}` },
         volume: { grid: first.volume.grid, values },
-        automaticRange: [-reach, reach],
+        automaticRange: differenceRange(values),
       },
     ];
   });

@@ -1,4 +1,5 @@
 import { fuse, type Layers } from '#shared/display/fusion';
+import { CASING, lineColour } from '#shared/display/outline-colours';
 import { PLANES, type Framing, type Plane } from '#shared/display/planes';
 
 /** A larger pane is fused at a coarser step and enlarged. That is still many pixels to a voxel. */
@@ -74,13 +75,12 @@ export function paintPane(
   };
   const thickness = Math.max(devicePixelRatio, screen.width / 2200);
   const edges = outlines.map(({ edge }) => inPixels(edge));
-  // A dark line beneath keeps an outline visible over any colour of the map.
-  Object.assign(context, { lineCap: 'square', lineWidth: 2.6 * thickness, strokeStyle: '#0007' });
+  Object.assign(context, { lineCap: 'square', lineWidth: 3.4 * thickness, strokeStyle: CASING });
   for (const edge of edges) context.stroke(edge);
   outlines.forEach(({ colour, area }, at) => {
     Object.assign(context, {
-      lineWidth: (area ? 1.6 : 1.2) * thickness,
-      strokeStyle: colour,
+      lineWidth: (area ? 1.8 : 1.4) * thickness,
+      strokeStyle: lineColour(colour),
       fillStyle: `${colour}30`,
     });
     if (area) context.fill(inPixels(area));

@@ -1,5 +1,5 @@
 import type { Measure } from '../contract/results';
-import { automaticRange } from '../display/automatic-range';
+import { automaticRange, differenceRange } from '../display/automatic-range';
 import { COLOUR_MAPS } from '../display/colour-maps';
 import type { ColourScale, Range } from '../display/fusion';
 import type { Volume } from '../imaging/grid';
@@ -46,7 +46,7 @@ export function changeMaps(
   const percent = difference.map((change, at) =>
     before.values[at] >= least ? (100 * change) / before.values[at] : NaN,
   );
-  const reachOf = (values: Float32Array) => automaticRange(values.map(Math.abs))[1];
+  const reachOf = (values: Float32Array) => differenceRange(values)[1];
   return {
     difference: {
       measure: { ...measure, id: `Δ${measure.id}`, title: `Change of ${measure.id}` },

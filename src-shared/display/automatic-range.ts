@@ -34,3 +34,18 @@ export function automaticRange(values: Float32Array): [number, number] {
   const [start, end] = scaleLinear([from, high], [0, 1]).nice(8).domain();
   return [start, end];
 }
+
+/** Normal scatter then fills the bar out to three standard deviations. */
+const REACH_OVER_UPPER_QUARTILE = 2.5;
+
+/**
+ * The ends of a difference's colour bar, either side of 0. Two maps differ wildly where one has failed, which may be
+ * in a tenth of the voxels, so the bulk of the differences sets it. Those that are 0 say nothing of their size.
+ */
+export function differenceRange(differences: Float32Array): [number, number] {
+  const sizes = differences.map(Math.abs).filter((size) => size > 0 && size < Infinity);
+  const [upperQuartile, peak] = sampledQuantiles(sizes, 0.75, 0.999);
+  const most = Math.min(peak, REACH_OVER_UPPER_QUARTILE * upperQuartile) || 1;
+  const [, reach] = scaleLinear([0, most], [0, 1]).nice(5).domain();
+  return [-reach, reach];
+}

@@ -11,7 +11,7 @@ import {
   type Vec3,
   type Volume,
 } from '../imaging/grid';
-import { linearSampler } from '../imaging/resample';
+import { linearSampler, nearestSampler } from '../imaging/resample';
 import type { VoxelSet } from '../imaging/voxel-set';
 import { PLANES, type Plane } from './planes';
 
@@ -40,15 +40,26 @@ function copySlice({ grid, values: source }: Volume, plane: Plane, index: number
   return { width, height, samplesPerVoxel: 1, values };
 }
 
-/** Gives a volume's value at a position in its voxel indices, and NaN outside it. */
-function samplerOf(volume: Volume): (x: number, y: number, z: number) => number {
+/** `nearest` gives only the voxels' own values, as a map of codes needs. */
+export type Sampling = 'linear' | 'nearest';
+
+/**
+ * Gives a volume's value at a position in its voxel indices, and NaN outside it. Beside a voxel without an
+ * estimate, a voxel keeps its own value.
+ */
+export function samplerOf(volume: Volume, sampling: Sampling): (x: number, y: number, z: number) => number {
   const [nx, ny, nz] = volume.grid.size;
-  const sample = linearSampler(volume);
-  const within = (position: number, length: number) => position >= -0.5 && position <= length - 0.5;
-  return (x, y, z) => (within(x, nx) && within(y, ny) && within(z, nz) ? sample(x, y, z) : NaN);
+  const nearest = nearestSampler(volume);
+  const linear = linearSampler(volume);
+  const within = (position: number, length: number) => position >= -0.5 && position < length - 0.5;
+  return (x, y, z) => {
+    if (!(within(x, nx) && within(y, ny) && within(z, nz))) return NaN;
+    const blend = sampling === 'linear' ? linear(x, y, z) : NaN;
+    return Number.isNaN(blend) ? nearest(x, y, z) : blend;
+  };
 }
 
-function resampleSlice(volume: Volume, grid: Grid, plane: Plane, index: number): Slice {
+function resampleSlice(volume: Volume, grid: Grid, plane: Plane, index: number, sampling: Sampling): Slice {
   const { across, down, through } = PLANES[plane];
   const finer = Math.max(...spacingMm(grid)) / Math.min(...spacingMm(volume.grid));
   const samplesPerVoxel = Math.max(1, Math.min(MAX_SAMPLES_PER_VOXEL, Math.round(finer)));
@@ -57,7 +68,7 @@ function resampleSlice(volume: Volume, grid: Grid, plane: Plane, index: number):
   const toSource = compose(invert(volume.grid.voxelToRas), grid.voxelToRas);
   const [dx, dy, dz] = column(toSource, across).map((step) => step / samplesPerVoxel);
   const values = new Float32Array(width * height);
-  const sample = samplerOf(volume);
+  const sample = samplerOf(volume, sampling);
   const start: Vec3 = [0, 0, 0];
   start[through] = index;
   start[across] = 0.5 / samplesPerVoxel - 0.5;
@@ -70,14 +81,25 @@ function resampleSlice(volume: Volume, grid: Grid, plane: Plane, index: number):
 }
 
 /** A plane of `grid`, filled from a volume on any grid through world space. */
-export const sliceOf = (volume: Volume, grid: Grid, plane: Plane, index: number): Slice =>
-  sameGrid(volume.grid, grid) ? copySlice(volume, plane, index) : resampleSlice(volume, grid, plane, index);
+export const sliceOf = (
+  volume: Volume,
+  grid: Grid,
+  plane: Plane,
+  index: number,
+  sampling: Sampling = 'linear',
+): Slice =>
+  sameGrid(volume.grid, grid)
+    ? copySlice(volume, plane, index)
+    : resampleSlice(volume, grid, plane, index, sampling);
 
 /** The value of a volume on any grid at a voxel of `grid`. */
 export const valueAt = (volume: Volume, grid: Grid, voxel: Vec3) =>
   sameGrid(volume.grid, grid)
     ? volume.values[voxelIndex(grid, voxel)]
-    : samplerOf(volume)(...transform(compose(invert(volume.grid.voxelToRas), grid.voxelToRas), voxel));
+    : samplerOf(
+        volume,
+        'linear',
+      )(...transform(compose(invert(volume.grid.voxelToRas), grid.voxelToRas), voxel));
 
 /** The voxels of a set that lie in a plane, as indices into that plane's slice. */
 export function cutSet(set: VoxelSet, grid: Grid, plane: Plane, index: number): number[] {

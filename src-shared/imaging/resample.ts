@@ -29,7 +29,7 @@ type Sampler = (x: number, y: number, z: number) => number;
 // patient's right, front and top makes the result the same however either image is stored.
 const TIE_BREAK_MM = [1.1e-3, 1.3e-3, 1.7e-3];
 
-function nearestSampler({ grid, values }: Volume<Samples>): Sampler {
+export function nearestSampler({ grid, values }: Volume<Samples>): Sampler {
   const [nx, ny] = grid.size;
   return (x, y, z) => values[((x + 0.5) | 0) + nx * (((y + 0.5) | 0) + ny * ((z + 0.5) | 0))];
 }

@@ -114,6 +114,8 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
       });
     },
 
+    'atlas.cortex': (_input, request) => seriesWorker.deliver('cortexSurfaces', null, request),
+
     async 'regions.fromScan'({ seriesId, otherId, start }, request) {
       refuseOtherPatient(seriesId, otherId);
       const other = scanInput(library, otherId);

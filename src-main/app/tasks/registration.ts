@@ -6,6 +6,7 @@ import { atlasRegions } from '#shared/atlas/regions';
 import type { Alignment, RegionBatch, RegionRecord } from '#shared/contract/ipc/records';
 import type { ScanProtocol } from '#shared/contract/protocol';
 import type { Region, SeriesHeader } from '#shared/contract/scan';
+import { cortexSurfaces } from '#shared/display/cortex-surface';
 import { carryRegions } from '#shared/imaging/carry-regions';
 import type { Grid } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
@@ -99,6 +100,8 @@ export const registrationTasks = {
     });
     return { regions: atlas.regions, groups: atlas.groups, warp: atlas.fitted, record: atlas.record };
   },
+
+  cortexSurfaces: async (_input: null) => cortexSurfaces(await loadAtlas()),
 
   async carryRegions(
     { scan, other, start }: { scan: ScanInput; other: ScanInput; start?: Transform },

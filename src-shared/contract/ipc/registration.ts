@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import isEqual from 'fast-deep-equal';
+import type { Aspect, Surface } from '../../display/cortex-surface';
 import type { Transform } from '../../imaging/space';
 import { chainWarp, type Warp } from '../../registration/warp';
 import type { Motion } from '../motion';
 import type { RegistrationRecord } from '../registration';
 import { scanProtocolSchema } from '../protocol';
 import type { Region } from '../scan';
-import { call, id, returns, userText } from './call';
+import { call, id, returns, userText, type Parcel } from './call';
 import { transformSchema, type Alignment, type RegionBatch, type RegionOrigins } from './records';
 
 /** Regions for the page to add under these ids, by which the library knows where they came from. */
@@ -71,6 +72,8 @@ export const registrationCalls = {
     { seriesId: id, only: userText.nullable(), start: transformSchema.optional() },
     returns<BroughtRegions>(),
   ),
+  /** The template's cortex, which is the same for every scan. */
+  'atlas.cortex': call({}, returns<Parcel<Record<Aspect, Surface>>>()),
   'regions.fromScan': call(
     { seriesId: id, otherId: id, start: transformSchema.optional() },
     returns<BroughtRegions>(),

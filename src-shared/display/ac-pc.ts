@@ -1,0 +1,44 @@
+// The frame of the commissures: its origin is the anterior one, y runs to it from the posterior one, and x = 0 is the midline.
+import {
+  affineFromColumns,
+  column,
+  cross,
+  eachAxis,
+  spacingMm,
+  transform,
+  type Affine,
+  type Grid,
+  type Vec3,
+} from '../imaging/grid';
+
+/** Their centres in the template's T1 image. The line between them is 6° off the template's own axial plane. */
+export const ANTERIOR_COMMISSURE: Vec3 = [0, 3, -5];
+export const POSTERIOR_COMMISSURE: Vec3 = [0, -25, -2];
+
+/** In mm from the anterior commissure. */
+const HEAD_BOX = { low: [-96, -132, -96], high: [96, 96, 108] };
+export const BRAIN_BOX: { low: Vec3; high: Vec3 } = { low: [-70, -108, -66], high: [70, 70, 78] };
+
+const unit = (vector: Vec3) => eachAxis((axis) => vector[axis] / Math.hypot(...vector));
+
+/**
+ * Takes the affine from the template to a head, and gives the one from the head's AC-PC frame to it.
+ * That only turns and shifts: the head keeps its size and shape, and can never be mirrored.
+ */
+export function acPcFrame(templateToHead: Affine): Affine {
+  const anterior = transform(templateToHead, ANTERIOR_COMMISSURE);
+  const posterior = transform(templateToHead, POSTERIOR_COMMISSURE);
+  const forward = unit(eachAxis((axis) => anterior[axis] - posterior[axis]));
+  const right = unit(cross(forward, column(templateToHead, 2)));
+  return affineFromColumns(right, forward, cross(right, forward), anterior);
+}
+
+/** Cubic voxels over the head, about as fine as the scan's, of which one is centred on the anterior commissure. */
+export function acPcGrid(scanGrid: Grid): Grid {
+  const step = [1, 1.5].find((mm) => Math.min(...spacingMm(scanGrid)) < mm + 0.25) ?? 2;
+  const { low, high } = HEAD_BOX;
+  return {
+    size: eachAxis((axis) => (high[axis] - low[axis]) / step + 1),
+    voxelToRas: affineFromColumns([step, 0, 0], [0, step, 0], [0, 0, step], low as Vec3),
+  };
+}
