@@ -8,6 +8,7 @@ import { checkBackupDatabase, DATABASE_NAME, openDatabase, type Database } from 
 import { writeDescription } from './descriptions';
 import { moveDurably, sealFile, syncFolder } from './durable';
 import { ownedFolders, storedFolder, type DataFolders } from './folders';
+import { historyOf, keepEntries, note } from './history';
 import { MIGRATIONS } from './migrations';
 import {
   abandonRestore,
@@ -155,17 +156,34 @@ export async function backUp(library: OpenLibrary, parent: string, job: JobOptio
   }
 }
 
-/** The archives keep the series that were exported after a backup was made, so their numbers stay taken. */
-function carrySeriesNumbers(from: Database, restored: string): void {
-  const rows = from.prepare<[], { seriesId: string }>('SELECT * FROM seriesNumbers').all();
+/** A damaged record must not stop the restore that is to mend it. */
+function readableHistory(db: Database, seriesId: string) {
+  try {
+    return historyOf(db, seriesId);
+  } catch (error) {
+    if (error instanceof InputError) return [];
+    throw error;
+  }
+}
+
+/**
+ * The archives keep what was sent after a backup was made. So those series numbers stay taken, and each scan's
+ * history goes on saying what was done.
+ */
+function carryRecords(from: Database, restored: string): void {
+  const numbers = from.prepare<[], { seriesId: string }>('SELECT * FROM seriesNumbers').all();
   const db = openDatabase(join(restored, DATABASE_NAME), MIGRATIONS);
   try {
     const insert = db.prepare('INSERT OR IGNORE INTO seriesNumbers VALUES (@study, @number, @seriesId)');
-    db.transaction(() => rows.forEach((row) => insert.run(row)))();
-    const numbered = new Set(rows.map(({ seriesId }) => seriesId));
-    for (const id of ownedFolders(db)) {
-      if (numbered.has(id)) writeDescription(db, id, join(restored, DATA_FOLDER, basename(id)));
-    }
+    const seriesIds = db.prepare<[], string>('SELECT id FROM series').pluck().all();
+    db.transaction(() => {
+      for (const row of numbers) insert.run(row);
+      for (const id of seriesIds) {
+        keepEntries(db, id, readableHistory(from, id));
+        note(db, id, 'changed', 'Restored from a backup, which undid all changes since that backup');
+      }
+    })();
+    for (const id of seriesIds) writeDescription(db, id, join(restored, DATA_FOLDER, basename(id)));
   } finally {
     db.close();
   }
@@ -202,7 +220,7 @@ export async function restore(library: OpenLibrary, backup: string, options: Res
       );
     }
     options.signal?.throwIfAborted();
-    carrySeriesNumbers(library.db, incoming);
+    carryRecords(library.db, incoming);
     commitRestore(library.folder);
   } catch (error) {
     await abandonRestore(library.folder);

@@ -4,6 +4,7 @@ import { InputError } from '#shared/contract/problem';
 import type { AnalysisStore } from './analyses';
 import type { Database } from './database';
 import type { DataFolders } from './folders';
+import { departureInWords, note } from './history';
 
 /** Well above a scanner's numbers, and above the 901 to 904 that Voxkin 0.1 gave to every export. */
 const FIRST_SERIES_NUMBER = 905;
@@ -54,6 +55,19 @@ export class DepartureStore {
       throw error;
     }
     run('UPDATE departures SET finished = 1 WHERE id = @id AND analysisId = @analysisId');
+    return written;
+  }
+
+  /** For what belongs to the scan and to no result. `subject` says what it is, in the scan's history. */
+  async recordOfScan<T>(
+    seriesId: string,
+    subject: string,
+    leaving: Leaving,
+    write: () => Promise<T>,
+  ): Promise<T> {
+    const written = await write();
+    const text = departureInWords({ seriesNumber: null, description: null, ...leaving }, subject);
+    this.folders.change([seriesId], () => note(this.db, seriesId, 'exported', text));
     return written;
   }
 

@@ -6,3 +6,11 @@ export const MASK = 'mask.u32';
 export const REGION_NAMES = 'regions.json';
 export const REGION_VOXELS = 'regions.u32';
 export const mapName = (method: number, measureId: string) => `${method}-${measureId}.f32`;
+
+/** A signed report's folder. A result without regions has no `values`. */
+export const REPORT_FILES = {
+  pdf: 'report.pdf',
+  html: 'report.html',
+  pdfAsDicom: 'report_pdf.dcm',
+  values: 'values_sr.dcm',
+} as const;

@@ -22,13 +22,15 @@ const TITLE = `
   SELECT 'The scan ' || scan FROM scans WHERE id = @id
   UNION ALL SELECT format('Result #%d of %s', number, scan)
     FROM analyses JOIN scans ON scans.id = seriesId WHERE analyses.id = @id
+  UNION ALL SELECT format('Version %d of the signed report on %s', version, scan)
+    FROM reports JOIN scans ON scans.id = seriesId WHERE reports.id = @id
   UNION ALL SELECT 'The queued send ' || title FROM sends WHERE id = @id`;
 
 /** The folders that a database needs. */
 export const ownedFolders = (db: Database) =>
   db
     .prepare<[], string>(
-      `SELECT id FROM series UNION ALL SELECT id FROM analyses
+      `SELECT id FROM series UNION ALL SELECT id FROM analyses UNION ALL SELECT id FROM reports
        UNION SELECT sendId FROM sendInstances WHERE NOT spare AND state NOT IN ('stored', 'warning')`,
     )
     .pluck()
@@ -63,7 +65,7 @@ async function sealFiles(folder: string): Promise<StoredFolder['files']> {
 }
 
 /**
- * The voxel files: a folder for each series, result and send, named by its id. A folder is filled in `work`
+ * The voxel files: a folder for each series, result, signed report and send, named by its id. A folder is filled in `work`
  * and moves to `data` once it is complete, and it moves back to be deleted. So a crash leaves nothing
  * half-made in `data`, and nothing of value in `work`.
  */

@@ -16,6 +16,7 @@ import { NormalsStore } from './normal-databases';
 import { ProtocolStore } from './protocols';
 import { adoptFolders, completeFolders } from './recovery';
 import { RegionStore } from './regions';
+import { ReportStore } from './reports';
 import { finishRestore } from './restore-folders';
 import { SendStore } from './sends';
 import { SeriesStore } from './series';
@@ -40,6 +41,7 @@ export class Library {
   readonly regions: RegionStore;
   readonly analyses: AnalysisStore;
   readonly departures: DepartureStore;
+  readonly reports: ReportStore;
   readonly bin: Bin;
   readonly protocols: ProtocolStore;
   readonly calibrations: CalibrationStore;
@@ -67,6 +69,7 @@ export class Library {
     this.regions = new RegionStore(this.db, this.folders);
     this.analyses = new AnalysisStore(this.db, this.folders);
     this.departures = new DepartureStore(this.db, this.folders, this.analyses);
+    this.reports = new ReportStore(this.db, this.folders, this.analyses);
     this.bin = new Bin(this.db, this.folders, this.series, this.analyses);
     this.protocols = new ProtocolStore(this.db);
     this.calibrations = new CalibrationStore(this.db);

@@ -188,6 +188,42 @@ const FOURTH_VERSION = `
 
   -- A normal database's file, whole, so that a backup holds it. Its id is the file's SHA-256.
   CREATE TABLE normalDatabases (id TEXT PRIMARY KEY, description TEXT NOT NULL, content BLOB NOT NULL) STRICT;
+
+  -- A reader's drafts.
+  CREATE TABLE impressions (seriesId TEXT PRIMARY KEY REFERENCES series ON DELETE CASCADE, text TEXT NOT NULL) STRICT;
+
+  CREATE TABLE keyImages (
+    id TEXT PRIMARY KEY,
+    analysisId TEXT NOT NULL REFERENCES analyses ON DELETE CASCADE,
+    caption TEXT NOT NULL,
+    png BLOB NOT NULL
+  ) STRICT;
+  CREATE INDEX keyImagesByAnalysis ON keyImages (analysisId);
+
+  -- The result is no foreign key, so that a signed report is recovered even if its result's folder is lost.
+  CREATE TABLE reports (
+    id TEXT PRIMARY KEY,
+    seriesId TEXT NOT NULL REFERENCES series ON DELETE CASCADE,
+    analysisId TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    content TEXT NOT NULL
+  ) STRICT;
+  CREATE INDEX reportsBySeries ON reports (seriesId);
+
+  CREATE TRIGGER discardReport AFTER DELETE ON reports
+    BEGIN UPDATE folders SET discarded = 1 WHERE id = old.id; END;
+  CREATE TRIGGER freezeReport BEFORE UPDATE ON reports WHEN new.content <> old.content
+    BEGIN SELECT raise(ABORT, 'A signed report cannot be changed.'); END;
+
+  CREATE TABLE history (
+    id TEXT PRIMARY KEY,
+    seriesId TEXT NOT NULL REFERENCES series ON DELETE CASCADE,
+    at TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    text TEXT NOT NULL,
+    reportId TEXT
+  ) STRICT;
+  CREATE INDEX historyBySeries ON history (seriesId);
 `;
 
 /** Entry n takes a library from format version n to n + 1. A released entry never changes. */

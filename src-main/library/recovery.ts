@@ -75,8 +75,8 @@ export function adoptFolders(db: Database, folders: DataFolders): Recovered {
     const { newer, damage } = newerDescriptions(db, folders);
     recovered.damage = damage;
     for (const [id, description] of newer) {
-      const { series, analyses, sends } = description.rows;
-      const dependant = (analyses ?? sends)?.[0];
+      const { series, analyses, reports, sends } = description.rows;
+      const dependant = (analyses ?? reports ?? sends)?.[0];
       if (dependant && !hasSeries.get(dependant.seriesId)) continue;
       insertRows(db, id, description);
       renumber.run(id);

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { RegionRecord } from '#shared/contract/ipc/records';
 import type { Database } from './database';
 import type { DataFolders } from './folders';
+import { noteChange } from './history';
 
 type Row = Omit<RegionRecord, 'hidden' | 'voxels'> & { hidden: number; voxels: Uint8Array };
 
@@ -34,6 +35,7 @@ export class RegionStore {
     const place = this.db.prepare(
       'UPDATE regions SET position = @position WHERE seriesId = @seriesId AND id = @id AND position <> @position',
     );
+    const before = this.inputsDigest(seriesId);
     this.folders.change([seriesId], () => {
       for (const { voxels, hidden, ...region } of changed) {
         const bytes = new Uint8Array(voxels.buffer, voxels.byteOffset, voxels.byteLength);
@@ -43,6 +45,8 @@ export class RegionStore {
       this.db
         .prepare('DELETE FROM regions WHERE seriesId = ? AND id NOT IN (SELECT value FROM json_each(?))')
         .run(seriesId, JSON.stringify(order));
+      if (this.inputsDigest(seriesId) !== before)
+        noteChange(this.db, seriesId, `Regions changed (${order.length} in all)`);
     });
   }
 

@@ -7,6 +7,8 @@ import type { Patient } from '#shared/contract/scan';
 import { readIdentity, readPatient } from '#shared/contract/stored/scan';
 import type { Database } from './database';
 import type { DataFolders } from './folders';
+import { note } from './history';
+import { signedReportsOf } from './reports';
 import { damageOf, measureFile, nullIfSystemError } from './stored-files';
 
 export type Target = Pick<Send, 'destinationId' | 'destinationName' | 'address'>;
@@ -128,8 +130,35 @@ export class SendStore {
         update.run(state, detail, Number(classRejected), Number(committed), id, instances[at].sopInstanceUid),
       ),
     )();
-    const isUnsent = this.db.prepare(`SELECT 1 FROM sendInstances WHERE sendId = ? AND ${UNSENT}`).get(id);
+    const isUnsent = this.isUnsent(id);
+    if (outcomes.length) this.noteOutcome(id, !isUnsent, outcomes);
     if (!isUnsent) await this.folders.remove([id]);
+  }
+
+  /** An archive that is out of reach is tried again, so only its answer goes into the history. */
+  private noteOutcome(id: string, isStored: boolean, outcomes: readonly Outcome[]): void {
+    const refusal = outcomes.find(({ state }) => state === 'refused');
+    const send = this.rowOf(id);
+    if (!send || !(isStored || refusal)) return;
+    const { seriesId, title, destinationName } = send;
+    const uids = this.instances(id).map(({ sopInstanceUid }) => sopInstanceUid);
+    const report = signedReportsOf(this.db, seriesId).find(({ pdf }) => uids.includes(pdf.sopInstanceUid));
+    const text = isStored
+      ? `${destinationName} has stored “${title}”`
+      : `${destinationName} has not stored all of “${title}”: ${refusal?.detail}`;
+    this.folders.change([seriesId], () =>
+      note(this.db, seriesId, isStored ? 'sent' : 'not-sent', text, report?.id),
+    );
+  }
+
+  private isUnsent(id: string): boolean {
+    return !!this.db.prepare(`SELECT 1 FROM sendInstances WHERE sendId = ? AND ${UNSENT}`).get(id);
+  }
+
+  private rowOf(id: string) {
+    return this.db
+      .prepare<[string], SendRow & { seriesId: string }>('SELECT * FROM sends WHERE id = ?')
+      .get(id);
   }
 
   /** Null to try no more by itself. */
@@ -157,8 +186,20 @@ export class SendStore {
   }
 
   async remove(id: string): Promise<void> {
-    const { changes } = this.db.prepare('DELETE FROM sends WHERE id = ?').run(id);
-    if (changes) await this.folders.remove([id]);
+    const send = this.rowOf(id);
+    if (!send) return;
+    const { seriesId, title, destinationName } = send;
+    this.folders.change([seriesId], () => {
+      if (this.isUnsent(id))
+        note(
+          this.db,
+          seriesId,
+          'not-sent',
+          `“${title}” was taken off the queue before ${destinationName} had stored it all`,
+        );
+      this.db.prepare('DELETE FROM sends WHERE id = ?').run(id);
+    });
+    await this.folders.remove([id]);
   }
 
   /** Who the user said that a series without DICOM's identifiers belongs to, so that later exports agree. */

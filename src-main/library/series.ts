@@ -31,6 +31,8 @@ import { withTransform } from '#shared/imaging/pose';
 import type { Database } from './database';
 import { VOXEL_FILE } from './file-names';
 import type { DataFolders } from './folders';
+import { noteChange } from './history';
+import { signedReportsOf } from './reports';
 import { evidentDamage, type StoredFolder } from './stored-files';
 
 /** All that a worker needs to read a series. */
@@ -57,7 +59,7 @@ export interface Filing {
 
 type SummaryRow = Omit<
   SeriesSummary,
-  keyof HeaderSummary | 'patient' | 'methodIds' | 'resultCount' | 'damage'
+  keyof HeaderSummary | 'patient' | 'methodIds' | 'resultCount' | 'damage' | 'signed'
 > &
   Record<'summary' | 'patient' | 'methods', string>;
 
@@ -68,6 +70,15 @@ const SUMMARIES = `
     (SELECT json_group_array(json(methods) ORDER BY number) FROM analyses
       WHERE seriesId = series.id AND analyses.deletedAt IS NULL) AS methods
   FROM series JOIN studies ON studies.key = studyKey JOIN patients ON patients.key = patientKey`;
+
+/** For the scan's history. */
+const ATTACHMENT_CHANGES: Record<keyof Attachments, string> = {
+  blood: 'Blood tables changed',
+  referenceTable: 'Reference curve changed',
+  mask: 'Mask changed',
+  origins: 'Regions placed, from the atlas, a file or another scan',
+  normals: 'Normal database changed',
+};
 
 const gone = () => new InputError('This series is no longer in the library.');
 
@@ -168,9 +179,14 @@ export class SeriesStore {
   }
 
   saveProtocol(id: string, protocol: ScanProtocol): void {
-    if (isDeepStrictEqual(protocol, this.protocol(id))) return;
+    const before = this.protocol(id);
+    if (isDeepStrictEqual(protocol, before)) return;
     const save = this.db.prepare('UPDATE series SET protocol = ? WHERE id = ?');
-    this.folders.change([id], () => save.run(JSON.stringify(storedProtocol(protocol)), id));
+    this.folders.change([id], () => {
+      save.run(JSON.stringify(storedProtocol(protocol)), id);
+      if (!isDeepStrictEqual(protocol.edits, before.edits))
+        noteChange(this.db, id, 'Frames, timing, dose or blood values corrected');
+    });
   }
 
   /** A move of the cursor is not worth a new description of the folder. */
@@ -183,14 +199,25 @@ export class SeriesStore {
   saveTransform(id: string, transform: Alignment): void {
     const transforms = withTransform(this.transforms(id), transform);
     const save = this.db.prepare('UPDATE sources SET transforms = ? WHERE seriesId = ?');
-    this.folders.change([id], () => save.run(JSON.stringify(transforms), id));
+    this.folders.change([id], () => {
+      save.run(JSON.stringify(transforms), id);
+      noteChange(
+        this.db,
+        id,
+        transform.record ? 'Another image registered to the scan' : 'Another image aligned by hand',
+      );
+    });
   }
 
   attach(id: string, changes: Partial<Attachments>): Attachments {
     const text = changedAttachmentsText(this.sourceText(id, 'attachments'), changes);
     const attachments = readAttachments(text);
     const save = this.db.prepare('UPDATE sources SET attachments = ? WHERE seriesId = ?');
-    this.folders.change([id], () => save.run(text, id));
+    this.folders.change([id], () => {
+      save.run(text, id);
+      for (const key of Object.keys(changes) as (keyof Attachments)[])
+        noteChange(this.db, id, ATTACHMENT_CHANGES[key]);
+    });
     return attachments;
   }
 
@@ -208,6 +235,7 @@ export class SeriesStore {
       patient: readPatient(patient),
       methodIds: [...new Set(results.flat().map((method) => method.methodId))],
       resultCount: results.length,
+      signed: signedReportsOf(this.db, row.id).at(0) ?? null,
       damage: evidentDamage(this.folders.stored(row.id)),
     };
   }

@@ -96,9 +96,13 @@ function refuse(damage: string | null, remedy: string): void {
 }
 
 /** The content of one of a result's files, which is refused unless it is as it was stored. */
-export async function readVerified(result: StoredFolder, name: string): Promise<ArrayBuffer> {
+export async function readVerified(
+  result: StoredFolder,
+  name: string,
+  remedy = 'fit again',
+): Promise<ArrayBuffer> {
   const content = await readFile(join(result.folder, name)).catch(nullIfSystemError);
-  refuse(damageOf(result, name, content && { bytes: content.length, crc32: crc32(content) }), 'fit again');
+  refuse(damageOf(result, name, content && { bytes: content.length, crc32: crc32(content) }), remedy);
   return new Uint8Array(content!).buffer;
 }
 

@@ -1,19 +1,10 @@
 <script lang="ts">
-  import type { Departure } from '#shared/contract/ipc/records';
+  import { DEPARTURE_TITLES, type Departure } from '#shared/contract/ipc/records';
   import Dialog from '../ui/Dialog.svelte';
   import { formatMoment } from '../ui/format';
 
   let { title, departures, onclose }: { title: string; departures: Departure[]; onclose: () => void } =
     $props();
-
-  const KINDS: Record<Departure['kind'], string> = {
-    maps: 'Maps as NIfTI',
-    report: 'Report',
-    table: 'Table',
-    picture: 'Picture',
-    'dicom-folder': 'DICOM files',
-    archive: 'DICOM to an archive',
-  };
 </script>
 
 <Dialog title="Where {title} went" widthRem={56} {onclose}>
@@ -24,7 +15,7 @@
         <tr>
           <td class="when">{formatMoment(leftAt)}</td>
           <td class="what">
-            {KINDS[kind]}
+            {DEPARTURE_TITLES[kind]}
             {#if !finished}<span class="badge warning" title="It may have left in part or in whole">
                 Not finished
               </span>{/if}

@@ -79,10 +79,10 @@ export function dicomExportHandlers(
     const seriesNumber = library.departures.nextSeriesNumber(seriesId, identity?.studyInstanceUid);
     const deidentified = pseudonym ? `De-identified as ${pseudonym}` : 'De-identified';
     const description = pseudonym === null ? order.description : deidentified;
-    const analysisIds = map ? [map.key.analysisId] : [];
-    return library.departures.record(analysisIds, { ...leaving, seriesNumber, description }, () =>
-      leave(seriesNumber),
-    );
+    const record = { ...leaving, seriesNumber, description };
+    return map
+      ? library.departures.record([map.key.analysisId], record, () => leave(seriesNumber))
+      : library.departures.recordOfScan(seriesId, 'regions', record, () => leave(seriesNumber));
   }
 
   return {

@@ -3,6 +3,7 @@ import { jsonText, readJson } from '#main/formats/files/text-file';
 import { backUp, restore } from '#main/library/backup';
 import type { libraryCalls } from '#shared/contract/ipc/library';
 import { parseProtocol, storedProtocol } from '#shared/contract/stored/protocol';
+import { counted } from '#shared/text/format';
 import type { Context, Handlers } from '../context';
 import { enableScanCommands } from '../menu';
 import { saveFromResults } from '../save-from-results';
@@ -56,7 +57,14 @@ export function libraryHandlers(context: Context): Handlers<typeof libraryCalls>
 
     'bin.list': () => ({ entries: library.bin.list(), strays: library.bin.strays() }),
     'bin.putBack': ({ ids }) => library.bin.putBack(ids),
-    'bin.empty': ({ ids }) => library.bin.empty(ids),
+    async 'bin.empty'({ ids }) {
+      const signedCount = library.bin.signedCount(ids);
+      const question = `Delete ${counted(signedCount, 'signed report')} for good?`;
+      const detail =
+        'The record of who signed, and of where each report went, is deleted too. What an archive holds stays there.';
+      if (signedCount && !(await files.confirm(question, detail, 'Delete for good'))) return;
+      await library.bin.empty(ids, { withSignedReports: signedCount > 0 });
+    },
 
     'series.open'({ seriesId }) {
       const series = library.series.read(seriesId);

@@ -6,6 +6,7 @@ import type { VoxelSet } from '../../imaging/voxel-set';
 import type { Warp } from '../../registration/warp';
 import type { BloodRecording } from '../blood';
 import type { ScanProtocol } from '../protocol';
+import type { SignedReport } from '../reading';
 import type { RegistrationRecord } from '../registration';
 import type { Measure, Plan } from '../results';
 import type { CurveTable, Patient, SeriesHeader } from '../scan';
@@ -40,6 +41,8 @@ export interface SeriesSummary {
   /** The methods of its results. */
   methodIds: string[];
   resultCount: number;
+  /** The report that stands, which is the latest. */
+  signed: SignedReport | null;
   /** Names a stored file that is missing or of the wrong length. Other damage shows when the file is read. */
   damage: string | null;
 }
@@ -149,6 +152,15 @@ export interface Departure {
   /** False while it is being written, and for ever if Voxkin was killed then. */
   finished: boolean;
 }
+
+export const DEPARTURE_TITLES: Record<Departure['kind'], string> = {
+  maps: 'Maps as NIfTI',
+  report: 'Report',
+  table: 'Table',
+  picture: 'Picture',
+  'dicom-folder': 'DICOM files',
+  archive: 'DICOM to an archive',
+};
 
 export interface AnalysisSummary {
   id: string;
