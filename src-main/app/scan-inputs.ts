@@ -1,6 +1,7 @@
 // What the library holds of a scan, in the form that the workers take.
 import type { Library } from '#main/library/library';
 import { batchesInUse, isRegistered, registrationsOf, warpOfResult } from '#shared/contract/ipc/registration';
+import type { AnalysisRecord } from '#shared/contract/ipc/records';
 import type { ScanProtocol } from '#shared/contract/protocol';
 import type { Region } from '#shared/contract/scan';
 import type { FitInput, NormalsInput } from './tasks/analysis';
@@ -16,6 +17,10 @@ export const drawnRegions = (library: Library, seriesId: string) => drawnRecords
 
 export const regionBatches = (library: Library, seriesId: string) =>
   batchesInUse(library.series.attachments(seriesId).origins, drawnRecords(library, seriesId));
+
+/** From the template to a result's scan, if the atlas gave it regions. */
+export const warpOf = (library: Library, { seriesId, plan }: AnalysisRecord) =>
+  warpOfResult(library.series.attachments(seriesId).origins, plan.registrations);
 
 /** The latest first, without those in the bin. */
 export function registeredAnatomies(library: Library, seriesId: string): RegisteredAnatomy[] {

@@ -52,7 +52,7 @@ export const OPTION_WORDS: RemedyWords = {
   'state-kinetics': 'If it binds reversibly, as under an infusion, say so with --kinetics.',
 
   'check-anatomy': "Check that it is this patient's whole head, or leave out --anatomy.",
-  'fit-with-atlas': 'Fit it again with --space template.',
+  'fit-with-atlas': 'Fit again with --atlas.',
   'register-labels':
     'If they were made on another image, name it with --labels-from, or with --anatomy and --labels-on anatomy. If they are right as they lie, use --labels-on scan.',
 

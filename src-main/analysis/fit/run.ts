@@ -137,6 +137,7 @@ export async function runAnalysis(
             },
             atlas,
             transforms: transforms.file(),
+            warp: atlas?.warp,
             toTemplate: request.space === 'template' ? atlas?.warp : undefined,
           },
           askedMethods: request.protocol.methods.map((id) => methodById(id).id),

@@ -57,7 +57,7 @@ export function fitInfoText(header: SeriesHeader, plan: Plan, { grid, regions }:
   } satisfies FitInfo);
 }
 
-const unreadable = (path: string, cause?: unknown) =>
+export const unreadable = (path: string, cause?: unknown) =>
   new InputError(`${basename(path)} is damaged, or from a later Voxkin. Fit the scan again.`, { cause });
 
 export async function readFitInfo(path: string): Promise<FitInfo> {

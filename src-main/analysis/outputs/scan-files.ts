@@ -10,6 +10,7 @@ import { workingImage } from '#shared/registration/working-image';
 import { formatTable } from '#shared/text/tables';
 import { compressedNifti } from '#main/formats/nifti/write';
 import type { ScanSums } from '../prepare/scan-images';
+import { WARP_ENDING, warpFileText } from './warp-file';
 
 /** What registration has laid over a scan. */
 export interface Placed {
@@ -20,7 +21,9 @@ export interface Placed {
   /** Its own voxels, on a grid that lies in the scan's space. */
   anatomy?: Volume<Samples>;
   atlas?: Pick<AtlasRegions, 'labels' | 'regions'>;
-  /** From the template to the scan. Where it is given, the maps are written in the template's space too. */
+  /** From the template to the scan, wherever the atlas was placed. */
+  warp?: Warp;
+  /** The same, where the maps are to be written in the template's space too. */
   toTemplate?: Warp;
   /** The content of the file from which a refit takes its transforms. */
   transforms?: string;
@@ -59,7 +62,7 @@ export const sumName = (part: keyof ScanSums) => `desc-${part}_petref.nii.gz`;
 export async function scanFiles(
   { grid, sformCode }: SeriesHeader,
   { motion }: Plan,
-  { sums, anatomy, atlas, transforms }: Placed,
+  { sums, anatomy, atlas, warp, transforms }: Placed,
 ): Promise<Map<string, Buffer>> {
   const files = new Map<string, Buffer>();
   if (motion) files.set('desc-motion_timeseries.tsv', Buffer.from(motionTable(motion)));
@@ -74,6 +77,7 @@ export async function scanFiles(
     files.set('desc-atlas_dseg.tsv', Buffer.from(names));
   }
   if (anatomy) files.set('space-pet_T1w.nii.gz', await compressedNifti({ ...anatomy, sformCode }));
+  if (warp) files.set(WARP_ENDING, Buffer.from(warpFileText(warp)));
   if (transforms) files.set(TRANSFORMS_ENDING, Buffer.from(transforms));
   return files;
 }

@@ -2,9 +2,10 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { mapInTemplate } from '#shared/atlas/to-template';
 import type { FittedResult, RegionRow, ResultMap } from '#shared/comparison/fitted-result';
 import { referenceNamesOf } from '#shared/comparison/plan-facts';
-import { InputError } from '#shared/contract/problem';
+import type { JobOptions } from '#shared/contract/job';
 import type { Choice, InputKind, Measure } from '#shared/contract/results';
 import { storedRegistration } from '#shared/contract/stored/plan';
 import { fittedProtocolSchema } from '#shared/contract/stored/protocol';
@@ -15,10 +16,11 @@ import { methodById } from '#shared/kinetics/methods/registry';
 import { readJson } from '#main/formats/files/text-file';
 import { readRegions } from '#main/formats/labels/labels';
 import { openSeries, readVolume } from '#main/formats/registry';
-import { FIT_INFO, readFitInfo, readFittedRegions } from '../outputs/fit-info';
+import { FIT_INFO, readFitInfo, readFittedRegions, unreadable } from '../outputs/fit-info';
 import { sumName } from '../outputs/scan-files';
 import { resultName } from '../outputs/sidecars';
 import { inTemplateName } from '../outputs/template-maps';
+import { readWarp, WARP_ENDING } from '../outputs/warp-file';
 import { readLargestDisplacementMm, readRegionRows } from './result-tables';
 
 /** A result, with the files that it may read: none of them must be replaced. */
@@ -112,6 +114,7 @@ async function describedResult(
       atlasPath: companion('desc-atlas_dseg.nii.gz'),
       earlyPath: companion(sumName('early')),
       latePath: companion(sumName('late')),
+      warpPath: companion(WARP_ENDING),
       mapPath: (measureId) => own(mapEnding(measureId)),
       templateMapPath: (measureId) => own(mapEnding(measureId), inTemplateName(name)),
     }),
@@ -120,16 +123,29 @@ async function describedResult(
 
 type Path = string | null;
 
-interface ImagePaths extends Record<'infoPath' | 'atlasPath' | 'earlyPath' | 'latePath', Path> {
+interface ImagePaths extends Record<'infoPath' | 'atlasPath' | 'earlyPath' | 'latePath' | 'warpPath', Path> {
   mapPath(measureId: string): Path;
   templateMapPath(measureId: string): Path;
 }
 
-function imageReaders({ infoPath, atlasPath, earlyPath, latePath, mapPath, templateMapPath }: ImagePaths) {
+function imageReaders({
+  infoPath,
+  atlasPath,
+  earlyPath,
+  latePath,
+  warpPath,
+  mapPath,
+  templateMapPath,
+}: ImagePaths) {
   const readIfThere = async (path: Path) => (path ? readImage(path) : null);
   return {
     readMap: (measureId: string) => readIfThere(mapPath(measureId)),
-    readTemplateMap: (measureId: string) => readIfThere(templateMapPath(measureId)),
+    async readTemplateMap(measureId: string, job?: JobOptions) {
+      const written = templateMapPath(measureId);
+      const own = mapPath(measureId);
+      if (written || !own || !warpPath) return readIfThere(written);
+      return mapInTemplate(await readImage(own), await readWarp(warpPath), job);
+    },
     async readRegions() {
       if (infoPath) return readFittedRegions(infoPath);
       if (!atlasPath) return null;
@@ -186,7 +202,7 @@ export async function readFittedFolder(folder: string): Promise<FolderResult[]> 
     const json = await readJson(join(folder, fileName));
     if (!sidecarSchema.pick({ SoftwareName: true }).safeParse(json).success) continue;
     const sidecar = sidecarSchema.safeParse(json).data;
-    if (!sidecar) throw new InputError(`${fileName} is damaged, or from a later Voxkin. Fit the scan again.`);
+    if (!sidecar) throw unreadable(fileName);
     const tableName = resultName(name, sidecar.Model, 'kinpar.tsv');
     described.set(tableName, { name, sidecars: [...(described.get(tableName)?.sidecars ?? []), sidecar] });
   }

@@ -9,6 +9,7 @@ import { counted } from '#shared/text/format';
 import type { Context, Handlers, Request } from '../context';
 import { pdfOf } from '../pdf';
 import { saveFromResults } from '../save-from-results';
+import { warpOf } from '../scan-inputs';
 
 export function comparisonHandlers(context: Context): Handlers<typeof comparisonCalls> {
   const { library, files, jobWorker } = context;
@@ -23,7 +24,7 @@ export function comparisonHandlers(context: Context): Handlers<typeof comparison
       series: { ...series, header: { ...series.header, patient, name: outputName(series.header) } },
       // A file that names nobody, imported without an ID, is filed as a new patient whoever it is of.
       patientKey: patient.id || series.header.patient ? patientKey : null,
-      warp: library.series.attachments(analysis.seriesId).origins?.warp ?? null,
+      warp: warpOf(library, analysis),
     };
   }
 

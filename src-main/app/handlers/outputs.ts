@@ -2,15 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { filesInTheWay } from '#main/analysis/outputs/earlier-results';
 import { resultName } from '#main/analysis/outputs/sidecars';
 import { outputName, withoutDicomNames } from '#main/formats/series-name';
-import type { StoredAnalysis } from '#main/library/analyses';
 import type { outputCalls } from '#shared/contract/ipc/outputs';
-import { warpOfResult } from '#shared/contract/ipc/registration';
 import { InputError } from '#shared/contract/problem';
 import { counted } from '#shared/text/format';
 import type { Context, Handlers } from '../context';
 import { pdfOf } from '../pdf';
 import { saveFromResults } from '../save-from-results';
-import { registeredAnatomies } from '../scan-inputs';
+import { registeredAnatomies, warpOf } from '../scan-inputs';
 
 export function outputHandlers(context: Context): Handlers<typeof outputCalls> {
   const { library, files, jobWorker } = context;
@@ -34,16 +32,12 @@ export function outputHandlers(context: Context): Handlers<typeof outputCalls> {
     };
   }
 
-  function warpOf({ seriesId, plan }: StoredAnalysis) {
-    const warp = warpOfResult(library.series.attachments(seriesId).origins, plan.registrations);
-    if (!warp) throw new InputError('Template space needs the atlas. Choose “Regions from the atlas” first.');
-    return warp;
-  }
-
   return {
     async 'outputs.saveMaps'({ analysisId, inTemplate }, request) {
       const input = saved(analysisId);
-      const toTemplate = inTemplate ? warpOf(input.analysis) : undefined;
+      const warp = warpOf(library, input.analysis) ?? undefined;
+      if (inTemplate && !warp)
+        throw new InputError('Template space needs the atlas. Choose “Regions from the atlas” first.');
       const [folder] = await files.choose('folder', 'Choose a folder for the maps');
       if (!folder) return null;
       const { header } = input.series;
@@ -57,7 +51,8 @@ export function outputHandlers(context: Context): Handlers<typeof outputCalls> {
       const existing = await filesInTheWay(folder, run, plan);
       const overwrite = existing.length > 0;
       if (overwrite && !(await files.confirmReplacing(existing))) return null;
-      const save = () => jobWorker.run('saveMaps', { ...input, folder, overwrite, toTemplate }, request);
+      const save = () =>
+        jobWorker.run('saveMaps', { ...input, folder, overwrite, warp, inTemplate }, request);
       const written = await library.departures.record([analysisId], { kind: 'maps', place: folder }, () =>
         library.folders.whileKept(save),
       );

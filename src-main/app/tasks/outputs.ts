@@ -32,10 +32,18 @@ export const outputTasks = {
   report: async (input: Output, job: TaskJob) => report({ ...input, placed: await picturesOf(input, job) }),
 
   async saveMaps(
-    { toTemplate, anatomy, ...input }: Output & { folder: string; overwrite: boolean; toTemplate?: Warp },
+    {
+      warp,
+      inTemplate,
+      anatomy,
+      ...input
+    }: Output & { folder: string; overwrite: boolean; warp?: Warp; inTemplate: boolean },
     job: TaskJob,
   ) {
     const pictures = await picturesOf({ ...input, anatomy }, job);
-    return saveMaps({ ...input, placed: { ...pictures, toTemplate } }, job);
+    return saveMaps(
+      { ...input, placed: { ...pictures, warp, toTemplate: inTemplate ? warp : undefined } },
+      job,
+    );
   },
 };

@@ -1,6 +1,7 @@
 import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
+import { readWarp } from '#main/analysis/outputs/warp-file';
 import { readFittedFolder } from '#main/analysis/results/fitted-folder';
 import { TEMPLATE_GRID } from '#shared/atlas/atlas';
 import { countVoxels } from '#shared/imaging/voxel-set';
@@ -58,7 +59,7 @@ describe('a head with 60% of its binding blocked, in another position and withou
   it('does the same for folders from before sums and regions were kept', async () => {
     const older = folders.map((folder) => {
       const copy = newFolder();
-      cpSync(folder, copy, { recursive: true, filter: (path) => !/petref|fitinfo/.test(path) });
+      cpSync(folder, copy, { recursive: true, filter: (path) => !/petref|fitinfo|xfm/.test(path) });
       return copy;
     });
     const { row, stderr } = await compare(...older);
@@ -144,7 +145,10 @@ describe('regional results', () => {
 });
 
 it('reads the first version of what a fit records', async () => {
-  const [result] = await readFittedFolder(join(ROOT, 'test/fixtures/fitted-folder-version-1'));
+  const folder = join(ROOT, 'test/fixtures/fitted-folder-version-1');
+  const warp = await readWarp(join(folder, 'sub-01_from-MNI152NLin2009cSym_to-pet_xfm.json'));
+  expect([warp.affine[0][3], warp.tenthsMm]).toEqual([4, [1, 2, 3, 4, 5, 6]]);
+  const [result] = await readFittedFolder(folder);
   expect(result).toMatchObject({
     name: 'sub-01',
     methodId: 'srtm',
