@@ -14,6 +14,7 @@ const COMMANDS: Record<string, () => Promise<CommandModule>> = {
   batch: () => import('./commands/batch'),
   compare: () => import('./commands/compare'),
   group: () => import('./commands/group'),
+  normals: () => import('./commands/normals'),
   inspect: () => import('./commands/inspect'),
   convert: () => import('./commands/convert'),
   export: () => import('./commands/export'),

@@ -5,14 +5,14 @@
   import Dialog from '../ui/Dialog.svelte';
   import NumberInput from '../ui/NumberInput.svelte';
 
-  interface Props extends Pick<Calibration, 'tracer' | 'reference'> {
+  interface Props extends Pick<Calibration, 'tracer' | 'reference' | 'pvc'> {
     /** The scan's own. Without any, the atlas's are offered. */
     regionNames: string[];
     takenNames: string[];
     onsave: (calibration: Calibration) => Promise<void>;
     onclose: () => void;
   }
-  let { tracer, reference, regionNames, takenNames, onsave, onclose }: Props = $props();
+  let { tracer, reference, pvc, regionNames, takenNames, onsave, onclose }: Props = $props();
 
   let name = $state('');
   let slope = $state<number | null>(null);
@@ -22,7 +22,7 @@
   const offered = $derived(regionNames.length ? regionNames : ATLAS_NAMES.map((region) => region.name));
   const calibration = $derived.by((): Calibration | null => {
     if (!name.trim() || !slope || intercept === null || !regions.length) return null;
-    return { version: 1, name: name.trim(), tracer, reference, regions: [...regions], slope, intercept };
+    return { version: 1, name: name.trim(), tracer, reference, pvc, regions: [...regions], slope, intercept };
   });
 </script>
 

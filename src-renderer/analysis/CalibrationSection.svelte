@@ -45,6 +45,7 @@
     dialogs.open(CalibrationDialog, {
       tracer: findTracer(tracer)?.name ?? tracer,
       reference,
+      pvc: doc.protocol.pvc,
       regionNames: doc.regions.list.map(({ name }) => name),
       takenNames: suitable.map(({ name }) => name),
       onsave: save,

@@ -14,7 +14,9 @@
     ['highBinding', 'High binding'],
   ] as const;
 
-  const { regions } = useDocument();
+  const { regions, series } = useDocument();
+  /** Only kinetics are chosen on a high-binding region. */
+  const roles = series.frameCount > 1 ? ROLES : ROLES.slice(0, 1);
   const others = $derived(regions.list.filter(({ id }) => id !== region.id));
 
   function rename(field: HTMLInputElement) {
@@ -41,7 +43,7 @@
     />
   </div>
   <div class="row actions">
-    {#each ROLES as [role, title] (role)}
+    {#each roles as [role, title] (role)}
       {const has = $derived(regions.roles[role].includes(region.id))}
       <button aria-pressed={has} onclick={() => regions.setRole(role, region.id, !has)}>{title}</button>
     {/each}

@@ -26,6 +26,15 @@ async function importAndFit(window, person, seed) {
   await user.fit(window);
 }
 
+/** The manual's pictures are taken here, into the folder that VOXKIN_PICTURES names. */
+async function takePicture({ page }, name) {
+  const folder = process.env.VOXKIN_PICTURES;
+  if (!folder) return;
+  for (const button of await page.getByRole('button', { name: 'Dismiss' }).all()) await button.click();
+  await page.mouse.move(0, 0);
+  await page.screenshot({ animations: 'disabled', path: join(folder, `${name}.png`) });
+}
+
 const cellOf = async ({ page }, region, column) =>
   Number(
     await page
@@ -76,6 +85,8 @@ test('one press analyses a static scan, which a calibration and a normal databas
   const frontal = await cellOf(window, 'frontal', 2);
   expect(Math.abs(/Site scale: ([-\d.]+)/.exec(calibrated)[1] - (100 * frontal - 100))).toBeLessThan(0.6);
 
+  await takePicture(window, 'static-scan');
+
   await user.field(window, 'Normal database').selectOption({ label: 'Our controls' });
   await page.getByText('Against Our controls').waitFor();
   await user.settled(window);
@@ -88,6 +99,8 @@ test('one press analyses a static scan, which a calibration and a normal databas
   await user.cursorOf(window);
   expect(Number(await user.field(window, 'Map value').textContent())).toBeLessThan(-2.5);
   expect(await page.getByRole('figure', { name: 'Colour bar' }).innerText()).toMatch(/SUVRz[^]*[-−]4[^]*4/);
+
+  await takePicture(window, 'normal-database');
 
   const saved = scratch();
   await user.saveMaps(window, saved);

@@ -7,7 +7,7 @@ import { checksumsOf, type Checksum } from '#main/formats/files/checksum';
 import { withoutDicomNames } from '#main/formats/series-name';
 import type { JobOptions } from '#shared/contract/job';
 import type { SeriesSource } from '#main/formats/source';
-import { checkPatient } from '#shared/comparison/normals/suitability';
+import { checkPatient, refuseOtherMethod } from '#shared/comparison/normals/suitability';
 import type { SeriesHeader } from '#shared/contract/scan';
 import { readNormalDatabase } from '#main/formats/normal-database';
 import { againstNormals } from './against-normals';
@@ -84,6 +84,8 @@ async function normalsFor({ acquisition }: SeriesHeader, { files, protocol }: An
   if (!files.normals) return null;
   const { database } = await readNormalDatabase(files.normals);
   checkPatient(database.description, applyCorrections(acquisition, protocol.edits.corrections));
+  const named = protocol.methods.map((id) => methodById(id).id);
+  if (named.length) refuseOtherMethod(database.description, named);
   return database;
 }
 

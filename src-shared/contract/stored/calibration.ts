@@ -13,6 +13,8 @@ export const storedCalibration = z.strictObject({
   tracer: text,
   reference: names,
   regions: names,
+  /** The partial-volume correction that it was derived with. */
+  pvc: z.enum(['none', 'gtm', 'rbv']).default('none'),
   slope: z.number().refine((slope) => slope !== 0, 'it must not be 0'),
   intercept: z.number(),
 });

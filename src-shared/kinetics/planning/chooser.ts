@@ -112,7 +112,7 @@ export class Chooser {
   private settleDose(): void {
     const { factor, basis } = suvScaleOf(this.draft.measured.timing);
     this.setup.suvFactor = factor;
-    const evidence = 'As the scan’s files say, or the user.';
+    const evidence = 'As stated for this scan.';
     this.choices.set('dose', automaticChoice('dose', 'SUV', basis, '', evidence));
   }
 

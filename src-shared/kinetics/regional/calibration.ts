@@ -14,9 +14,9 @@ import { areSameNames } from './region-names';
 export const isForTracer = (calibration: Calibration, tracer: string | null) =>
   tracer !== null && tracerKey(tracer) === tracerKey(calibration.tracer);
 
-/** An equation holds only for the tracer and the reference region that it was derived with. */
+/** An equation holds only for the tracer, the reference region and the correction that it was derived with. */
 export function refuseOtherUse(
-  { suvrCalibration: calibration, reference }: Protocol,
+  { suvrCalibration: calibration, reference, pvc }: Protocol,
   tracer: string | null,
 ): void {
   if (!calibration) return;
@@ -27,6 +27,12 @@ export function refuseOtherUse(
       code: 'calibration-mismatch',
       remedy: { id: 'give-tracer' },
     });
+  }
+  if (pvc !== calibration.pvc) {
+    throw new InputError(
+      `${subject} the partial-volume correction "${calibration.pvc}", and this fit's is "${pvc}". Correct alike, or leave the calibration out.`,
+      { code: 'calibration-mismatch' },
+    );
   }
   if (!areSameNames(calibration.reference, reference)) {
     throw new InputError(

@@ -212,6 +212,7 @@ describe('a calibration', () => {
   test.each([
     [['--tracer', 'florbetapir'], /is for \[18F\]FBB, and the scan's tracer is florbetapir/],
     [['--reference', '51'], /this fit's reference is Right-Putamen/],
+    [['--pvc', 'gtm', '--psf', 5], /partial-volume correction "none"/],
     [['--method', 'suv'], /suvr must be among the methods/],
   ])('is refused with %j', (options, cause) =>
     expectRefusal(
