@@ -52,6 +52,7 @@ export const CONTROL_WORDS: RemedyWords = {
   'give-ceiling': 'Give it as a number.',
   'give-tstar': 'Set it under Settings.',
   'give-k2ref': 'Set it under Settings, or mark other regions as high-binding.',
+  'do-not-denoise': 'Switch Denoise off.',
   'allow-k2ref': 'So it cannot be left out.',
   'state-kinetics': 'If it binds reversibly, as under an infusion, say so under “Kinetics”.',
 

@@ -41,3 +41,12 @@ export interface PlasmaStep {
   unit: string;
   series: (SampledCurve & { label: string; style: 'points' | 'line' })[];
 }
+
+/** What the noise of some neighbouring samples does to the input: a triangle from `fromMin` to `toMin`. */
+export interface PlasmaError {
+  fromMin: number;
+  peakMin: number;
+  toMin: number;
+  /** At its peak, as a share of the input. */
+  relativeSd: number;
+}

@@ -48,6 +48,7 @@ export const OPTION_WORDS: RemedyWords = {
   'give-ceiling': 'Use --set max=VALUE.',
   'give-tstar': 'Set it with --tstar.',
   'give-k2ref': 'Set it with --k2ref, or name other regions with --high-binding.',
+  'do-not-denoise': 'Use --no-denoise.',
   'allow-k2ref': 'So --k2ref cannot be none.',
   'state-kinetics': 'If it binds reversibly, as under an infusion, say so with --kinetics.',
 

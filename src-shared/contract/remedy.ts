@@ -31,6 +31,7 @@ const IDS_WITHOUT_DATA = [
   'give-tstar',
   'give-k2ref',
   'allow-k2ref',
+  'do-not-denoise',
   'state-kinetics',
   // Registration
   'check-anatomy',

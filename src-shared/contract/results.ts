@@ -1,6 +1,6 @@
 import type { Volume } from '../imaging/grid';
 import type { Frames, SampledCurve } from '../acquisition/frames';
-import type { PlasmaStep } from './blood';
+import type { PlasmaError, PlasmaStep } from './blood';
 import type { Motion } from './motion';
 import type { Problem } from './problem';
 import type { Protocol, ScanProtocol } from './protocol';
@@ -55,6 +55,8 @@ export interface FitSetup {
   delaySec?: number;
   /** The share of whole blood that is subtracted from each curve. */
   bloodVolume?: number;
+  /** Independent errors of `plasma`, for standard errors. */
+  plasmaErrors?: PlasmaError[];
   /** Of the tracer in plasma, for VT/fP. */
   freeFraction?: number | null;
   /** Set for one frame, or a few late ones. Unless it is timed, `frames` count from its start. */
@@ -75,6 +77,7 @@ export interface Choice {
     | 'mask'
     | 'reference'
     | 'method'
+    | 'denoising'
     | 'highBinding'
     | 'k2ref'
     | 'tstarMin'

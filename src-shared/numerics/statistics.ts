@@ -23,6 +23,12 @@ export const medianOf = (values: ArrayLike<number>) => quantile(sortedFinite(val
 /** Half the range from the 16th to the 84th percentile: the SD of a normal sample, unmoved by outliers. */
 export const robustSd = (sorted: ArrayLike<number>) => (quantile(sorted, 0.84) - quantile(sorted, 0.16)) / 2;
 
+/** The same for a handful of values, whose extremes lie nearer the middle than their ranks suggest (Blom 1958). */
+export function robustSdOfFew(sorted: ArrayLike<number>): number {
+  const share = (0.16 * (sorted.length + 0.25) - 0.625) / (sorted.length - 1);
+  return (quantile(sorted, 1 - share) - quantile(sorted, share)) / 2;
+}
+
 /** Without the values beyond 1.5 interquartile ranges of the quartiles, as in Seo 2015. */
 export function inliers(sorted: Float64Array): Float64Array {
   const low = quantile(sorted, 0.25);

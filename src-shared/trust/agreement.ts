@@ -21,7 +21,7 @@ export interface Agreement {
 
 /** SRTM with a reference; with plasma, the compartment model that Akaike's criterion prefers. */
 export function goldStandardFits(given: FitSetup, curves: readonly RegionCurve[]): CurveFit[] {
-  const setup = { ...given, uncertainty: false, sharedK2refPerMin: null };
+  const setup = { ...given, sharedK2refPerMin: null };
   if (setup.input === 'reference') return fitCurves(setup, METHOD_FOR.referenceModel.id, curves);
   const simplerFits = fitCurves(setup, METHOD_FOR.simplerPlasmaModel.id, curves);
   const fullerFits = fitCurves(setup, METHOD_FOR.fullerPlasmaModel.id, curves);

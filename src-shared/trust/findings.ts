@@ -43,7 +43,7 @@ export function regionalFindings({ setup, protocol, regionCurves }: Plan): Probl
   return protocol.methods
     .filter((id) => methodById(id).fitsK2ref)
     .flatMap((id): Problem[] => {
-      const fits = fitCurves({ ...setup, uncertainty: false }, id, regionCurves);
+      const fits = fitCurves(setup, id, regionCurves);
       const having = (code: number) => fits.filter(({ status }) => status === code).map(({ name }) => name);
       const shared = having(Status.sharedK2ref);
       const marked = having(Status.undetermined);

@@ -32,6 +32,7 @@ import type { PlasmaInput } from '#shared/kinetics/plasma/input';
 import { selectRegions } from '#shared/kinetics/regional/region-names';
 import { referenceFromTable } from '#shared/kinetics/planning/table-curves';
 import type { Timing } from '#shared/acquisition/timing';
+import { boxAround, boxVoxelCount } from '#shared/restoration/denoising/box';
 import { sum } from '#shared/numerics/vectors';
 import { findTracer } from '#shared/acquisition/tracers/find';
 import {
@@ -212,6 +213,7 @@ export async function prepare(
     hottestShape: highBindingRegions.length
       ? await curveOf(unionOfSets(voxelsOf(highBindingRegions), grid))
       : hottestShape,
+    boxVoxelCount: boxVoxelCount(boxAround(head.length ? head : mask, grid)),
   });
   const wanted = tissuesWanted(draft);
   const plan = makePlan(draft, {

@@ -2,10 +2,11 @@ import { refuseBlankFrames } from '#shared/acquisition/frame-checks';
 import type { Timing } from '#shared/acquisition/timing';
 import { CoarseSeries } from '#shared/imaging/coarse-series';
 import { MASK, quantileOfPlanes, thresholdAndFill } from '#shared/imaging/mask';
-import { setFromMask, stackSlices, type VoxelSet } from '#shared/imaging/voxel-set';
+import { setFromMask, stackSlices, withoutVoxels, type VoxelSet } from '#shared/imaging/voxel-set';
 import { hottestCurve } from '#shared/kinetics/planning/folds';
 import { product, shares } from '#shared/numerics/vectors';
 import type { JobOptions } from '#shared/contract/job';
+import { denoiseScan, type DenoisedScan } from '../denoising/denoised-scan';
 import type { Scan } from '../scan/scan';
 import type { SlicePool } from '../threads/pool';
 import type { SetTotals } from '../threads/survey-tasks';
@@ -29,6 +30,7 @@ interface Overview {
 /** A prepared scan: its voxels after every step, with one choice of frames. Each thing is measured on it once. */
 export class Survey extends VoxelReader {
   private wholeScan?: Overview;
+  private denoising?: Promise<DenoisedScan>;
   private uptake?: { maskKey: string; survey: UptakeSurvey };
 
   constructor(
@@ -89,6 +91,17 @@ export class Survey extends VoxelReader {
       );
     });
     return stackSlices(parts, grid);
+  }
+
+  /** `mask` stands in for the head where none stands out. */
+  async denoised(mask: VoxelSet, job: JobOptions): Promise<DenoisedScan> {
+    // An earlier call may have been cancelled.
+    const earlier = await this.denoising?.catch(() => null);
+    if (earlier) return earlier;
+    const { head, strays } = await this.overview([], job);
+    const tissue = withoutVoxels(head.length ? head : mask, strays, this.stack.grid);
+    this.denoising = denoiseScan(this.pool, this.stack, { head: tissue, strays, frames: this.timing.frames }, job);
+    return this.denoising;
   }
 
   /** The curves that automatic choices are made on. */

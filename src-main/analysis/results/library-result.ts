@@ -11,7 +11,8 @@ import {
 import { voxelVolumeMl } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import { countVoxels } from '#shared/imaging/voxel-set';
-import { fitRegions, regionalMeasures } from '#shared/kinetics/regional/standard-errors';
+import { estimatedMeasures } from '#shared/kinetics/fitting/estimator';
+import { fitRegions } from '#shared/kinetics/regional/standard-errors';
 import type { Warp } from '#shared/registration/warp';
 import type { StoredAnalysis } from '#main/library/analyses';
 import { readMap, readRegionSnapshot } from '#main/library/map-files';
@@ -55,7 +56,7 @@ export async function readLibraryResult(
     return {
       name: header.name,
       methodId,
-      measures: regionalMeasures(plan.setup, methodId),
+      measures: estimatedMeasures(plan.setup, methodId),
       protocol: plan.protocol,
       choices: plan.choices,
       referenceNames: referenceNamesOf(plan.protocol.reference, regions),

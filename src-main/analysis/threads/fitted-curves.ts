@@ -1,5 +1,6 @@
 import type { VoxelSet } from '#shared/imaging/voxel-set';
 import type { Curves } from '#shared/kinetics/kernels/curves';
+import { RunsInBox } from '#shared/restoration/denoising/box';
 import { denoisedCurves, type Components } from '#shared/restoration/denoising/components';
 import { readFiniteCurves, type FrameStack } from './slice-reader';
 
@@ -16,11 +17,12 @@ export function readFittedCurves(
 ): { curves: Curves; runs: VoxelSet } {
   const { denoised, grid } = stack;
   if (!denoised) return readFiniteCurves(stack, slice, mask);
-  const whole = denoisedCurves(denoised, slice, mask, grid.size[0]);
+  const curvesAt = (runs: VoxelSet) => denoisedCurves(denoised, new RunsInBox(denoised.box, grid, slice, runs));
+  const whole = curvesAt(mask);
   if (!whole.lacking.length) return { curves: whole.curves, runs: mask };
 
   const asRead = readFiniteCurves(stack, slice, mask);
-  const { curves, lacking } = denoisedCurves(denoised, slice, asRead.runs, grid.size[0]);
+  const { curves, lacking } = curvesAt(asRead.runs);
   for (let frame = 0; frame < curves.frameCount; frame++) {
     const from = asRead.curves.frame(frame);
     const to = curves.frame(frame);

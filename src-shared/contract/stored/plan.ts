@@ -47,6 +47,7 @@ const choice = z.object({
     'mask',
     'reference',
     'method',
+    'denoising',
     'highBinding',
     'k2ref',
     'tstarMin',
@@ -123,6 +124,9 @@ const planVersion3 = planVersion2.extend({
 
 const setupVersion4 = setupVersion2.extend({
   staticScan: z.object({ isTimed: z.boolean() }).optional(),
+  plasmaErrors: z
+    .array(z.object({ fromMin: z.number(), peakMin: z.number(), toMin: z.number(), relativeSd: numberOrNaN }))
+    .optional(),
   suvFactor: z.number().optional(),
   fixedBloodVolume: z.number().optional(),
   metabolism: z.object({ glucoseMmolPerL: z.number(), lumpedConstant: z.number() }).optional(),

@@ -1,12 +1,15 @@
 import type { FitSetup } from '../../contract/results';
 import { Random } from '../../numerics/random';
+import type { Estimator } from './estimator';
 import { noiseSeparator, relativeVariances } from './frame-noise';
 import { Curves } from '../kernels/curves';
 import { allocate, scoped } from '../../numerics/simd/workspace';
-import type { Batch } from '../methods/method';
-import { robustSd } from '../../numerics/statistics';
+import type { Neighbourhood } from '../kernels/neighbourhood';
+import { robustSdOfFew } from '../../numerics/statistics';
 
-const REPLICATES = 48;
+/** Few are enough, since neighbouring voxels pool theirs. */
+const REPLICATES = 12;
+const POOLED_OVER_MM = 7;
 const DONOR_FRAMES = 9;
 const SEED = 2015;
 
@@ -28,40 +31,40 @@ function drawNoise(setup: FitSetup) {
   );
 }
 
+/** The scatter of each voxel's replicates, which lie `count` apart. NaN where most have no estimate. */
+function scatterOf(results: Float32Array, count: number): Float32Array {
+  const errors = allocate(Float32Array, count);
+  const own = new Float32Array(REPLICATES);
+  for (let v = 0; v < count; v++) {
+    let valid = 0;
+    for (let at = v; at < results.length; at += count) {
+      if (Number.isNaN(results[at])) continue;
+      own[valid] = results[at];
+      valid++;
+    }
+    errors[v] = valid < REPLICATES / 2 ? NaN : robustSdOfFew(own.subarray(0, valid).sort());
+  }
+  return errors;
+}
+
 /**
- * Standard errors by a residual bootstrap: each replicate is the smooth curve plus redrawn frame noise,
- * and goes through the whole method. All voxels share each draw, which keeps the noise's spatial
- * correlation and makes the result the same whatever the slices and threads.
+ * The standard errors that the voxels' own noise causes, by a residual bootstrap: each replicate is the smooth
+ * curve plus redrawn frame noise, and goes through the whole method. All voxels share each draw, which keeps the
+ * noise's spatial correlation and makes the result the same whatever the slices and threads.
  */
-export function bootstrap(setup: FitSetup, estimate: (batch: Batch) => Float32Array) {
+export function bootstrap(setup: FitSetup, { fit }: Estimator) {
   const separate = noiseSeparator(setup);
   const draws = drawNoise(setup);
 
-  return ({ curves, neighbours }: Batch, estimates: Float32Array): Float32Array => {
-    const errors = allocate(Float32Array, curves.count);
-    scoped(() => {
-      const { smooth, noise } = separate(curves, neighbours);
-      const replicate = new Curves(curves.count, curves.frameCount);
-      const results = allocate(Float32Array, curves.count * REPLICATES);
-      draws.forEach((draw, round) => {
-        replicate.values.set(smooth.values);
-        draw.forEach(({ donor, factor }, frame) => replicate.addToFrame(frame, factor, noise.frame(donor)));
-        scoped(() => results.set(estimate({ curves: replicate, neighbours }), round * curves.count));
-      });
-      const own = new Float32Array(REPLICATES);
-      for (let v = 0; v < errors.length; v++) {
-        let valid = 0;
-        for (let at = v; at < results.length; at += errors.length) {
-          if (Number.isNaN(results[at])) continue;
-          own[valid] = results[at];
-          valid++;
-        }
-        errors[v] =
-          Number.isNaN(estimates[v]) || valid < REPLICATES / 4
-            ? NaN
-            : robustSd(own.subarray(0, valid).sort());
-      }
+  return (curves: Curves, neighbours: Neighbourhood): Float32Array => {
+    const { smooth, noise } = separate(curves, neighbours);
+    const replicate = new Curves(curves.count, curves.frameCount);
+    const results = allocate(Float32Array, curves.count * REPLICATES);
+    draws.forEach((draw, round) => {
+      replicate.values.set(smooth.values);
+      draw.forEach(({ donor, factor }, frame) => replicate.addToFrame(frame, factor, noise.frame(donor)));
+      scoped(() => results.set(fit({ curves: replicate, neighbours }).values[0], round * curves.count));
     });
-    return errors;
+    return neighbours.mean(scatterOf(results, curves.count), neighbours.pixels(POOLED_OVER_MM));
   };
 }

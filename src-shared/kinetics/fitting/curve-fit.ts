@@ -50,7 +50,7 @@ export function fitCurves(setup: FitSetup, methodId: string, curves: readonly Na
 
 /** One curve's estimates by measure id. */
 export const estimatesOf = (setup: FitSetup, methodId: string, values: number[]) =>
-  fitCurves({ ...setup, uncertainty: false }, methodId, [{ name: '', values }])[0].estimates;
+  fitCurves(setup, methodId, [{ name: '', values }])[0].estimates;
 
 /**
  * Fits finite curves that fill a rectangle of square pixels, row by row, as a slice's voxels are fitted.

@@ -1,6 +1,5 @@
 import type { FitSetup, Measure } from '../../contract/results';
 import { withBloodSubtracted } from './blood-volume';
-import { bootstrap } from './bootstrap';
 import { derivedMeasure } from './derived-measure';
 import { allocate, kernels } from '../../numerics/simd/workspace';
 import { BPND, IMPLAUSIBLE_ABOVE, standardErrorOf } from '../methods/measures';
@@ -42,38 +41,36 @@ function validEstimates(raw: RawEstimates, measures: Measure[]): Estimates {
   return { values, status };
 }
 
-/** What a fit gives, in the order of its rows and maps. */
-export function measuresOf(setup: FitSetup, methodId: string): Measure[] {
+/** What a fit gives, in the order of its rows. */
+export function estimatedMeasures(setup: FitSetup, methodId: string): Measure[] {
   const measures = methodById(methodId).measures(setup.input);
   const derived = derivedMeasure(setup, measures[0]);
-  return [
-    ...measures,
-    ...(derived ? [derived.measure] : []),
-    ...(setup.uncertainty ? [standardErrorOf(measures[0])] : []),
-  ];
+  return derived ? [...measures, derived.measure] : measures;
+}
+
+/** A method's maps, in order: its estimates, and the standard error of the first where that is asked for. */
+export function measuresOf(setup: FitSetup, methodId: string): Measure[] {
+  const measures = estimatedMeasures(setup, methodId);
+  return setup.uncertainty ? [...measures, standardErrorOf(measures[0])] : measures;
 }
 
 /**
  * A method made ready for one setup, with the steps that all methods share: blood is subtracted before it, and
- * afterwards undetermined curves are marked, invalid values blanked and standard errors added. Voxels and
+ * afterwards undetermined curves are marked and invalid values blanked. Voxels and
  * regional curves both go through it. Call `fit` inside `scoped`, and copy what is to be kept.
  */
 export function prepareEstimator(setup: FitSetup, methodId: string): Estimator {
   const method = methodById(methodId);
   const own = method.measures(setup.input);
-  const measures = measuresOf(setup, methodId);
+  const measures = estimatedMeasures(setup, methodId);
   const derived = derivedMeasure(setup, own[0]);
   const ofTissue = withBloodSubtracted(setup, method, method.prepare(setup));
   const fitter = withUndeterminedMarked(setup, method, ofTissue);
-  const standardErrors =
-    setup.uncertainty &&
-    bootstrap(setup, (batch) => validEstimates(fitter(batch), own.slice(0, 1)).values[0]);
   return {
     measures,
     fit(batch) {
       const estimates = validEstimates(fitter(batch), own);
       if (derived) estimates.values.push(estimates.values[0].map(derived.from));
-      if (standardErrors) estimates.values.push(standardErrors(batch, estimates.values[0]));
       return estimates;
     },
   };

@@ -22,7 +22,7 @@ export const automaticChoice = <Value extends number | string>(
 export function mainEstimates(setup: FitSetup, methodId: string, curves: readonly number[][]): number[] {
   const [{ id }] = methodById(methodId).measures(setup.input);
   const unnamed = curves.map((values) => ({ name: '', values }));
-  return fitCurves({ ...setup, uncertainty: false }, methodId, unnamed).map(({ estimates }) => estimates[id]);
+  return fitCurves(setup, methodId, unnamed).map(({ estimates }) => estimates[id]);
 }
 
 export function choiceValue({ value, unit }: Choice): string {

@@ -5,6 +5,7 @@ import type { Choice, FitSetup, RegionCurve } from '../../contract/results';
 import type { Tracer } from '../../acquisition/tracers/catalogue';
 import { findTracer } from '../../acquisition/tracers/find';
 import { automaticChoice } from './choices';
+import { settleDenoising } from './denoising';
 import { metabolismOf } from './glucose';
 import { canShareK2ref, hasUndeterminedRegion, isSlowForScan } from './shared-k2ref';
 import { startsTooLate } from '../../acquisition/frames';
@@ -29,6 +30,8 @@ export interface MeasuredCurves {
   /** The shape of the curve where uptake is highest, on no particular scale. */
   hottestShape: number[];
   regionCurves: RegionCurve[];
+  /** Of the box around the head. A table has none. */
+  boxVoxelCount?: number;
 }
 
 /** A plan whose input and methods are settled, and whose other choices are not yet made. */
@@ -112,6 +115,7 @@ function startingSetup(
       delaySec: blood.delaySec,
       bloodVolume: blood.bloodVolume,
       freeFraction: blood.freeFraction,
+      plasmaErrors: blood.errors,
     }),
     halfLifeMin,
     // Where no method needs t*, it only places the line on a reviewed curve's plot.
@@ -160,6 +164,8 @@ export function draftPlan(needed: Requirements, measured: MeasuredCurves): Draft
   const ofGlucose = metabolismOf(requested, { input, methods, tracer });
   choices.push(...ofGlucose.choices);
   Object.assign(setup, ofGlucose.setup);
+  const denoising = settleDenoising(requested, methods, setup, measured.boxVoxelCount);
+  choices.push(...denoising.choices);
   setup.trapped = !!trapping;
   setup.settings = resolveSettings(methods, requested.settings);
 
@@ -179,6 +185,7 @@ export function draftPlan(needed: Requirements, measured: MeasuredCurves): Draft
       methods: methods.map(({ id }) => id),
       settings: setup.settings,
       undetermined,
+      denoise: denoising.rule,
     },
     methods,
     setup,
@@ -193,6 +200,7 @@ export function draftPlan(needed: Requirements, measured: MeasuredCurves): Draft
       ...(forStatic?.problems ?? []),
       ...uptakeTimeFindings(measured.timing, tracer),
       ...ofGlucose.problems,
+      ...denoising.problems,
       ...(trapping ? trappingProblems(setup, methods, trapping) : []),
     ],
   };

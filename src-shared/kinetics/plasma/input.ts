@@ -1,4 +1,4 @@
-import type { BloodRecording, PlasmaStep } from '../../contract/blood';
+import type { BloodRecording, PlasmaError, PlasmaStep } from '../../contract/blood';
 import type { Problem } from '../../contract/problem';
 import type { Choice } from '../../contract/results';
 import type { SampledCurve } from '../../acquisition/frames';
@@ -14,6 +14,7 @@ import { fitParent, type Parent } from './parent';
 import { parentFractionOf } from './parent-samples';
 import { line, points, samplesStep } from './plots';
 import type { BloodSettings, ChangedSample } from './sample-edits';
+import { sampleErrors } from './sample-errors';
 import { lastTime, merge, present, type ScanFacts, type NamedSamples } from './samples';
 import { refuseImpossibleScale } from './scale';
 import { extendTo } from './tail';
@@ -28,6 +29,8 @@ export interface PlasmaInput {
   /** The share of whole blood that the graphical methods subtract. */
   bloodVolume: number;
   freeFraction: number | null;
+  /** From the noise of the samples of plasma and of the parent fraction. */
+  errors: PlasmaError[];
   changes: ChangedSample[];
   steps: PlasmaStep[];
   choices: Choice[];
@@ -39,20 +42,24 @@ const LONGEST_PLASMA_TAIL = 0.5;
 const LONGEST_PARENT_TAIL = 2 / 3;
 const UNCHANGED_ABOVE = 0.95;
 
-const unchanged = (timesMin: number[]) => timesMin.map(() => 1);
+interface ParentFraction extends Pick<Parent, 'fractionsAt'> {
+  samples: SampledCurve[];
+}
+
+const UNCHANGED: ParentFraction = { fractionsAt: (timesMin) => timesMin.map(() => 1), samples: [] };
 
 /** The parent fraction at any time: fitted to its samples, or 1 where there are none. */
 function parentOf(
   { recordings, settings, scan, endMin, steps, choices, problems }: BloodWork,
   total: NamedSamples,
-): Parent['fractionsAt'] {
+): ParentFraction {
   const given = recordings.map((recording) => parentFractionOf(recording, settings, scan));
   const samples = merge(present(given), problems);
   if (!samples?.timeMin.length) {
     const message =
       'The blood has no parent fraction, so all plasma activity counts as tracer. If the tracer has metabolites, VT is too low.';
     problems.push({ severity: 'warning', code: 'no-parent-fraction', message });
-    return unchanged;
+    return UNCHANGED;
   }
   const lastMin = lastTime(samples);
   // A fraction that has not begun to fall is that of a tracer without metabolites.
@@ -64,7 +71,7 @@ function parentOf(
   const timeMin = [0, ...geometricSeries(0.1, Math.max(endMin, lastMin), 120)];
   const series = [points('Measured', samples), line('Used', { timeMin, values: fractionsAt(timeMin) })];
   steps.push({ title: 'Parent fraction', unit: '', series });
-  return fractionsAt;
+  return { fractionsAt, samples: [samples] };
 }
 
 /** The seconds by which the tissue lags the blood: given, fitted, or else 0. */
@@ -112,7 +119,7 @@ export function buildPlasmaInput(
   const total = ready ?? totalPlasma(work, sampledBlood);
   const ofSampling = samplingProblems(total, endMin);
   refuseInventedTail('plasma', total.name, lastTime(total), endMin, LONGEST_PLASMA_TAIL);
-  const fractionsAt = ready ? unchanged : parentOf(work, total);
+  const { fractionsAt, samples: parentSamples } = ready ? UNCHANGED : parentOf(work, total);
   const parentIn = <Curve extends SampledCurve>(curve: Curve): Curve => ({
     ...curve,
     values: product(curve.values, fractionsAt(curve.timeMin)),
@@ -148,6 +155,7 @@ export function buildPlasmaInput(
     delaySec,
     bloodVolume: bloodVolume?.value ?? 0,
     freeFraction: freeFraction?.value ?? null,
+    errors: [total, ...parentSamples].flatMap((samples) => sampleErrors(samples, delaySec / 60)),
     changes: work.changes,
     steps,
     choices: [...choices, bloodVolume, freeFraction].filter((made) => made !== null),

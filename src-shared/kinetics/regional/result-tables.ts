@@ -7,7 +7,8 @@ import { trappedTstarMin } from '../fitting/setup';
 import type { Method } from '../methods/method';
 import { withCalibratedRow } from './calibration';
 import type { RegionStatistics } from './map-statistics';
-import { measuresWithErrors, regionalMeasures } from './standard-errors';
+import { estimatedMeasures } from '../fitting/estimator';
+import { measuresWithErrors } from './standard-errors';
 import { Status, STATUS_NAMES } from '../fitting/status';
 
 function tstarUsed(setup: FitSetup, { needs, forTrappedTracers, windowStartMin }: Method): number | null {
@@ -40,7 +41,7 @@ export function fitTable(
   statistics?: readonly RegionStatistics[],
 ): Cell[][] {
   const methodIds = [...new Set(fits.map(({ methodId }) => methodId))];
-  const measureIds = methodIds.flatMap((id) => regionalMeasures(plan.setup, id).map((measure) => measure.id));
+  const measureIds = methodIds.flatMap((id) => estimatedMeasures(plan.setup, id).map((measure) => measure.id));
   const errorIds = methodIds.flatMap((id) =>
     measuresWithErrors(plan.setup, id).map((measure) => standardErrorOf(measure).id),
   );

@@ -5,7 +5,8 @@ import { Random } from '../../numerics/random';
 import { plusScaled, product, scaled, sum } from '../../numerics/vectors';
 import { fitCurves } from '../fitting/curve-fit';
 import { derivedMeasure } from '../fitting/derived-measure';
-import { measuresOf } from '../fitting/estimator';
+import { estimatedMeasures } from '../fitting/estimator';
+import { withOtherK2refs } from '../fitting/input-errors';
 import { failureOf } from '../planning/feasibility';
 import { DIAGNOSTICS, standardErrorOf } from '../methods/measures';
 import { methodById } from '../methods/registry';
@@ -70,18 +71,6 @@ function noiseOfRegions(setup: FitSetup, curves: number[][]) {
 const withNoise = (curve: number[], sds: number[], draw: number[]) =>
   plusScaled(curve, 1, product(sds, draw));
 
-/** With k2′ one standard error lower and higher, where it was estimated from the scan. */
-function withOtherK2refs({ setup, choices }: RegionalPlan): FitSetup[] {
-  const choice = choices.find(({ key }) => key === 'k2ref');
-  if (!choice?.standardError) return [];
-  const relativeError = choice.standardError / Number(choice.value);
-  return [-relativeError, relativeError].map((change) => ({
-    ...setup,
-    k2refPerMin: setup.k2refPerMin && setup.k2refPerMin * Math.exp(change),
-    sharedK2refPerMin: setup.sharedK2refPerMin && setup.sharedK2refPerMin * Math.exp(change),
-  }));
-}
-
 function replicatesBySource(plan: RegionalPlan, methodId: string, fits: CurveFit[]): Replicates[] {
   const { setup, regionCurves } = plan;
   const curves = regionCurves.map(({ values }) => values);
@@ -119,33 +108,27 @@ function meanSquareAbout(estimate: number, copies: number[]): number {
   return sum(valid.map((copy) => (copy - estimate) ** 2)) / valid.length;
 }
 
-const withoutBootstrap = (setup: FitSetup): FitSetup => ({ ...setup, uncertainty: false });
-
-/** What a regional fit estimates, without the standard errors. */
-export const regionalMeasures = (setup: FitSetup, methodId: string) =>
-  measuresOf(withoutBootstrap(setup), methodId);
-
-/** Those of them that get a standard error. */
+/** The estimates of a regional fit that get a standard error. */
 export function measuresWithErrors(setup: FitSetup, methodId: string): Measure[] {
   if (setup.frames.midMin.length < LEAST_FRAMES_FOR_NOISE) return [];
-  return regionalMeasures(setup, methodId).filter(({ id }) => !DIAGNOSTICS.includes(id));
+  return estimatedMeasures(setup, methodId).filter(({ id }) => !DIAGNOSTICS.includes(id));
 }
 
 /** Each measure, followed by its standard error where it has one. */
 export function regionalColumns(setup: FitSetup, methodId: string): Measure[] {
   const withErrors = measuresWithErrors(setup, methodId).map(({ id }) => id);
-  return regionalMeasures(setup, methodId).flatMap((measure) =>
+  return estimatedMeasures(setup, methodId).flatMap((measure) =>
     withErrors.includes(measure.id) ? [measure, standardErrorOf(measure)] : [measure],
   );
 }
 
 /** The fits of a plan's regional curves. Beside an estimate such as `DVR` stands its standard error, `DVRse`. */
 export function fitRegions(plan: RegionalPlan, methodId: string): CurveFit[] {
-  const setup = withoutBootstrap(plan.setup);
+  const { setup } = plan;
   const fits = fitCurves(setup, methodId, plan.regionCurves);
   const measures = measuresWithErrors(setup, methodId);
   if (!measures.length || !fits.length) return fits;
-  const sources = replicatesBySource({ ...plan, setup }, methodId, fits);
+  const sources = replicatesBySource(plan, methodId, fits);
   return fits.map((fit, region) => {
     const errors = measures.map((measure) => {
       const copiesOf = (replicates: Replicates) => replicates.map((ofDraw) => ofDraw[region][measure.id]);

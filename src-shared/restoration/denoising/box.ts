@@ -1,5 +1,5 @@
-import { AXES, eachAxis, planeLength, spacingMm, type Grid, type Vec3 } from '../../imaging/grid';
-import type { VoxelSet } from '../../imaging/voxel-set';
+import { AXES, eachAxis, planeLength, spacingMm, type Grid, type Samples, type Vec3 } from '../../imaging/grid';
+import { countVoxels, type VoxelSet } from '../../imaging/voxel-set';
 
 /** The part of a scan's grid that is denoised: the head, and a margin. */
 export interface Box {
@@ -18,6 +18,8 @@ export interface Slices {
   to: number;
 }
 
+/** Some twenty fields are held at once. A head on the finest brain scanner takes a third of this. */
+export const MOST_VOXELS_TO_DENOISE = 16_000_000;
 const MARGIN_MM = 4;
 
 export const boxPlaneLength = ({ size }: Box) => size[0] * size[1];
@@ -67,4 +69,32 @@ export function totalOf(field: Field): number {
   let total = 0;
   for (let v = 0; v < field.length; v++) total += field[v];
   return total;
+}
+
+/** Some voxels of a slice of the scan, packed in the order of their runs, and where they lie in a box's fields. */
+export class RunsInBox {
+  readonly count: number;
+  private readonly stretches: { packed: number; inField: number; length: number }[] = [];
+
+  constructor(box: Box, grid: Grid, slice: number, runs: VoxelSet) {
+    this.count = countVoxels(runs);
+    const z = slice - box.corner[2];
+    if (z < 0 || z >= box.size[2]) return;
+    for (let run = 0, at = 0; run < runs.length; at += runs[run + 1], run += 2) {
+      const x = (runs[run] % grid.size[0]) - box.corner[0];
+      const y = Math.floor(runs[run] / grid.size[0]) - box.corner[1];
+      const skipped = Math.max(0, -x);
+      const length = Math.min(runs[run + 1], box.size[0] - x) - skipped;
+      if (y < 0 || y >= box.size[1] || length <= 0) continue;
+      const inField = z * boxPlaneLength(box) + y * box.size[0] + x + skipped;
+      this.stretches.push({ packed: at + skipped, inField, length });
+    }
+  }
+
+  /** The voxels outside the box keep what `into` holds. */
+  gather<T extends Samples>(field: Samples, into: T): T {
+    for (const { packed, inField, length } of this.stretches)
+      into.set(field.subarray(inField, inField + length), packed);
+    return into;
+  }
 }

@@ -1,7 +1,6 @@
-import { countVoxels, type VoxelSet } from '../../imaging/voxel-set';
 import { Curves } from '../../kinetics/kernels/curves';
 import { sumShifted } from '../../numerics/simd/rows';
-import { boxPlaneLength, type Box, type Field } from './box';
+import type { Box, Field, RunsInBox } from './box';
 
 /** A denoised scan within a box: each voxel's curve is `Σ amounts[k]·curves[k]`. */
 export interface Components {
@@ -19,35 +18,20 @@ export function combineFrames(curves: Curves, weights: readonly number[], to: Fl
   sumShifted(curves.values, taps, to);
 }
 
-/**
- * The denoised curves of some voxels of a slice of the scan, and the places among them of those that have none:
- * outside the box, or missing. `rowLength` is the scan's.
- */
+/** The denoised curves of some voxels, and the places among them of those that have none. */
 export function denoisedCurves(
-  { box, curves, amounts, missing }: Components,
-  slice: number,
-  runs: VoxelSet,
-  rowLength: number,
+  { curves, amounts, missing }: Components,
+  voxels: RunsInBox,
 ): { curves: Curves; lacking: number[] } {
-  const packed = new Curves(countVoxels(runs), amounts.length).clear();
-  const lacking: number[] = [];
-  const z = slice - box.corner[2];
-  for (let run = 0, at = 0; run < runs.length; at += runs[run + 1], run += 2) {
-    const x = (runs[run] % rowLength) - box.corner[0];
-    const y = Math.floor(runs[run] / rowLength) - box.corner[1];
-    const isInBox = z >= 0 && z < box.size[2] && y >= 0 && y < box.size[1];
-    const first = z * boxPlaneLength(box) + y * box.size[0] + x;
-    const from = Math.max(0, -x);
-    const to = isInBox ? Math.min(runs[run + 1], box.size[0] - x) : 0;
-    for (let i = 0; i < runs[run + 1]; i++) if (i < from || i >= to || missing[first + i]) lacking.push(at + i);
-    if (from >= to) continue;
-    for (let k = 0; k < amounts.length; k++)
-      packed.values.set(amounts[k].subarray(first + from, first + to), k * packed.stride + at + from);
-  }
-  const result = new Curves(packed.count, curves[0].length);
+  const packed = new Curves(voxels.count, amounts.length).clear();
+  amounts.forEach((field, k) => voxels.gather(field, packed.frame(k)));
+  const result = new Curves(voxels.count, curves[0].length);
   for (let frame = 0; frame < result.frameCount; frame++) {
     const weights = curves.map((curve) => curve[frame]);
     combineFrames(packed, weights, result.frame(frame));
   }
+  const lacks = voxels.gather(missing, new Uint8Array(voxels.count).fill(1));
+  const lacking: number[] = [];
+  for (let v = lacks.indexOf(1); v >= 0; v = lacks.indexOf(1, v + 1)) lacking.push(v);
   return { curves: result, lacking };
 }

@@ -50,7 +50,7 @@ export function noiseSdsFrom(products: number[][][], frameCount: number): number
 }
 
 /** Makes each vector at right angles to those before it, and of length 1. */
-function orthonormal(vectors: number[][]): number[][] {
+export function orthonormal(vectors: number[][]): number[][] {
   const ones = vectors[0].map(() => 1);
   const units: number[][] = [];
   const rest = (vector: number[]) => units.reduce((left, unit) => without(ones, left, unit), vector);

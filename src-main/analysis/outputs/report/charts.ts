@@ -60,7 +60,7 @@ export function fitChart({ setup, regionCurves, unit }: Plan, fits: readonly Cur
   const x = setup.frames.midMin;
   const series = [...shown].flatMap((at, colour): ChartSeries[] => {
     const { name, measured, model } = reviewCurve(
-      { ...setup, uncertainty: false },
+      setup,
       fits[at].methodId,
       regionCurves[at],
     );

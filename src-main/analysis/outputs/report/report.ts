@@ -10,8 +10,8 @@ import { spacingMm, type Volume } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import { setFromMask } from '#shared/imaging/voxel-set';
 import { choiceValue } from '#shared/kinetics/planning/choices';
-import { fitRegions, regionalMeasures } from '#shared/kinetics/regional/standard-errors';
-import { measuresOf } from '#shared/kinetics/fitting/estimator';
+import { fitRegions } from '#shared/kinetics/regional/standard-errors';
+import { estimatedMeasures, measuresOf } from '#shared/kinetics/fitting/estimator';
 import { CMR_GLUCOSE, standardErrorOf } from '#shared/kinetics/methods/measures';
 import { methodById } from '#shared/kinetics/methods/registry';
 import { selectRegions } from '#shared/kinetics/regional/region-names';
@@ -83,7 +83,7 @@ function withError(estimates: CurveFit['estimates'], measure: Measure): string {
 }
 
 function regionalTable({ setup }: Plan, fits: readonly CurveFit[], statistics?: RegionStatistics[]): Markup {
-  const all = regionalMeasures(setup, fits[0].methodId);
+  const all = estimatedMeasures(setup, fits[0].methodId);
   const measures = statistics ? all.filter((measure) => measure === all[0] || measure === CMR_GLUCOSE) : all;
   const ofMap = statistics
     ? ['Volume (mL)', 'Map mean', 'SD', 'Median', 'Mean without outliers', 'Left − right (%)']
