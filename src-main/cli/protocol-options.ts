@@ -34,6 +34,7 @@ export interface ProtocolFlags
         | 'motion'
       >
     > {
+  denoise?: boolean;
   excludeFrames?: number[];
   protocol?: string;
   suvrCalibration?: string;
@@ -97,7 +98,7 @@ export function addProtocolOptions(command: Command): Command {
     .addOption(oneOf('--undetermined <rule>', 'for curves that leave three parameters open', undetermined))
     .option('--suvr-calibration <file>', "your site's equation for a composite region's SUVR (JSON)")
     .option('--set <key=value>', "a method's own setting; repeatable", setting)
-    .option('--uncertainty', 'add standard errors');
+    .option('--uncertainty', 'add a map of standard errors');
   return addBloodOptions(command);
 }
 
@@ -146,6 +147,8 @@ export const addImageInputOptions = (command: Command) =>
         new Option('--atlas', "add the atlas's regions to a fit that needs none").conflicts('labels'),
       )
       .addOption(motionOption())
+      .option('--denoise', 'denoise the scan before any method (default: only without --method)')
+      .option('--no-denoise', 'fit the scan as it is')
       .option('--mask <file|auto|none>', 'the voxels to fit (default: auto)'),
   );
 
@@ -200,6 +203,7 @@ export async function requestOf(flags: ProtocolFlags): Promise<AnalysisRequest> 
       undetermined: flags.undetermined,
       kinetics: flags.kinetics,
       motion: flags.motion,
+      denoise: flags.denoise === undefined ? undefined : flags.denoise ? 'on' : 'off',
     }),
     ...given({
       reference: referenceTac ? [] : regionNames(flags.reference),

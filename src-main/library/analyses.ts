@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { AnalysisRecord, AnalysisSummary, Departure } from '#shared/contract/ipc/records';
 import { InputError } from '#shared/contract/problem';
 import { planText, readPlan } from '#shared/contract/stored/plan';
-import { readFittedProtocol, readStoredProtocol, storedProtocol } from '#shared/contract/stored/protocol';
+import { readFittedProtocol, readRequestedProtocol, storedProtocol } from '#shared/contract/stored/protocol';
 import { readMethods } from '#shared/contract/stored/result';
 import type { Database } from './database';
 import type { DataFolders } from './folders';
@@ -121,7 +121,7 @@ export class AnalysisStore {
       ...row,
       live: !!row.live,
       protocol: readFittedProtocol(row.protocol),
-      requested: row.requested ? readStoredProtocol(row.requested) : null,
+      requested: row.requested ? readRequestedProtocol(row.requested) : null,
       methods: readMethods(row.methods),
       departures: departures.map((departure) => ({ ...departure, finished: !!departure.finished })),
       damage: evidentDamage(this.folders.stored(row.id)),

@@ -9,6 +9,7 @@
   import Menu, { type MenuItem } from '../ui/Menu.svelte';
   import { confirm } from '../ui/notices.svelte';
   import { useDocument, useScan } from '../workspace/context';
+  import DenoisedOrPublished from './DenoisedOrPublished.svelte';
   import Departures from './Departures.svelte';
 
   const doc = useDocument();
@@ -84,6 +85,7 @@
             <Menu label="More for {title}" icon={Ellipsis} iconOnly items={actions(analysis)} />
           </div>
           {#if selected}
+            <DenoisedOrPublished {analysis} {methodId} />
             <div class="maps" role="group" aria-label="Maps">
               {#each results.mapsOfMethod as map (map.measureId)}
                 <button

@@ -12,6 +12,7 @@
   import Switch from '../ui/Switch.svelte';
   import { useDocument, useScan } from '../workspace/context';
   import Chip from './Chip.svelte';
+  import DenoisingSwitch from './DenoisingSwitch.svelte';
   import Evidence from './Evidence.svelte';
   import NumberOrWord from './NumberOrWord.svelte';
   import PartialVolumeFields from './PartialVolumeFields.svelte';
@@ -117,6 +118,7 @@
         <option value="off">Never realign</option>
       </select>
     </label>{/if}
+  {#if !isUptakeOnly || protocol.denoise === 'on'}<DenoisingSwitch />{/if}
   <PartialVolumeFields />
   {#if !isUptakeOnly || protocol.uncertainty}<Switch
       label="Standard errors"

@@ -3,7 +3,7 @@ import { untrack } from 'svelte';
 import type { FittedSlice } from '#shared/contract/ipc/analysis';
 import { changedInputs } from '#shared/contract/ipc/outdated';
 import type { AnalysisRecord, AnalysisSummary, SeriesRecord } from '#shared/contract/ipc/records';
-import type { ScanProtocol } from '#shared/contract/protocol';
+import type { Protocol, ScanProtocol } from '#shared/contract/protocol';
 import type { InputKind } from '#shared/contract/results';
 import { call, on } from '../ipc';
 import { offerUndo } from '../library/bin';
@@ -64,15 +64,15 @@ export class Results {
 
   /**
    * Fits the scan and stores the result. A live result is replaced by the next fit; any other is kept.
-   * Resolves to true if the fit succeeded and the scan is still open.
+   * `changes` hold for this fit alone. Resolves to true if the fit succeeded and the scan is still open.
    */
-  async fit(live: boolean, watcher: FitWatcher): Promise<boolean> {
+  async fit({ live, changes }: { live: boolean; changes: Partial<Protocol> }, watcher: FitWatcher): Promise<boolean> {
     const { series, protocol, input, regions } = this.inputs;
     // A change made during a fit that the user asked for does not make its result a passing one.
     this.job.isAskedFor = !live || (this.job.running && this.job.isAskedFor);
     const order = {
       seriesId: series.id,
-      protocol: { ...protocol, input },
+      protocol: { ...protocol, input, ...changes },
       live: !this.job.isAskedFor,
       firstSlices: watcher.firstSlices,
       preview: watcher.preview,

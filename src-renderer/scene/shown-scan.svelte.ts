@@ -1,5 +1,6 @@
 import { untrack } from 'svelte';
 import type { RegionRecord } from '#shared/contract/ipc/records';
+import type { Protocol } from '#shared/contract/protocol';
 import { voxelIndex } from '#shared/imaging/grid';
 import type { ScanDocument } from '../document/scan-document.svelte';
 import { centralVoxel, containsVoxel } from '../regions/set-operations';
@@ -48,15 +49,15 @@ export class ShownScan {
 
   private readonly inputsText = $derived.by(() => JSON.stringify([this.doc.protocol, this.doc.inputsDigest]));
 
-  /** Fits the scan, beginning at the crosshairs, and shows the map as it comes. See `Results.fit` for `live`. */
-  async fit(live: boolean): Promise<void> {
+  /** Fits the scan, beginning at the crosshairs, and shows the map as it comes. See `Results.fit` for the rest. */
+  async fit(live: boolean, changes: Partial<Protocol> = {}): Promise<void> {
     const { results, view } = this.doc;
     const isFirst = !results.list.length;
     const { referenceToFind, sources } = this.doc;
     if (referenceToFind && (sources.busy || !(await sources.addGroup(referenceToFind)))) return;
     const voxel = this.placement.scanVoxel(this.viewer.cursor);
     this.attempted = this.inputsText;
-    const succeeded = await results.fit(live, {
+    const succeeded = await results.fit({ live, changes }, {
       firstSlices: voxel ? [voxel[2]] : [],
       preview: { ...this.results.wanted },
       onSlice: this.overlay.startPreview(),

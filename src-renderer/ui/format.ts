@@ -50,9 +50,11 @@ export const formatExtent = ({ size, frameCount }: { size: readonly number[]; fr
 /** A method's id as the papers write it. */
 export const methodName = (id: string) => id.toUpperCase();
 
-/** A result's method, which says so where it was corrected for partial volume. */
-export const resultName = (methodId: string, { pvc }: Pick<Protocol, 'pvc'>) =>
-  pvc === 'none' ? methodName(methodId) : `${methodName(methodId)} + ${pvc.toUpperCase()}`;
+/** A result's method, with what was done to the voxels first. */
+export function resultName(methodId: string, { pvc, denoise }: Pick<Protocol, 'pvc' | 'denoise'>): string {
+  const corrected = pvc === 'none' ? '' : ` + ${pvc.toUpperCase()}`;
+  return `${methodName(methodId)}${corrected}${denoise === 'on' ? ', denoised' : ''}`;
+}
 
 export const ACTIVITY_UNITS = ['Bq/mL', 'kBq/mL', 'MBq/mL', 'nCi/mL', 'uCi/mL'];
 

@@ -1,4 +1,4 @@
-import { planeLength, type Grid, type Samples, type Volume } from './grid';
+import { planeLength, voxelCount, type Grid, type Samples, type Volume } from './grid';
 import { slicer, samplesLike } from './resample';
 
 /**
@@ -137,4 +137,12 @@ export function scatter(set: VoxelSet, packed: Samples, target: Samples): void {
 export function wholeGrid(grid: Pick<Grid, 'size'>): VoxelSet {
   const [width, height, depth] = grid.size;
   return Uint32Array.from({ length: 2 * height * depth }, (_, at) => (at % 2 ? width : (at / 2) * width));
+}
+
+export function withoutVoxels(set: VoxelSet, unwanted: VoxelSet, grid: Grid): VoxelSet {
+  if (!unwanted.length) return set;
+  const kept = new Uint8Array(voxelCount(grid));
+  paintSet(set, kept, 1);
+  paintSet(unwanted, kept, 0);
+  return setFromMask(kept, grid.size[0]);
 }

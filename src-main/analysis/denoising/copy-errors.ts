@@ -14,7 +14,9 @@ import type { DenoisedScan } from './denoised-scan';
 import { denoise, newRoom } from './denoise';
 import { slabsOf, slicesOf } from './slabs';
 
-export const ERR = { copies: 3, sdMm: 2.5, gain: 1 };
+/** Few are enough, since neighbouring voxels pool their errors under a Gaussian. */
+const COPIES = 3;
+const POOLING_SD_MM = 2.5;
 /** A normal variable's standard deviation over its mean size. */
 const SD_PER_MEAN_SIZE = Math.sqrt(Math.PI / 2);
 
@@ -64,23 +66,23 @@ export async function errorsFromCopies(
   const noisy = newFields(box, basis.shapes.length);
   const room = newRoom(box, noisy.length);
 
-  for (const [copy, shapes] of noiseShapesOfCopies(basis, ERR.copies).entries()) {
+  for (const [copy, shapes] of noiseShapesOfCopies(basis, COPIES).entries()) {
     const vectors = shapes.map((shape) => projectorOf(basis, shape));
     await pool.collect('projectBox', { stack, box, strays, vectors, fields: noisy }, slicesOf(box), job);
     noisy.forEach((field, at) => addTo(field, 1, components.amounts[at]));
-    const ofCopy = (_: string, fraction: number) => onProgress?.('Estimating errors', (copy + fraction) / ERR.copies);
+    const ofCopy = (_: string, fraction: number) => onProgress?.('Estimating errors', (copy + fraction) / COPIES);
     const denoised = await denoise(pool, { ...model, noisy }, { signal, onProgress: ofCopy }, room);
     const copies = await mapsInBox(pool, context, items, denoised, job);
     totals.forEach(({ sizes, counts }, at) => addErrors(sizes, counts, copies[at], maps[at]));
   }
 
   const pooled = (from: Field, to: Field) =>
-    pool.collect('smoothField', { box, from, sdMm: ERR.sdMm, to }, slabsOf(box, pool), job);
+    pool.collect('smoothField', { box, from, sdMm: POOLING_SD_MM, to }, slabsOf(box, pool), job);
   const [sizes, counts] = noisy;
   for (const total of totals) {
     await pooled(total.sizes, sizes);
     await pooled(total.counts, counts);
-    for (let v = 0; v < sizes.length; v++) total.sizes[v] = (ERR.gain * SD_PER_MEAN_SIZE * sizes[v]) / counts[v];
+    for (let v = 0; v < sizes.length; v++) total.sizes[v] = (SD_PER_MEAN_SIZE * sizes[v]) / counts[v];
   }
   return totals.map((total) => total.sizes);
 }

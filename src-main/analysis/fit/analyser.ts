@@ -35,6 +35,7 @@ import type { PreparationStep } from '../prepare/steps';
 import { Survey } from '../prepare/survey';
 import { TransformStore } from '../prepare/transform-store';
 import { readMeanImage, type MeanCurve } from '../prepare/voxel-reader';
+import { completeContext } from './fit-context';
 import type { SlicePlanes } from '../threads/fit-task';
 
 /** The plot of all frames and the fit of some, with one to spare. */
@@ -223,9 +224,11 @@ export class Analyser {
     job: JobOptions = {},
     order?: readonly number[],
   ): AsyncGenerator<SlicePlanes[]> {
-    const { stack, slices } = await this.surveyFor(plan, job);
+    const survey = await this.surveyFor(plan, job);
+    const { stack, slices } = survey;
     const items = (order ?? slices).map((slice) => ({ slice, mask: sliceOfSet(mask, stack.grid, slice) }));
-    const context = { stack, setup: plan.setup, methodIds: mappedMethods(plan), correction };
+    const plain = { stack, setup: plan.setup, methodIds: mappedMethods(plan), correction };
+    const context = await completeContext(plain, { survey, plan, mask }, items, job);
     const scored = context.methodIds.findIndex((id) => id === plan.normals?.methodId);
     const length = planeLength(stack.grid);
     let done = 0;

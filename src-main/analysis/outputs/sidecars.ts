@@ -36,6 +36,7 @@ export function mapSidecar(plan: Plan, methodId: string, measure: Measure, sourc
     Units: measure.unit,
     ...correctionFields(plan),
     Protocol: storedProtocol(plan.protocol),
+    Denoised: plan.protocol.denoise === 'on',
     Choices: plan.choices,
     RealignedFrames: plan.motion?.realigned.map((index) => index + 1),
     Registrations: plan.registrations,

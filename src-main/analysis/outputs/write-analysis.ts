@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { InputError, type Problem } from '#shared/contract/problem';
 import type { Region } from '#shared/contract/scan';
 import { fitRegions } from '#shared/kinetics/regional/standard-errors';
+import { processingOf } from '#shared/contract/processing';
 import { measuresOf } from '#shared/kinetics/fitting/estimator';
 import { curveTable, fitTable } from '#shared/kinetics/regional/result-tables';
 import { STATUS_NAMES } from '#shared/kinetics/fitting/status';
@@ -71,8 +72,7 @@ async function streamMaps(
   paths: string[][],
   job: JobOptions,
 ) {
-  const { pvc } = prepared.plan.protocol;
-  const description = pvc === 'none' ? undefined : `Corrected for partial volume (${pvc.toUpperCase()})`;
+  const description = processingOf(prepared.plan.protocol).join(', ') || undefined;
   // Per method, the status map comes last.
   const writers = paths.map((own) =>
     own.map(

@@ -9,14 +9,13 @@ import { registrationFindings } from '#shared/trust/registration-findings';
 import type { Choice, Plan, RegionCurve } from '#shared/contract/results';
 import type { CurveTable, Region } from '#shared/contract/scan';
 import { counted, percent, rounded } from '#shared/text/format';
-import { voxelCount, voxelVolumeMl, type Grid, type Volume } from '#shared/imaging/grid';
+import { voxelVolumeMl, type Grid, type Volume } from '#shared/imaging/grid';
 import { MASK } from '#shared/imaging/mask';
 import {
   countVoxels,
-  paintSet,
-  setFromMask,
   unionOfSets,
   wholeGrid,
+  withoutVoxels,
   type VoxelSet,
 } from '#shared/imaging/voxel-set';
 import { givenChoice } from '#shared/kinetics/planning/choices';
@@ -87,14 +86,6 @@ export interface Prepared {
 type CurveSource = Pick<Survey, 'curves'>;
 
 const voxelsOf = (regions: readonly Region[]) => regions.map(({ voxels }) => voxels);
-
-function withoutVoxels(set: VoxelSet, unwanted: VoxelSet, grid: Grid): VoxelSet {
-  if (!unwanted.length) return set;
-  const kept = new Uint8Array(voxelCount(grid));
-  paintSet(set, kept, 1);
-  paintSet(unwanted, kept, 0);
-  return setFromMask(kept, grid.size[0]);
-}
 
 function chooseMask(head: VoxelSet, grid: Grid, inputs: AnalysisInputs, protocol: ScanProtocol) {
   const automatic = !inputs.mask && protocol.mask === 'auto';

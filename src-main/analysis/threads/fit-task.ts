@@ -1,7 +1,12 @@
 import type { FitSetup } from '#shared/contract/results';
 import { planeLength } from '#shared/imaging/grid';
 import { paintSet, scatter, type VoxelSet } from '#shared/imaging/voxel-set';
-import { prepareEstimator } from '#shared/kinetics/fitting/estimator';
+import { bootstrap } from '#shared/kinetics/fitting/bootstrap';
+import { measuresOf, prepareEstimator, type Estimates } from '#shared/kinetics/fitting/estimator';
+import { standardErrors, type SetupErrors } from '#shared/kinetics/fitting/voxel-errors';
+import type { Neighbourhood } from '#shared/kinetics/kernels/neighbourhood';
+import type { Batch } from '#shared/kinetics/methods/method';
+import { RunsInBox, type Field } from '#shared/restoration/denoising/box';
 import { scoped } from '#shared/numerics/simd/workspace';
 import { correctVoxels, type Correction } from '#shared/restoration/partial-volume/rbv';
 import { Status } from '#shared/kinetics/fitting/status';
@@ -14,35 +19,68 @@ export interface SlicePlanes {
   status: Uint8Array;
 }
 
-/** Reads a slice's masked voxels once, and fits every method to them. */
-export function fit({
-  stack,
-  setup,
-  methodIds,
-  correction,
-}: {
+export interface SliceOfMask {
+  slice: number;
+  mask: VoxelSet;
+}
+
+interface MapErrors extends SetupErrors {
+  /** Of a denoised scan, the errors from the voxels' own noise. Otherwise each slice is bootstrapped. */
+  ofCopies?: Field;
+}
+
+export interface FitContext {
   stack: FittedStack;
   setup: FitSetup;
   methodIds: string[];
   correction?: Correction;
-}) {
-  const estimators = methodIds.map((id) => prepareEstimator(setup, id));
+  /** By method, where the setup asks for standard errors. */
+  errors?: MapErrors[];
+}
+
+interface SliceBatch extends Batch {
+  neighbours: Neighbourhood;
+  slice: number;
+  runs: VoxelSet;
+}
+
+/** Makes the function that gives a method's rows: its estimates, and their standard errors where they are wanted. */
+function mapper({ stack, setup, methodIds, errors }: FitContext, at: number): (batch: SliceBatch) => Estimates {
+  const estimator = prepareEstimator(setup, methodIds[at]);
+  if (!errors) return estimator.fit;
+  const { ofCopies } = errors[at];
+  const joined = standardErrors(errors[at], methodIds[at]);
+  const bootstrapped = bootstrap(setup, estimator);
+  const ownErrors = ({ curves, neighbours, slice, runs }: SliceBatch) => {
+    if (!ofCopies) return bootstrapped(curves, neighbours);
+    const voxels = new RunsInBox(stack.denoised!.box, stack.grid, slice, runs);
+    return voxels.gather(ofCopies, new Float32Array(curves.count).fill(NaN));
+  };
+  return (batch) => {
+    const { values, status } = estimator.fit(batch);
+    return { values: [...values, joined(batch, values[0], ownErrors(batch))], status };
+  };
+}
+
+/** Reads a slice's masked voxels once, and fits every method to them. */
+export function fit(context: FitContext) {
+  const { stack, setup, methodIds, correction } = context;
+  const methods = methodIds.map((id, at) => ({ count: measuresOf(setup, id).length, map: mapper(context, at) }));
   const length = planeLength(stack.grid);
 
-  return ({ slice, mask }: { slice: number; mask: VoxelSet }): SlicePlanes[] => {
+  return ({ slice, mask }: SliceOfMask): SlicePlanes[] => {
     const { curves, runs } = readFittedCurves(stack, slice, mask);
     if (correction) correctVoxels(correction, slice, runs, curves);
-    return estimators.map((estimator) => {
+    return methods.map(({ count, map }) => {
       // One buffer holds all of a method's planes, since each costs time to hand over.
-      const { length: count } = estimator.measures;
       const buffer = new ArrayBuffer((4 * count + 1) * length);
       const all = new Float32Array(buffer, 0, count * length).fill(NaN);
-      const values = estimator.measures.map((_, at) => all.subarray(at * length, (at + 1) * length));
+      const values = Array.from({ length: count }, (_, at) => all.subarray(at * length, (at + 1) * length));
       const status = new Uint8Array(buffer, all.byteLength);
       if (runs !== mask) paintSet(mask, status, Status.nonFinite);
       if (curves.count) {
         scoped(() => {
-          const packed = estimator.fit({ curves, neighbours: neighbourhoodOf(runs, stack.grid) });
+          const packed = map({ curves, neighbours: neighbourhoodOf(runs, stack.grid), slice, runs });
           packed.values.forEach((row, at) => scatter(runs, row, values[at]));
           scatter(runs, packed.status, status);
         });

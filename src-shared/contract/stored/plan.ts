@@ -5,7 +5,7 @@ import { storedProblem } from './problem';
 import {
   fittedProtocolSchema,
   storedProtocol,
-  storedProtocolSchema,
+  requestedProtocolSchema,
   storedSettings,
   storedWeights,
 } from './protocol';
@@ -92,7 +92,7 @@ const planVersion1 = z.object({
 });
 
 const planVersion2 = planVersion1.extend({
-  requested: storedProtocolSchema.optional(),
+  requested: requestedProtocolSchema.optional(),
   setup: setupVersion2,
 });
 

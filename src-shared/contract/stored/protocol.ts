@@ -106,12 +106,19 @@ function asFitted(stored: StoredProtocol): StoredProtocol {
 
 /** For a protocol that is still to be applied, inside another document. */
 export const storedProtocolSchema = readsAs<ScanProtocol>()(storedSchema.transform(inMemory));
+/** For what a result was asked for. Before version 4, asking for the default analysis meant no denoising. */
+export const requestedProtocolSchema = readsAs<ScanProtocol>()(
+  storedSchema
+    .transform((stored) => (stored.version < 4 && !stored.methods.length ? asVersion3(stored) : stored))
+    .transform(inMemory),
+);
 /** For the protocol of a result. */
 export const fittedProtocolSchema = readsAs<ScanProtocol>()(
   storedSchema.transform(asFitted).transform(inMemory),
 );
 
 export const readStoredProtocol = reader('a protocol', storedProtocolSchema);
+export const readRequestedProtocol = reader("a result's protocol", requestedProtocolSchema);
 export const readFittedProtocol = reader("a result's protocol", fittedProtocolSchema);
 
 /** Reads a protocol that the user gave, and fills in defaults: `parseProtocol({})` is the default protocol. */

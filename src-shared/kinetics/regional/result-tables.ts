@@ -34,7 +34,7 @@ const MAP_COLUMNS: Record<string, keyof RegionStatistics> = {
   map_asymmetry_percent: 'asymmetryPercent',
 };
 
-/** A row per fit of a regional curve, with the statistics of the main map in that region where given, the standard errors, and any correction. */
+/** A row per fit of a regional curve, with the statistics of the main map in that region where given, the standard errors, and any processing. */
 export function fitTable(
   plan: Plan,
   fits: readonly CurveFit[],
@@ -49,8 +49,11 @@ export function fitTable(
   const { input, delaySec, sharedK2refPerMin } = plan.setup;
   const ofBlood = input === 'plasma' && delaySec !== undefined ? ['delay_s'] : [];
   const columns = [...new Set([...measureIds, 'k2ref', 'tstar_min', ...ofBlood])];
-  const { pvc } = plan.protocol;
-  const ofCorrection = pvc === 'none' ? {} : { pvc, psf: describePsf(plan.protocol.psfMm!) };
+  const { pvc, denoise } = plan.protocol;
+  const processing = {
+    ...(pvc !== 'none' && { pvc, psf: describePsf(plan.protocol.psfMm!) }),
+    ...(denoise === 'on' && statistics && { map_denoised: 'yes' }),
+  };
   const mapColumns = statistics ? Object.keys(MAP_COLUMNS) : [];
   const rows = fits.map(({ name, methodId, estimates, status }, at): Cell[] => {
     const { k2ref, tstarMin } = valuesUsed(plan, methodId);
@@ -68,12 +71,12 @@ export function fitTable(
       STATUS_NAMES[status],
       ...inMap,
       ...errorColumns.map((column) => estimates[column] ?? null),
-      ...Object.values(ofCorrection),
+      ...Object.values(processing),
     ];
   });
   return withCalibratedRow(
     [
-      ['name', 'method', ...columns, 'status', ...mapColumns, ...errorColumns, ...Object.keys(ofCorrection)],
+      ['name', 'method', ...columns, 'status', ...mapColumns, ...errorColumns, ...Object.keys(processing)],
       ...rows,
     ],
     plan,

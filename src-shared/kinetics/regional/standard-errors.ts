@@ -1,4 +1,4 @@
-// SE² = the variance from the region's own noise + that from the reference curve's + that from k2′.
+// SE² = the variance from the region's own noise + that from the input curve's + that from k2′.
 // Each is found by fitting again with such noise added, so it holds for every method and all its steps.
 import type { CurveFit, FitSetup, Measure, Plan } from '../../contract/results';
 import { Random } from '../../numerics/random';
@@ -6,10 +6,10 @@ import { plusScaled, product, scaled, sum } from '../../numerics/vectors';
 import { fitCurves } from '../fitting/curve-fit';
 import { derivedMeasure } from '../fitting/derived-measure';
 import { estimatedMeasures } from '../fitting/estimator';
-import { withOtherK2refs } from '../fitting/input-errors';
+import { withInputErrors, withOtherK2refs } from '../fitting/input-errors';
 import { failureOf } from '../planning/feasibility';
 import { DIAGNOSTICS, standardErrorOf } from '../methods/measures';
-import { methodById } from '../methods/registry';
+import { METHOD_FOR, methodById } from '../methods/registry';
 import { LEAST_FRAMES_FOR_NOISE, noiseMeter } from './curve-noise';
 
 const MOST_DRAWS = 48;
@@ -77,15 +77,23 @@ function replicatesBySource(plan: RegionalPlan, methodId: string, fits: CurveFit
   const draws = noiseDraws(setup.frames.midMin.length);
   const { referenceSds, parts } = noiseOfRegions(setup, curves);
 
-  const { linearised, measures } = methodById(methodId);
+  const { linearised, measures, model } = methodById(methodId);
   if (linearised) {
     const [main] = measures(setup.input);
     const derived = derivedMeasure(setup, main);
     const completed = (own: Estimates) =>
       derived ? { ...own, [derived.measure.id]: derived.from(own[main.id]) } : own;
     const responses = fits.map(({ estimates }) => linearised(setup, estimates));
+    const respondTo = (changeOf: (region: number) => number[]) =>
+      responses.map((respond, at) => completed(respond(changeOf(at))));
+    // A quick method shows as well which of the blood's errors matter.
+    const quick = setup.trapped ? METHOD_FOR.trappedTstar : METHOD_FOR.reversibleTstar;
+    const modelOf = (given: FitSetup, at: number) => model(given, curves[at], fits[at].estimates);
     return [
-      draws.map((draw) => responses.map((respond, at) => completed(respond(product(parts[at].own, draw))))),
+      draws.map((draw) => respondTo((at) => product(parts[at].own, draw))),
+      ...withInputErrors(setup, quick.id, curves).map((other) => [
+        respondTo((at) => plusScaled(modelOf(setup, at), -1, modelOf(other, at))),
+      ]),
     ];
   }
   const noisy = (part: 'own' | 'shared', draw: number[]) =>
@@ -93,7 +101,8 @@ function replicatesBySource(plan: RegionalPlan, methodId: string, fits: CurveFit
   // One batch, since making a method ready takes longer than fitting all of these.
   const ofAllDraws = refitter(setup, methodId)(draws.flatMap((draw) => noisy('own', draw)));
   const ofOwnNoise = draws.map((_, at) => ofAllDraws.slice(at * curves.length, (at + 1) * curves.length));
-  if (!referenceSds) return [ofOwnNoise];
+  if (!referenceSds)
+    return [ofOwnNoise, ...withInputErrors(setup, methodId, curves).map((other) => [refitter(other, methodId)(curves)])];
   const ofReferenceNoise = draws.map((draw) => {
     const reference = withNoise(setup.reference!, referenceSds, draw);
     return refitter({ ...setup, reference }, methodId)(noisy('shared', draw));

@@ -63,6 +63,9 @@ function methodSentence(plan: Plan, methodId: string): string {
   return `${measuresOf(setup, methodId)[0].id} was estimated ${givesMaps(setup, methodId) ? 'in each voxel' : 'in each region'} with the method “${title}” (${[source, details.join(', ')].filter(Boolean).join('; ')}).`;
 }
 
+const DENOISED =
+  'For the maps, the scan was denoised in space and time, by a wavelet Wiener filter on its temporal components. The input curve, the automatic choices and the regional fits came from the scan before that.';
+
 const ATLAS = 'Regions came from the CerebrA atlas (Manera 2020), fitted non-linearly to';
 
 const REGISTRATION_SENTENCES: Record<RegistrationRecord['kind'], string[]> = {
@@ -99,7 +102,7 @@ function metabolismSentences({ metabolism }: FitSetup): string[] {
 
 function regionalErrorSentences({ setup, protocol, regionCurves }: Plan): string[] {
   if (!regionCurves.length || !measuresWithErrors(setup, protocol.methods[0]).length) return [];
-  const input = setup.input === 'plasma' ? 'with the blood taken as exact' : 'and of the reference curve';
+  const input = setup.input === 'plasma' ? 'and of the blood samples' : 'and of the reference curve';
   return [`Regional estimates are given ± their standard error, from the noise of each curve, ${input}.`];
 }
 
@@ -144,6 +147,7 @@ export function methodsParagraph(plan: Plan): string {
     ...alignmentSentences(plan),
     ...partialVolumeSentences(plan),
     ...(needsNoInput(protocol) ? [] : [inputSentence(plan)]),
+    ...(protocol.denoise === 'on' ? [DENOISED] : []),
     ...protocol.methods.map((id) => methodSentence(plan, id)),
     ...calibrationSentences(plan),
     ...normalsSentences(plan),
@@ -155,7 +159,7 @@ export function methodsParagraph(plan: Plan): string {
     ...metabolismSentences(setup),
     ...regionalErrorSentences(plan),
     ...(setup.uncertainty
-      ? ['Standard errors came from a bootstrap of the frame residuals, with the input taken as exact.']
+      ? [`The maps' standard errors came from repeating the ${protocol.denoise === 'on' ? 'denoising and the ' : ''}fit on copies of the scan with its own noise redrawn, and include the noise of the input curve.`]
       : []),
   ].join(' ');
 }

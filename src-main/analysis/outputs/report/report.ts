@@ -1,3 +1,4 @@
+import { processingOf } from '#shared/contract/processing';
 import { describeCorrection } from '#shared/contract/partial-volume';
 import { storedProtocol } from '#shared/contract/stored/protocol';
 import type { CurveFit, Measure, MethodMaps, Plan } from '#shared/contract/results';
@@ -124,8 +125,8 @@ function methodSection(
 ): Markup {
   const [measure] = measuresOf(plan.setup, methodId);
   const agreement = digest && agreementOf(plan, methodId, digest.statistics());
-  const corrected = plan.protocol.pvc !== 'none' && ', corrected for partial volume';
-  return html`<h2>${measure.id}: ${methodById(methodId).title} (${methodId})${corrected}</h2>
+  const processing = processingOf(plan.protocol).map((step) => `, ${step}`);
+  return html`<h2>${measure.id}: ${methodById(methodId).title} (${methodId})${processing}</h2>
     ${digest && mapMontage(digest, transaxialGrid(header.grid), measure)}
     <div class="charts">
       ${!isStatic(plan) && fitChart(plan, fits)}${agreement && agreementChart(agreement)}

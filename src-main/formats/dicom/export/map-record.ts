@@ -25,6 +25,7 @@ export const mapRecordSchema = z.looseObject({
   Choices: z.array(
     z.looseObject({ title: z.string(), value: z.union([z.number(), z.string()]), unit: z.string() }),
   ),
+  Denoised: z.boolean().optional(),
   PartialVolumeCorrection: z.string().optional(),
   SoftwareVersion: z.string(),
   SourceSeriesInstanceUID: z.string().optional(),
@@ -77,7 +78,7 @@ export function unitsCode({ Units }: MapRecord) {
 
 export const quantityOf = ({ Measure, Units }: MapRecord) => (Units ? `${Measure} (${Units})` : Measure);
 export const titleOf = (record: MapRecord) =>
-  `${quantityOf(record)} ${record.Model.toUpperCase()}${record.PartialVolumeCorrection ? ' PVC' : ''}`;
+  `${quantityOf(record)} ${record.Model.toUpperCase()}${record.Denoised ? ' denoised' : ''}${record.PartialVolumeCorrection ? ' PVC' : ''}`;
 
 /** The method and its main settings in words, for DerivationDescription. */
 export function derivationOf(record: MapRecord, remark = ''): string {
