@@ -65,6 +65,7 @@ export function bootstrap(setup: FitSetup, { fit }: Estimator) {
       draw.forEach(({ donor, factor }, frame) => replicate.addToFrame(frame, factor, noise.frame(donor)));
       scoped(() => results.set(fit({ curves: replicate, neighbours }).values[0], round * curves.count));
     });
-    return neighbours.mean(scatterOf(results, curves.count), neighbours.pixels(POOLED_OVER_MM));
+    // By the median, so that one wild voxel does not spread.
+    return neighbours.median(scatterOf(results, curves.count), neighbours.pixels(POOLED_OVER_MM));
   };
 }

@@ -18,15 +18,18 @@ export function standardErrors({ inputs, k2refs }: SetupErrors, methodId: string
     ...k2refs.map((setup) => ({ estimator: prepareEstimator(setup, methodId), weight: 1 / k2refs.length })),
   ];
   return (batch: Batch, estimates: Float32Array, ownErrors: Float32Array): Float32Array => {
-    const variances = allocate(Float32Array, estimates.length);
+    const variances = allocate(Float64Array, estimates.length);
     for (let v = 0; v < variances.length; v++) variances[v] = ownErrors[v] * ownErrors[v];
     for (const { estimator, weight } of sources) {
       scoped(() => {
         const [other] = estimator.fit(batch).values;
-        for (let v = 0; v < variances.length; v++) variances[v] += weight * (other[v] - estimates[v]) ** 2 || 0;
+        for (let v = 0; v < variances.length; v++)
+          variances[v] += weight * (other[v] - estimates[v]) ** 2 || 0;
       });
     }
-    for (let v = 0; v < variances.length; v++) variances[v] = Number.isNaN(estimates[v]) ? NaN : Math.sqrt(variances[v]);
-    return variances;
+    return estimates.map((estimate, v) => {
+      const error = Math.fround(Math.sqrt(variances[v]));
+      return Number.isFinite(estimate) && Number.isFinite(error) ? error : NaN;
+    });
   };
 }

@@ -9,7 +9,7 @@ import { analysers, inputsOf, protocolFor } from '#test/support/phantom-study';
 const open = analysers();
 const phantom = new Phantom({ size: [24, 28, 40] });
 const inputs = inputsOf(phantom);
-const protocol = protocolFor('reference');
+const protocol = protocolFor('reference', { denoise: 'off' });
 
 test('a fit reports its progress, and takes slices in the order asked for', async () => {
   const analyser = await open(phantom, phantom.planes());

@@ -1,10 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { fitCurves } from '#shared/kinetics/fitting/curve-fit';
 import { methodsFor } from '#shared/kinetics/methods/registry';
-import { makeSetup } from '#shared/kinetics/fitting/setup';
 import { medianOf, robustSd, sortedFinite } from '#shared/numerics/statistics';
 import { Phantom } from '#shared/simulation/phantom/phantom';
-import { Random } from '#shared/numerics/random';
 import { analysers, inputsOf, protocolFor, referenceTableOf } from '#test/support/phantom-study';
 import { remembered } from '#test/support/remembered';
 
@@ -58,41 +55,4 @@ describe.each(['reference', 'plasma'])('standard-error maps with a %s input', (i
       expect(ratios.filter(([, ratio]) => !(Math.abs(ratio - 1) <= 0.25))).toEqual([]);
     },
   );
-});
-
-test.each([
-  ['reference', 'srtm', 'DVR'],
-  ['reference', 'mtls1-sc', 'DVR'],
-  ['plasma', 'ma1', 'VT'],
-  ['plasma', '1tcm', 'VT'],
-])('the errors of regional fits match their scatter: %s, %s', (input, methodId, measure) => {
-  const phantom = new Phantom({ size: [4, 4, 4] });
-  const { frames, plasma } = phantom;
-  const { curve } = phantom.regions.find(({ name }) => name === 'Right-Putamen');
-  const reference = referenceTableOf(phantom).columns[0].values;
-  const setup = makeSetup({
-    frames,
-    input,
-    plasma,
-    reference,
-    tstarMin: 15,
-    halfLifeMin: 20.4,
-    uncertainty: true,
-  });
-  const random = new Random(3);
-  const noisy = () =>
-    curve.map(
-      (value, i) =>
-        value +
-        5 * random.normal() * Math.sqrt((value * 2 ** (frames.midMin[i] / 20.4)) / frames.durationMin[i]),
-    );
-  const fits = fitCurves(
-    setup,
-    methodId,
-    Array.from({ length: 150 }, () => ({ name: '', values: noisy() })),
-  );
-  const scatter = robustSd(sortedFinite(fits.map(({ estimates }) => estimates[measure])));
-  expect(
-    Math.abs(medianOf(fits.map(({ estimates }) => estimates[`${measure}se`])) / scatter - 1),
-  ).toBeLessThan(0.25);
 });

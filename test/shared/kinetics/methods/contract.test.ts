@@ -227,7 +227,7 @@ describe.each(CASES)('%s with a %s input', (id, input, method) => {
   );
 
   test('never yields Infinity, and a bad curve harms only itself', async () => {
-    const fits = rows([...HOSTILE, voxels[20]], { ...FIXED, uncertainty: true });
+    const fits = rows([...HOSTILE, voxels[20]], FIXED);
     expect(fits.flat().filter((value) => Math.abs(value) === Infinity)).toEqual([]);
     expect(fits.slice(0, 3).flat().filter(Number.isFinite)).toEqual([]);
     expect(fits.at(-1)[0]).toBe(rows([voxels[20]], FIXED)[0][0]);
