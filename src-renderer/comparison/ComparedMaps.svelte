@@ -1,10 +1,9 @@
 <script lang="ts">
   import { untrack } from 'svelte';
-  import { changeMaps, sharedRange, valueScale } from '#shared/comparison/change-maps';
-  import type { Measure } from '#shared/contract/results';
+  import { changeMaps, scanMaps } from '#shared/comparison/change-maps';
+  import type { Comparison } from '#shared/comparison/compare-scans';
   import type { Region } from '#shared/contract/scan';
   import type { Plane } from '#shared/display/planes';
-  import type { Volume } from '#shared/imaging/grid';
   import { centralVoxel } from '../regions/set-operations';
   import ColourBar from '../viewer/ColourBar.svelte';
   import { moveByKey } from '../viewer/cursor-keys';
@@ -12,20 +11,19 @@
   import LinkedPane from './LinkedPane.svelte';
 
   interface Props {
-    /** Of every scan, on one grid, so that the colours stay when another is shown. */
-    maps: Volume[];
-    /** The place of the later scan that is shown, and its letter. */
+    /** Of scans that could be registered. */
+    comparison: Comparison;
+    /** The place among all scans of the later one that is shown. */
     at: number;
-    letter: string;
-    measure: Measure;
     plane: Plane;
     region?: Region;
   }
-  let { maps, at, letter, measure, plane, region }: Props = $props();
+  let { comparison, at, plane, region }: Props = $props();
 
-  const view = untrack(() => new LinkedView(maps[0]));
-  const scale = $derived(valueScale(sharedRange(maps)));
-  const { difference, percent } = $derived(changeMaps(maps[0], maps[at], measure));
+  const maps = $derived(scanMaps(comparison));
+  const view = untrack(() => new LinkedView(maps[0].volume));
+  const { letter } = $derived(comparison.changes[at - 1].scan);
+  const { difference, percent } = $derived(changeMaps(comparison, maps, at));
   const outlined = $derived(region?.voxels);
 
   $effect(() => {
@@ -38,9 +36,9 @@
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions -->
 <div role="application" aria-label="Compared maps" tabindex="0" onkeydown={(event) => moveByKey(event, view)}>
-  <LinkedPane {view} {outlined} caption="A" map={{ volume: maps[0], measure, scale }} />
-  <LinkedPane {view} {outlined} caption={letter} map={{ volume: maps[at], measure, scale }} />
-  <ColourBar {scale} {measure} opacity={1} />
+  <LinkedPane {view} {outlined} caption="A" map={maps[0]} />
+  <LinkedPane {view} {outlined} caption={letter} map={maps[at]} />
+  <ColourBar scale={maps[0].scale} measure={maps[0].measure} opacity={1} />
   <LinkedPane {view} {outlined} caption="{letter} − A" map={difference} />
   <ColourBar scale={difference.scale} measure={difference.measure} opacity={1} />
   <LinkedPane {view} {outlined} caption="Change" map={percent} />

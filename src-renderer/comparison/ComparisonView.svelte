@@ -27,7 +27,7 @@
 <Findings problems={problems.filter(({ code }) => code !== 'registered')} />
 {#if aligned}
   {const region = $derived(regions?.find(({ name }) => name === selected))}
-  <ComparedMaps maps={aligned.maps} {at} letter={scan.letter} {measure} {plane} {region} />
+  <ComparedMaps {comparison} {at} {plane} {region} />
 {/if}
 {#if change.regions.length}
   <div class="numbers">

@@ -1,11 +1,10 @@
 import type { Chart, ChartSeries } from '../display/chart';
-import { isOutsideBrain } from '../kinetics/regional/region-names';
 import type { Change, Comparison } from './compare-scans';
 import type { Lassen } from './lassen';
+import { isSizeable } from './regional-change';
 import { quantityOf } from './shown-table';
 
 const PLOTTED_REGIONS = 4;
-const SMALLEST_PLOTTED_ML = 2;
 
 /** Every region's later value against its first. */
 export function scatterChart({ measure }: Comparison, { scan, regions }: Change): Chart {
@@ -46,10 +45,7 @@ export function lassenChart({ points, occupancyPercent, vnd, intercept }: Lassen
 /** The few regions of some size with the highest values in the first scan. */
 export function regionsToPlot({ changes: [{ regions }] }: Comparison): string[] {
   return regions
-    .filter(
-      ({ name, before, volumeMl }) =>
-        Number.isFinite(before) && !isOutsideBrain(name) && !(volumeMl < SMALLEST_PLOTTED_ML),
-    )
+    .filter((region) => Number.isFinite(region.before) && isSizeable(region))
     .sort((a, b) => b.before - a.before)
     .slice(0, PLOTTED_REGIONS)
     .map(({ name }) => name);

@@ -4,6 +4,7 @@ import type { Region } from '../contract/scan';
 import { voxelVolumeMl, type Volume } from '../imaging/grid';
 import { countVoxels, unionOfSets } from '../imaging/voxel-set';
 import { BPND, DVR, R1, standardErrorOf, SUVR } from '../kinetics/methods/measures';
+import { isOutsideBrain } from '../kinetics/regional/region-names';
 import type { FittedResult, RegionRow } from './fitted-result';
 import { intervalOf, negated, NO_INTERVAL, type Interval } from './interval';
 import { pairedMeans, type PairedMeans } from './paired-means';
@@ -24,6 +25,12 @@ export interface RegionChange {
   difference: Interval;
   changePercent: Interval;
 }
+
+const SMALLEST_SHOWN_ML = 2;
+
+/** Whether a region is brain, and large enough to stand for a scan in a picture. */
+export const isSizeable = ({ name, volumeMl }: RegionChange) =>
+  !isOutsideBrain(name) && !(volumeMl < SMALLEST_SHOWN_ML);
 
 /** Of `after − ratio·before`. */
 interface Spread {

@@ -1,4 +1,4 @@
-import { changeMaps } from '#shared/comparison/change-maps';
+import { changeMaps, scanMaps } from '#shared/comparison/change-maps';
 import type { Comparison } from '#shared/comparison/compare-scans';
 import { comparisonCells, lassenCells } from '#shared/comparison/comparison-tables';
 import type { JobOptions } from '#shared/contract/job';
@@ -11,24 +11,19 @@ import { writeFileSet, type AddFile, type FileSetTarget } from './file-set';
 export const comparisonDescriptionName = (name: string) => `${name}_comparison.json`;
 
 /** On the grid of the first scan's own file, as its maps are. */
-async function addMaps(
-  { aligned, changes, measure }: Comparison,
-  name: string,
-  add: AddFile,
-  job: JobOptions,
-) {
+async function addMaps(comparison: Comparison, name: string, add: AddFile, job: JobOptions) {
+  const { aligned, changes, measure } = comparison;
   if (!aligned) return;
-  const [first, ...later] = aligned.maps;
-  for (const [at, registered] of later.entries()) {
+  const { grid, sformCode } = aligned.maps[0].file;
+  const maps = scanMaps(comparison);
+  for (const [at, { scan }] of changes.entries()) {
     job.signal?.throwIfAborted();
-    job.onProgress?.('Writing the maps', at / later.length);
-    const { difference, percent } = changeMaps(first, registered, measure);
-    const maps = { registered, difference: difference.volume, percent: percent.volume };
-    for (const [kind, map] of Object.entries(maps)) {
-      const onFileGrid = resample(map, first.file.grid, { interpolation: 'labels' });
+    job.onProgress?.('Writing the maps', at / changes.length);
+    const written = { registered: maps[at + 1], ...changeMaps(comparison, maps, at + 1) };
+    for (const [kind, { volume }] of Object.entries(written)) {
       await add(
-        `${name}_scan-${changes[at].scan.letter}_meas-${measure.id}_desc-${kind}_mimap.nii.gz`,
-        await compressedNifti({ ...onFileGrid, sformCode: first.file.sformCode }),
+        `${name}_scan-${scan.letter}_meas-${measure.id}_desc-${kind}_mimap.nii.gz`,
+        await compressedNifti({ ...resample(volume, grid, { interpolation: 'labels' }), sformCode }),
       );
     }
   }

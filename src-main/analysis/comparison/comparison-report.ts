@@ -1,4 +1,4 @@
-import { changeMaps, sharedRange, valueScale } from '#shared/comparison/change-maps';
+import { changeMaps, scanMaps } from '#shared/comparison/change-maps';
 import type { Change, Comparison } from '#shared/comparison/compare-scans';
 import { lassenChart, regionsToPlot, scatterChart, timeChart } from '#shared/comparison/comparison-charts';
 import { changeTable, lassenSummary, scanTitle } from '#shared/comparison/comparison-tables';
@@ -8,17 +8,17 @@ import { figure } from '../outputs/report/charts';
 import { factList, findings, page } from '../outputs/report/parts';
 import { mapRow, procedureFacts, shownTable, slicesAbove } from './report-parts';
 
-function mapSection({ aligned, measure, first, changes }: Comparison) {
-  if (!aligned) return null;
-  const [firstMap, ...laterMaps] = aligned.maps;
-  const scale = valueScale(sharedRange(aligned.maps));
-  const slices = slicesAbove(firstMap, (scale.range[0] + scale.range[1]) / 2);
+function mapSection(comparison: Comparison) {
+  const { first, changes } = comparison;
+  const maps = scanMaps(comparison);
+  if (!maps.length) return null;
+  const [low, high] = maps[0].scale.range;
+  const slices = slicesAbove(maps[0].volume, (low + high) / 2);
   const scans = [first, ...changes.map(({ scan }) => scan)];
   return html`<h2>Maps, on one colour scale</h2>
-    ${aligned.maps.map((volume, at) => mapRow(scanTitle(scans[at]), { volume, measure, scale }, slices))}
-    ${laterMaps.map((later, at) => {
-      const { difference, percent } = changeMaps(firstMap, later, measure);
-      const { letter } = changes[at].scan;
+    ${maps.map((map, at) => mapRow(scanTitle(scans[at]), map, slices))}
+    ${changes.map(({ scan: { letter } }, at) => {
+      const { difference, percent } = changeMaps(comparison, maps, at + 1);
       return [
         mapRow(`${letter} − A`, difference, slices),
         mapRow(`${letter} − A, as a per cent of A`, percent, slices),

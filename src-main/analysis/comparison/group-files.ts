@@ -1,5 +1,5 @@
 import type { GroupAnalysis, GroupScan } from '#shared/comparison/analyse-group';
-import { sharedRange, valueScale } from '#shared/comparison/change-maps';
+import { sharedScale } from '#shared/comparison/change-maps';
 import { groupMaps } from '#shared/comparison/group-maps';
 import { groupCells } from '#shared/comparison/group-tables';
 import type { JobOptions } from '#shared/contract/job';
@@ -35,10 +35,15 @@ function fileLabels(names: readonly string[]): string[] {
   return areDistinct ? labels : labels.map((label, at) => `${at + 1}x${label}`);
 }
 
-function pictureRows({ measure }: GroupAnalysis, groups: readonly GroupPictures[]) {
+function pictureRows({ measure, means }: GroupAnalysis, groups: readonly GroupPictures[]) {
   return (['mean', 'sd'] as const).flatMap((statistic) => {
     const shown = groups.filter((group) => group[statistic].values.some(Number.isFinite));
-    const scale = valueScale(sharedRange(shown.map((group) => group[statistic])));
+    const regional =
+      statistic === 'mean' ? means.flatMap(({ byGroup }) => byGroup.map(({ mean }) => mean)) : [];
+    const scale = sharedScale(
+      shown.map((group) => group[statistic]),
+      regional,
+    );
     const title = statistic === 'mean' ? 'Mean' : 'SD';
     return shown.map((group) =>
       mapRow(`${title} of ${group.name}`, { volume: group[statistic], measure, scale }, SHOWN_SLICES),
