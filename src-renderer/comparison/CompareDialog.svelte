@@ -8,7 +8,7 @@
   import { PLANE_IDS, PLANES, type Plane } from '#shared/display/planes';
   import { call } from '../ipc';
   import Dialog from '../ui/Dialog.svelte';
-  import { formatScanDate, methodName, patientName, seriesTitle } from '../ui/format';
+  import { formatScanDate, patientName, resultName, seriesTitle } from '../ui/format';
   import IconButton from '../ui/IconButton.svelte';
   import { Attempt } from './attempt.svelte';
   import AttemptState from './AttemptState.svelte';
@@ -81,7 +81,7 @@
   }
 
   const resultTitle = ({ protocol, number }: AnalysisSummary) =>
-    `${protocol.methods.map(methodName).join(', ')} #${number}`;
+    `${protocol.methods.map((id) => resultName(id, protocol)).join(', ')} #${number}`;
 
   void call('library.list', {}).then((all) => (library = all));
   void add(untrack(() => series));

@@ -1,6 +1,6 @@
 import { counted } from '#shared/text/format';
 import { dialogs } from '../ui/dialogs.svelte';
-import { methodName, withUnit } from '../ui/format';
+import { resultName, withUnit } from '../ui/format';
 import { notify } from '../ui/notices.svelte';
 import type { ScanDocument } from '../document/scan-document.svelte';
 import type { ShownScan } from '../scene/shown-scan.svelte';
@@ -33,12 +33,13 @@ export function exportMap({ doc, results, overlay, base }: ShownScan): void {
         ? { anatomyId: shown.seriesId, voxelToRas: shown.volume.grid.voxelToRas }
         : { frameIndices: shown.frameIndices },
   };
+  const method = resultName(methodId, results.selected!.protocol);
   dialogs.open(DicomExportDialog, {
     series,
     // Reactive arrays cannot be sent to another process.
     map: JSON.parse(JSON.stringify(map)),
-    subject: `${measure.title} (${measure.id}) by ${methodName(methodId)}`,
-    title: `${withUnit(measure.id, measure.unit)} ${methodName(methodId)}, result ${results.selected?.number}`,
+    subject: `${measure.title} (${measure.id}) by ${method}`,
+    title: `${withUnit(measure.id, measure.unit)} ${method}, result ${results.selected?.number}`,
     warning: results.outdatedWarning,
   });
 }

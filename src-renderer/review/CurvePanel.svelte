@@ -67,7 +67,6 @@
     };
     const series: Series[] = [];
     if (reference) series.push({ label: 'Reference', x, y: reference, style: 'dashed', colour: INK.quiet });
-    series.push(points);
     if (review?.isCorrected)
       series.push({
         label: 'Corrected',
@@ -76,6 +75,7 @@
         style: 'points',
         colour: INK.model,
       });
+    series.push(points);
     if (review?.model)
       series.push({
         label: 'Model',

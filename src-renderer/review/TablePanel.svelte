@@ -4,6 +4,8 @@
   import { describeCorrection } from '#shared/contract/partial-volume';
   import type { RegionalTable } from '#shared/contract/ipc/analysis';
   import { STATUS_MAP } from '#shared/contract/ipc/records';
+  import type { Measure } from '#shared/contract/results';
+  import { standardErrorOf } from '#shared/kinetics/methods/measures';
   import { STATUS_NAMES } from '#shared/kinetics/fitting/status';
   import { SUVR } from '#shared/kinetics/methods/measures';
   import { calibratedOf } from '#shared/kinetics/regional/calibration';
@@ -43,6 +45,12 @@
   const showsScores = $derived(isZScore(query.answer?.input.measureId ?? ''));
   const showsFits = $derived(!showsScores && (wantsFits || !measure));
 
+  /** A standard error follows its measure, and has its unit. */
+  function headingOf({ id, unit }: Measure, at: number, measures: Measure[]): string {
+    const before = measures[at - 1];
+    return before && id === standardErrorOf(before).id ? `SE of ${before.id}` : withUnit(id, unit);
+  }
+
   function contents({ statistics, fits, measures, scores }: RegionalTable): {
     headings: string[];
     rows: Row[];
@@ -55,7 +63,7 @@
     }
     if (showsFits || !measure) {
       return {
-        headings: ['Region', ...measures.map(({ id, unit }) => withUnit(id, unit)), 'Status'],
+        headings: ['Region', ...measures.map(headingOf), 'Status'],
         rows: fits.map(({ name, estimates, status }) => [
           name,
           ...measures.map(({ id }) => estimates[id]),

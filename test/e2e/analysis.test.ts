@@ -251,6 +251,21 @@ test('a plasma study gives a VT map near the truth, and a cancelled fit leaves t
 
   await user.chooseMethod(window, '2tcm');
   await page.getByRole('columnheader', { name: 'k3 (1/min)' }).waitFor();
+  await page.getByRole('columnheader', { name: 'SE of VT' }).waitFor();
+
+  // A corrected result says so, and its curves are reviewed as they were fitted.
+  await user.chooseMethod(window, '1tcm');
+  await user.field(window, 'Partial-volume correction').selectOption('rbv');
+  await page.getByText('Give it under Resolution.').waitFor();
+  await user.type(user.field(window, 'Width'), 6);
+  await page.getByRole('button', { name: /^1TCM \+ RBV #/ }).waitFor();
+  await user.openTab(window, 'Table');
+  await page
+    .getByRole('table', { name: 'Regional values' })
+    .getByRole('button', { name: 'Left-Putamen' })
+    .click();
+  await user.openTab(window, 'Curve');
+  await page.getByText('Corrected', { exact: true }).waitFor();
 
   await window.menu('simulations');
   await window.button('Run').click();

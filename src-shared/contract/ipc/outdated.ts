@@ -14,7 +14,6 @@ const bloodCorrections = ({ plasma, edits }: ScanProtocol) => [
     .sort(),
   edits.sampleEdits,
   edits.freeFraction,
-  edits.glucose,
 ];
 
 /**
@@ -30,6 +29,10 @@ export function changedInputs(fitted: Inputs, present: Inputs): string[] {
   const usedBlood = fitted.protocol.input !== 'reference';
   if (usedBlood && !sameJson(bloodCorrections(fitted.protocol), bloodCorrections(present.protocol)))
     changed.push('a correction of the blood samples');
+  // A level that is given later leaves Ki as it was.
+  const { glucose } = fitted.protocol.edits;
+  if (usedBlood && glucose && !sameJson(glucose, present.protocol.edits.glucose))
+    changed.push('the plasma glucose');
   return changed;
 }
 

@@ -131,7 +131,7 @@ describe('on the command line', () => {
       /corrected \(RBV, 5 × 6 × 7.5 mm\)[^]*Thomas 2011/,
     );
     const record = await readMapRecord(file('DVR_mimap.nii'));
-    expect(titleOf(record)).toBe('DVR MRTM PVC');
+    expect(titleOf(record)).toBe('DVR MRTM + RBV');
     expect(derivationOf(record)).toContain('Partial-volume correction: RBV');
 
     const refit = await voxkin(

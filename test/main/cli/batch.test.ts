@@ -292,6 +292,22 @@ test("a scan's blood samples and free fraction are its alone", async () => {
   expect(rows[0].VTfP / rows[0].VT).toBeCloseTo(4, 5);
 });
 
+test("a scan's glucose is its alone, and a cohort's table says that it is corrected", async () => {
+  const out = folder();
+  const settings = savedJson({
+    'sub-01_ses-a_run-2': { plasma: { glucose: { value: 90.08, unit: 'mg/dL' } } },
+  });
+  const options = ['--input', 'plasma', '--method', 'patlak', '--participant-label', '01'];
+  await expectRefusal(['batch', dataset, out, ...options, '--glucose', '5mmol/L'], /one scan's blood/);
+  expect((await batch(out, ...options, '--pvc', 'gtm', '--psf', 6, '--scan-settings', settings)).status).toBe(
+    0,
+  );
+  const rows = readTsv(join(out, 'cohort_kinpar.tsv')).filter(({ CMRglu }) => CMRglu !== 'n/a');
+  expect(new Set(rows.map(({ scan }) => scan))).toEqual(new Set(['sub-01_ses-a_run-2']));
+  expect(rows[0].CMRglu / rows[0].Ki).toBeCloseTo((100 * 5) / 0.65, 1);
+  expect(rows[0]).toMatchObject({ pvc: 'gtm', psf: '6 mm' });
+});
+
 test('a scan with a method that fails keeps its other results, and fails every run', async () => {
   const out = folder();
   // Too few frames lie after this t* for a line.

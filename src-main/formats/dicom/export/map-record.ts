@@ -78,7 +78,7 @@ export function unitsCode({ Units }: MapRecord) {
 
 export const quantityOf = ({ Measure, Units }: MapRecord) => (Units ? `${Measure} (${Units})` : Measure);
 export const titleOf = (record: MapRecord) =>
-  `${quantityOf(record)} ${record.Model.toUpperCase()}${record.Denoised ? ' denoised' : ''}${record.PartialVolumeCorrection ? ' PVC' : ''}`;
+  `${quantityOf(record)} ${record.Model.toUpperCase()}${record.PartialVolumeCorrection ? ` + ${record.PartialVolumeCorrection}` : ''}${record.Denoised ? ' denoised' : ''}`;
 
 /** The method and its main settings in words, for DerivationDescription. */
 export function derivationOf(record: MapRecord, remark = ''): string {
