@@ -92,6 +92,8 @@ test('one press leads from a DICOM folder to named regions, which then follow an
 
   await user.importScan(window, first, { folder: true });
   expect(await note('Reference, as chosen')).toContain('Automatic: cerebellum');
+  await user.openTab(window, 'Motion');
+  await page.getByText('2 frames realigned').waitFor();
   await user.fit(window);
   expect(await note('Atlas to scan')).toContain('good');
   const byScan = await putamenDvr(window);
@@ -142,6 +144,13 @@ test('one press leads from a DICOM folder to named regions, which then follow an
     .nth(2);
   expect(Math.abs(Number(await ofLabel.textContent()) / byAnatomy - 1)).toBeLessThan(0.05);
 
+  // The registration ends a little elsewhere from another start, and the regions go with it.
+  await user.type(user.field(window, 'Yaw'), -3);
+  await window.button('Register again from here').click();
+  await page.getByText(/regions followed the new registration/).waitFor();
+  await user.settled(window);
+  expect(Math.abs((await putamenDvr(window)) / byAnatomy - 1)).toBeLessThan(0.02);
+
   await window.chooses(saved);
   await user.pick(window, 'Export', 'Maps as NIfTI, also in template space…');
   await page.getByText(`files in ${saved}`).waitFor();
@@ -153,6 +162,10 @@ test('one press leads from a DICOM folder to named regions, which then follow an
   await window.button('More for regions').click();
   await page.getByRole('menuitem', { name: /^Carry over from Baseline/ }).click();
   expect(await note('Other scan to this one')).toContain('good');
+  await user.pick(window, 'More for regions', 'Nudge the carried regions…');
+  await user.type(page.getByRole('region', { name: 'Regions' }).getByLabel('Right', { exact: true }), 10);
+  await window.button('Register from here').click();
+  await window.button('Register from here').waitFor({ state: 'detached' });
   await user.fit(window);
   expect(Math.abs((await putamenDvr(window)) / byAnatomy - 1)).toBeLessThan(0.05);
 });

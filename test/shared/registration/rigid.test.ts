@@ -139,7 +139,7 @@ describe('labels', () => {
   });
 
   it('that are few pass only where they follow the edges in the scan', async () => {
-    const isDeep = (label) => [10, 49, 12, 51].includes(label);
+    const isDeep = (label) => [11, 50, 12, 51].includes(label);
     expect((await judged(tilted.labels, isDeep)).verdict).toBe('good');
     const shifted = await judged(moved(tilted.labels, shiftBy([0, 5, 4])), isDeep);
     expect([shifted.verdict, ...codesOf(shifted)]).toEqual(['doubtful', 'unverifiable']);
