@@ -36,7 +36,7 @@
       <NumberInput
         label={names[axis]}
         {unit}
-        value={Number(pose[key][axis].toFixed(2))}
+        value={Number(pose[key][axis].toFixed(Math.abs(pose[key][axis]) < 100 ? 2 : 1))}
         onchange={(value) => set(key, axis, value!)}
       />
     </div>

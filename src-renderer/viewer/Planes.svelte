@@ -37,6 +37,7 @@
   const busy = $derived(
     !base.shown ||
       base.query.busy ||
+      base.measuredMotion.busy ||
       overlay.query.busy ||
       doc.results.job.running ||
       regions.saving > 0 ||

@@ -103,8 +103,8 @@ const volumeMlOf = (regions: readonly Region[], grid: Grid) =>
     ),
   ) * voxelVolumeMl(grid);
 
-/** On blocks of 8 mm, the eighths of a head's own labels disagree by about 2 mm, and those of another's by over 5. */
-const SCREEN = { pointCount: 8000, displacementMm: 1.5, disagreementMm: 3 };
+/** On blocks of 8 mm, the eighths of a head's own labels disagree by 2 to 4 mm, and those of another's by over 5. */
+const SCREEN = { pointCount: 8000, displacementMm: 1.5, disagreementMm: 4.5 };
 
 /** A quick look, on a sum of frames in coarse blocks. Regions that pass it are not worth `judgeLabels`. */
 export function arePlainlyInPlace(coarseSum: Volume, regions: readonly Region[], grid: Grid): boolean {

@@ -16,7 +16,7 @@ import { sum } from '../numerics/vectors';
 /** With less of a scan than this, leaving frames out is itself a cause of error. */
 export const LEAST_SHARE_FITTED = 0.75;
 const MOST_OUTSIDE_HEAD = 0.1;
-const MOSTLY_OUTSIDE = 0.4;
+const AROUND_THE_HEAD = 0.25;
 const LEAST_REGIONS_ON_HEAD = 0.9;
 const SMALLEST_REFERENCE_ML = 5;
 const NOISIEST_REFERENCE = 0.05;
@@ -66,7 +66,7 @@ export function alignmentFindings(head: VoxelSet, regions: readonly VoxelSet[], 
   let outside = shareOutside(unionOfSets(regions, grid));
   if (outside > MOST_OUTSIDE_HEAD) {
     // A segmentation may name the scalp, the skull and the air as well. Misplaced labels lose far more regions than that.
-    const onHead = regions.filter((set) => !(shareOutside(set) > MOSTLY_OUTSIDE));
+    const onHead = regions.filter((set) => !(shareOutside(set) > AROUND_THE_HEAD));
     if (onHead.length >= LEAST_REGIONS_ON_HEAD * regions.length)
       outside = shareOutside(unionOfSets(onHead, grid));
   }

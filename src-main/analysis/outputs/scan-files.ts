@@ -5,6 +5,7 @@ import type { Plan } from '#shared/contract/results';
 import type { SeriesHeader } from '#shared/contract/scan';
 import type { Samples, Volume } from '#shared/imaging/grid';
 import { resample } from '#shared/imaging/resample';
+import { blockMeans } from '#shared/registration/smoothing';
 import type { Warp } from '#shared/registration/warp';
 import { workingImage } from '#shared/registration/working-image';
 import { formatTable } from '#shared/text/tables';
@@ -56,6 +57,9 @@ const motionTable = ({ frameIndices, poses, realigned }: Motion) =>
     ]),
   ]);
 
+/** Registration needs no finer voxels, which would take longer to write than the maps. */
+const SUM_VOXEL_MM = 2.5;
+
 export const sumName = (part: keyof ScanSums) => `desc-${part}_petref.nii.gz`;
 
 /** Each file's content, by the ending of its name. */
@@ -67,7 +71,7 @@ export async function scanFiles(
   const files = new Map<string, Buffer>();
   if (motion) files.set('desc-motion_timeseries.tsv', Buffer.from(motionTable(motion)));
   for (const part of ['early', 'late'] as const) {
-    const head = sums?.[part] && workingImage(sums[part]);
+    const head = sums?.[part] && workingImage(blockMeans(sums[part], SUM_VOXEL_MM));
     if (head) files.set(sumName(part), await compressedNifti({ ...head, sformCode }));
   }
   if (atlas) {

@@ -20,7 +20,7 @@ import { readMeanImage } from './voxel-reader';
 const BLOCK_MM = { screen: 8, fine: 4 };
 /** No head moves this far in a scanner, so such a pose is a registration that has run away. */
 const FARTHEST_MM = 60;
-const WORTH_A_SECOND_PASS = { leastMm: 0.7, errors: 2, alwaysMm: 1.3 };
+const WORTH_A_SECOND_PASS = { leastMm: 0.7, errors: 1.75, alwaysMm: 1.3 };
 
 type Measured = MeasuredMotion & { frameIndices: number[] };
 

@@ -13,6 +13,7 @@ import {
 import { linearSampler } from '../../imaging/resample';
 import { IDENTITY } from '../../imaging/space';
 import { sum } from '../../numerics/vectors';
+import { structureShare } from './features';
 import { headImages, type HeadImages, type NoHead } from './head-images';
 import { registerFrame, type Registered } from './register-frame';
 import { shiftBy } from '../../imaging/pose';
@@ -32,6 +33,8 @@ const BREAK_MIN = 2;
 const JUMP_MM = 8;
 /** Neighbouring points share their noise, so a pose's error is this many times that of independent ones. */
 const ERROR_INFLATION = 2.5;
+/** The least `structureShare` of a head. */
+const LEAST_STRUCTURE = 0.3;
 /** A movement counts where it is over this many standard errors, and longer than the mixture's own error. */
 const SIGNIFICANCE = { errors: 3, leastMm: 0.8 };
 
@@ -108,16 +111,26 @@ class AlignedPools {
     this.aligned.set(pool, movedBack({ grid: this.head.grid, values: this.images[pool] }, pose));
   }
 
+  /** The sum of every second pool, from `first` on. */
+  half(first: number): Float32Array {
+    const members = [...this.pools.keys()].filter((pool) => pool % 2 === first);
+    return this.sumOf(members);
+  }
+
+  private sumOf(members: readonly number[]): Float32Array {
+    return weightedSum(
+      members.map((member) => this.aligned.get(member)!),
+      members.map((member) => this.pools[member].weight),
+    );
+  }
+
   /** Registers a pool from each start to a few averages of the others, and places it by the best. */
   register(pool: number, starts: readonly Affine[]): Registered {
     const others = [...this.aligned.keys()].filter((other) => other !== pool).sort((a, b) => a - b);
     const templateCount = Math.min(TEMPLATES, others.length);
     const templates = Array.from({ length: templateCount }, (_, template) => {
       const members = others.filter((_, at) => Math.floor((at * templateCount) / others.length) === template);
-      return weightedSum(
-        members.map((member) => this.aligned.get(member)!),
-        members.map((member) => this.pools[member].weight),
-      );
+      return this.sumOf(members);
     });
     const outcomes = starts.map((start) => registerFrame(this.head, this.images[pool], templates, start));
     const best = outcomes.reduce((least, outcome) => (outcome.misfit < least.misfit ? outcome : least));
@@ -157,12 +170,13 @@ function roughPoses(head: HeadImages, pools: Pool[]): Affine[] {
 }
 
 /** By the edges: outwards, and then each pool once more against all the others. */
-function finePoses(head: HeadImages, pools: Pool[], rough: readonly Affine[]): Registered[] {
+function finePoses(head: HeadImages, pools: Pool[], rough: readonly Affine[]) {
   const aligned = new AlignedPools(head, head.edges, pools);
   const poses = registerOutwards(aligned, pools, (pool, neighbour, itsPose) => [
     compose(rough[pool], compose(invert(rough[neighbour]), itsPose)),
   ]);
-  return poses.map((pose, pool) => aligned.register(pool, [pose]));
+  const outcomes = poses.map((pose, pool) => aligned.register(pool, [pose]));
+  return { outcomes, structure: structureShare(head, aligned.half(0), aligned.half(1)) };
 }
 
 const isApart = (mm: number, errorMm: number) =>
@@ -256,9 +270,13 @@ export function estimateMotion(
   if (typeof head === 'string') return head;
 
   const rough = starts ? pools.map((pool) => starts[pool.frames[0]]) : roughPoses(head, pools);
-  const registered = finePoses(head, pools, rough).map((outcome) => ({
+  const { outcomes, structure } = finePoses(head, pools, rough);
+  if (!(structure > LEAST_STRUCTURE))
+    return 'the scan shows too little structure to be registered, as a phantom does';
+  // Noise in the templates passes for structure, and makes a pose seem surer than it is.
+  const registered = outcomes.map((outcome) => ({
     ...outcome,
-    errorMm: ERROR_INFLATION * outcome.errorMm,
+    errorMm: (ERROR_INFLATION * outcome.errorMm) / structure,
   }));
   const poolOf = frames.midMin.map((_, frame) => pools.findIndex((pool) => frame <= pool.frames.at(-1)!));
   const minutes = pools.map((_, pool) =>

@@ -90,7 +90,7 @@ function leastSquares(columns: readonly Float32Array[], weights: Float32Array) {
 }
 
 /** How an image changes at each point with three shifts, and with three turns as arcs at `RADIUS_MM`. */
-function poseColumns(head: HeadImages, image: Float32Array): Float32Array[] {
+export function poseColumns(head: HeadImages, image: Float32Array): Float32Array[] {
   const { grid, points, positionsMm } = head;
   const [[ux, uy, uz], [vx, vy, vz], [wx, wy, wz]] = invert(grid.voxelToRas);
   const row = grid.size[0];

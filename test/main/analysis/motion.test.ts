@@ -5,6 +5,9 @@ import { resample } from '#shared/imaging/resample';
 import { IDENTITY } from '#shared/imaging/space';
 import { fitCurves } from '#shared/kinetics/fitting/curve-fit';
 import { distanceMm, affineOfParameters } from '#shared/registration/motion/rigid';
+import { estimateMotion } from '#shared/registration/motion/estimate';
+import { blur } from '#shared/registration/smoothing';
+import { centredGrid, drawn, withNoise } from '#test/support/heads';
 import { Phantom } from '#shared/simulation/phantom/phantom';
 import { analysers, inputsOf, protocolFor } from '#test/support/phantom-study';
 
@@ -142,4 +145,13 @@ test('a block of even activity, without the outline of a head, is not registered
   ];
   const images = [new Float32Array(20 * 20 * 8).fill(5)];
   expect(headImages({ size: [20, 20, 8], voxelToRas }, images, [1])).toMatch(/no outline of a head/);
+});
+
+test('a noisy phantom that could turn unseen is not realigned', () => {
+  const blocks = centredGrid([30, 30, 24], 8);
+  const ball = drawn(blocks, (at) => Number(Math.hypot(...at) < 75));
+  const { frames } = phantom;
+  const images = frames.midMin.map((_, seed) => withNoise(blur(ball, 12), seed + 1).values);
+  const question = { grid: blocks, frames, fitted: images.map(() => true) };
+  expect(estimateMotion(question, images)).toMatch(/too little structure/);
 });
