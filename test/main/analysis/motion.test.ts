@@ -6,7 +6,6 @@ import { IDENTITY } from '#shared/imaging/space';
 import { fitCurves } from '#shared/kinetics/fitting/curve-fit';
 import { distanceMm, affineOfParameters } from '#shared/registration/motion/rigid';
 import { estimateMotion } from '#shared/registration/motion/estimate';
-import { blur } from '#shared/registration/smoothing';
 import { centredGrid, drawn, withNoise } from '#test/support/heads';
 import { Phantom } from '#shared/simulation/phantom/phantom';
 import { analysers, inputsOf, protocolFor } from '#test/support/phantom-study';
@@ -149,9 +148,9 @@ test('a block of even activity, without the outline of a head, is not registered
 
 test('a noisy phantom that could turn unseen is not realigned', () => {
   const blocks = centredGrid([30, 30, 24], 8);
-  const ball = drawn(blocks, (at) => Number(Math.hypot(...at) < 75));
+  const ball = drawn(blocks, (at) => 0.25 * Math.max(0, Math.min(1, (85 - Math.hypot(...at)) / 20)));
   const { frames } = phantom;
-  const images = frames.midMin.map((_, seed) => withNoise(blur(ball, 12), seed + 1).values);
+  const images = frames.midMin.map((_, seed) => withNoise(ball, seed + 1).values);
   const question = { grid: blocks, frames, fitted: images.map(() => true) };
   expect(estimateMotion(question, images)).toMatch(/too little structure/);
 });
