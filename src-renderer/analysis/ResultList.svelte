@@ -96,7 +96,7 @@
                   {map.measureId}
                 </button>
               {:else}
-                <span class="hint">This method fits regions only. See the table.</span>
+                <span class="hint">Regions only, with no map. See the table.</span>
               {/each}
             </div>
           {/if}

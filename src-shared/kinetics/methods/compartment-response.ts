@@ -17,23 +17,36 @@ const quantitiesOf = (parameters: Parameters): Record<string, number> => ({
   Ki: netInflux(parameters),
 });
 
+/** A model without a second tissue, or without its way out, has 0 for those rates. */
+export const parametersOf = ({ K1, k2, k3, k4, vB }: Record<string, number>): Parameters => ({
+  K1,
+  k2,
+  k3: k3 || 0,
+  k4: k4 || 0,
+  vB,
+});
+
+/** `C = (1 − vB)·tissue + vB·B`, for any parameters. */
+export function compartmentModel({ frames, plasma, wholeBlood }: FitSetup) {
+  const blood = frameAverages(wholeBlood ?? plasma!, frames);
+  return (parameters: Parameters) =>
+    plusScaled(scaled(tissueCurve(plasma!, frames, parameters), 1 - parameters.vB), parameters.vB, blood);
+}
+
 /** For a compartment model's fit: its estimates, to first order, had `change` been added to the curve. */
 export function compartmentResponse(
-  { frames, plasma, wholeBlood, fixedBloodVolume }: FitSetup,
+  setup: FitSetup,
   weights: Vector,
   estimates: Record<string, number>,
 ): (change: number[]) => Record<string, number> {
-  const { K1, k2, k3 = 0, k4, vB } = estimates;
-  if (!(K1 > 0 && k2 > 0)) return () => ({});
-  const fitted = { K1, k2, k3, k4: k4 || 0, vB };
-  const blood = frameAverages(wholeBlood ?? plasma!, frames);
-  const modelOf = (parameters: Parameters) =>
-    plusScaled(scaled(tissueCurve(plasma!, frames, parameters), 1 - parameters.vB), parameters.vB, blood);
+  const fitted = parametersOf(estimates);
+  if (!(fitted.K1 > 0 && fitted.k2 > 0)) return () => ({});
+  const modelOf = compartmentModel(setup);
 
   // Each rate is stepped by a share of itself, which keeps the columns of J alike in size.
   const stepped: Parameters[] = [
     ...RATE_IDS.filter((id) => fitted[id] > 0).map((id) => ({ ...fitted, [id]: fitted[id] * (1 + STEP) })),
-    ...(fixedBloodVolume === undefined ? [{ ...fitted, vB: vB + STEP }] : []),
+    ...(setup.fixedBloodVolume === undefined ? [{ ...fitted, vB: fitted.vB + STEP }] : []),
   ];
   const roots = weights.map(Math.sqrt);
   const model = modelOf(fitted);

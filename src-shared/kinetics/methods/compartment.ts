@@ -6,7 +6,7 @@ import { fitWindow } from '../fitting/setup';
 import { Status } from '../fitting/status';
 import { plusScaled, weightedDot } from '../../numerics/vectors';
 import { CITATIONS } from './citations';
-import { compartmentResponse } from './compartment-response';
+import { compartmentModel, compartmentResponse, parametersOf } from './compartment-response';
 import { AIC, akaikeCriterion, influx, K1, K2, K3, K4, VB, VT } from './measures';
 import type { Fitter, Method, Parameter } from './method';
 import { oneTissueByBasis } from './one-tissue-basis';
@@ -51,7 +51,6 @@ function compartmentMethod(fitModel: typeof fitOneTissue, main: Measure, rates: 
       const withinBounds = setup.marksUndetermined && isGuess ? Status.undetermined : Status.fitted;
       return {
         status: atBound ? Status.atBound : withinBounds,
-        model,
         estimates: { ...estimates, AIC: criterion } as Record<string, number>,
       };
     };
@@ -64,7 +63,7 @@ function compartmentMethod(fitModel: typeof fitOneTissue, main: Measure, rates: 
     defaultWeights: 'duration',
     fitsBloodVolume: true,
     measures: () => measures,
-    model: (setup, curve) => fitterOf(setup)(curve).model,
+    model: (setup, _, estimates) => compartmentModel(setup)(parametersOf(estimates)),
     linearised: (setup, estimates) => compartmentResponse(setup, problemOf(setup, rates).weights, estimates),
     prepare(setup): Fitter {
       const fit = fitterOf(setup);

@@ -42,7 +42,10 @@ export function settleDenoising(
   boxVoxelCount?: number,
 ): Denoising {
   const isUsual = methods.includes(defaultMethod(setup.input));
-  const hasMaps = boxVoxelCount !== undefined && methods.some(({ regionalOnly }) => !regionalOnly);
+  const hasMaps =
+    boxVoxelCount !== undefined &&
+    requested.pvc !== 'gtm' &&
+    methods.some(({ regionalOnly }) => !regionalOnly);
   if (!hasMaps || !asksToDenoise(requested, isUsual)) return NONE;
   const isAutomatic = requested.denoise === 'auto';
   const obstacle = obstacleToDenoising(setup, boxVoxelCount);

@@ -60,6 +60,12 @@ describe('on a blurred scan', () => {
     expect((await analyse({ pvc: 'rbv' }, { pool: single })).map).toEqual(map);
   });
 
+  test('the recommended analysis with GTM has no map to denoise', async () => {
+    const analyser = await open({ grid, acquisition: scan.acquisition }, study.planesOf(study.VALUES));
+    const { plan } = await analyser.prepare({ regions: REGIONS }, protocolWith({ pvc: 'gtm', methods: [] }));
+    expect(plan.protocol.denoise).toBe('off');
+  });
+
   test('each width belongs to its own axis', async () => {
     const { dvr } = await analyse({ pvc: 'gtm', psfMm: PSF_MM.toReversed() });
     expect(errorIn(dvr, 'nucleus')).toBeGreaterThan(0.02);

@@ -21,6 +21,19 @@ test.each([
   expect(coverage).toBeLessThanOrEqual(0.98);
 });
 
+test('noisy blood gives a compartment model the error that it gives a graphical method', () => {
+  const scan = new TracerScan('striatal');
+  const random = new Random(4);
+  const blood = scan.blood({
+    timesSec: [0, 10, 20, 25, 30, 40, 50, 60, 90, 120, 180, 300, 600, 900, 1200, 1800, 2400, 3000, 3600],
+  });
+  blood.plasma.values = blood.plasma.values.map((value) => value * (1 + 0.05 * random.normal()));
+  const { plan } = scan.fitTable({ methods: ['1tcm', 'ma1'], plasma: { delaySec: 0 } }, blood);
+  const [ofModel, ofPlot] = ['1tcm', 'ma1'].map((id) => fitRegions(plan, id)[2].estimates);
+  expect(ofPlot.VTse / ofPlot.VT).toBeGreaterThan(0.005);
+  expect(Math.abs(ofModel.VTse / ofPlot.VTse - 1)).toBeLessThan(0.3);
+});
+
 function noisyPlan(scan, methods) {
   const random = new Random(2);
   const curves = scan.curves.map((curve) => curve.map((value) => value * (1 + 0.02 * random.normal())));
