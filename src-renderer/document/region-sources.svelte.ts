@@ -30,6 +30,8 @@ export class RegionSources {
   readonly job = new Job();
   /** Finds the tracer's usual reference region, as the first step of a fit. */
   readonly referenceJob = new Job();
+  /** Lays the atlas for a view that needs its place, and adds no regions. */
+  readonly templateJob = new Job();
   origins: RegionOrigins | undefined;
 
   constructor(private readonly doc: Scan) {
@@ -37,6 +39,7 @@ export class RegionSources {
     $effect(() => () => {
       this.job.cancel();
       this.referenceJob.cancel();
+      this.templateJob.cancel();
     });
   }
 
@@ -108,18 +111,29 @@ export class RegionSources {
     return true;
   }
 
+  /** True if `origins` then has the atlas's warp. */
+  async placeTemplate(): Promise<boolean> {
+    const brought = await this.templateJob.run('Laying the atlas', (options) =>
+      this.fetchAtlas(options, null),
+    );
+    if (brought) this.origins = brought.origins;
+    return !!brought;
+  }
+
+  private async fetchAtlas(options: CallOptions, only: string | null, start?: Transform) {
+    // An MR image that is being registered is the better guide.
+    await this.doc.anatomyJob.succeeded;
+    await this.doc.saveAdjustments();
+    return call('regions.fromAtlas', { seriesId: this.doc.id, only, start }, options);
+  }
+
   private layAtlas(
     job: Job,
     only: string | null,
     replacedIds?: string[],
     start?: Transform,
   ): Promise<boolean> {
-    const fetch = async (options: CallOptions) => {
-      // An MR image that is being registered is the better guide.
-      await this.doc.anatomyJob.succeeded;
-      await this.doc.saveAdjustments();
-      return call('regions.fromAtlas', { seriesId: this.doc.id, only, start }, options);
-    };
+    const fetch = (options: CallOptions) => this.fetchAtlas(options, only, start);
     return this.add(job, 'Laying the atlas', fetch, replacedIds);
   }
 

@@ -1,6 +1,8 @@
 <script lang="ts">
-  import { layOutChart, type Chart, type Scale } from '#shared/display/chart';
-  import { rounded } from '#shared/text/format';
+  import { layOutChart, type Chart, type Tick } from '#shared/display/chart';
+  import { keptApart, tickText } from '#shared/display/tick-labels';
+  import { oneStop } from '../ui/one-stop';
+  import { remPx } from '../ui/rem';
   import { PALETTE, type Marker, type Series } from './plot';
 
   interface Props extends Omit<Chart<Series>, 'yLabel'> {
@@ -16,37 +18,33 @@
   const rem = $derived.by(() => {
     // The type grows with the window, so it is measured again whenever the width changes.
     void width;
-    return parseFloat(getComputedStyle(document.documentElement).fontSize);
+    return remPx();
   });
-  const box = $derived({
-    left: 3.2 * rem,
-    right: width - 0.9 * rem,
-    top: 0.6 * rem,
-    bottom: height - 2.6 * rem,
-  });
+  /** Of a tick's label, roughly. */
+  const widthOf = ({ text }: Tick) => (0.55 * text.length + 0.3) * rem;
+  const top = $derived(0.6 * rem);
+  const bottom = $derived(height - 2.6 * rem);
 
-  const { xScale, xTicks, yTicks, marks } = $derived(
+  const layOut = (left: number, right: number) =>
     layOutChart(chart, {
-      x: {
-        pixels: [box.left + 0.3 * rem, box.right],
-        tickCount: Math.max(2, (box.right - box.left) / (5.5 * rem)),
-      },
-      y: {
-        pixels: [box.bottom - 0.3 * rem, box.top],
-        tickCount: Math.max(2, (box.bottom - box.top) / (3 * rem)),
-      },
+      x: { pixels: [left + 0.3 * rem, right], tickCount: Math.max(2, (right - left) / (5.5 * rem)) },
+      y: { pixels: [bottom - 0.3 * rem, top], tickCount: Math.max(2, (bottom - top) / (3 * rem)) },
       hasRoundEnds: false,
-      tickText,
-    }),
-  );
+      tickText: (value, scale) => tickText(value, Math.max(...scale.domain().map(Math.abs))),
+    });
+
+  /** The margins are as wide as the numbers in them. */
+  const box = $derived.by(() => {
+    const { xTicks, yTicks } = layOut(0, width);
+    const left = Math.max(1.6 * rem, ...yTicks.map(widthOf)) + 0.6 * rem;
+    const right = width - Math.max(1.8 * rem, ...xTicks.map(widthOf)) / 2;
+    return { left, right, top, bottom };
+  });
+  const { xScale, marks, ...ticks } = $derived(layOut(box.left, box.right));
+  const xTicks = $derived(keptApart(ticks.xTicks, widthOf));
+  const yTicks = $derived(keptApart(ticks.yTicks, () => rem));
   const legend = $derived(chart.series.filter(({ label }) => label));
   const colourOf = ({ colour }: Series) => palette[colour % palette.length];
-
-  /** Thousands are shortened, since the margin is narrow. */
-  function tickText(value: number, scale: Scale): string {
-    const isShortened = Math.abs(value) >= 1000 && Math.max(...scale.domain().map(Math.abs)) >= 3000;
-    return isShortened ? `${rounded(value / 1000, 4)}k` : rounded(value, 4);
-  }
 
   function drag(event: PointerEvent & { currentTarget: SVGElement }, { stops }: Marker) {
     if (event.type === 'pointerdown') event.currentTarget.setPointerCapture(event.pointerId);
@@ -94,19 +92,17 @@
         </text>
 
         {#each marks as { series: line, points }, index (index)}
-          <g style:color={colourOf(line)} data-series={line.label}>
+          <g style:color={colourOf(line)} data-series={line.label} {@attach line.onpick && oneStop}>
             {#if line.style === 'points'}
               {#each points as { at, x, y } (at)}
-                <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
                 <circle
                   class={{ hollow: line.hollow?.(at), pickable: line.onpick }}
                   cx={x}
                   cy={y}
                   r={0.2 * rem}
-                  role={line.onpick ? 'button' : 'img'}
-                  tabindex={line.onpick ? 0 : undefined}
+                  role={line.onpick ? 'button' : 'presentation'}
                   onclick={() => line.onpick?.(at)}
-                  onkeydown={({ key }) => key === 'Enter' && line.onpick?.(at)}
+                  onkeydown={({ key }) => (key === 'Enter' || key === ' ') && line.onpick?.(at)}
                 >
                   {#if line.name}<title>{line.name(at)}</title>{/if}
                 </circle>
@@ -129,6 +125,7 @@
             role="slider"
             tabindex="0"
             aria-label={marker.label}
+            aria-valuemax={marker.stops.length - 1}
             aria-valuenow={at}
             aria-valuetext={marker.text(at)}
             onpointerdown={(event) => drag(event, marker)}

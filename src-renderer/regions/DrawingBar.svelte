@@ -1,6 +1,7 @@
 <script lang="ts">
   import NumberInput from '../ui/NumberInput.svelte';
   import { useDrawing, useScan, useScene } from '../workspace/context';
+  import { MOST_RADIUS_MM } from './drawing.svelte';
 
   const { overlay, selection } = useScan();
   const { viewer } = useScene();
@@ -12,6 +13,17 @@
   const threshold = (action: 'add' | 'trim') => drawing.threshold(action, low ?? -Infinity, high ?? Infinity);
 </script>
 
+{#snippet radius()}
+  <input
+    type="range"
+    aria-label="Brush radius"
+    min="1"
+    max={MOST_RADIUS_MM}
+    bind:value={viewer.brush.radiusMm}
+  />
+  <span class="radius muted number">Radius {viewer.brush.radiusMm} mm</span>
+{/snippet}
+
 {#snippet source()}
   <select aria-label="Values from" bind:value={drawing.source}>
     <option value="image">Image</option>
@@ -21,7 +33,7 @@
 
 <div class="bar row" role="group" aria-label="Drawing options">
   <span class="swatch" style:background={selection.active?.colour}></span>
-  <span class="grow clip">{selection.active?.name ?? 'A new region'}</span>
+  <span class="grow clip" title={selection.active?.name}>{selection.active?.name ?? 'A new region'}</span>
   {#if viewer.tool === 'brush' || viewer.tool === 'eraser'}
     <button
       class="quiet"
@@ -39,8 +51,7 @@
     >
       3D
     </button>
-    <input type="range" aria-label="Brush radius" min="1" max="30" bind:value={viewer.brush.radiusMm} />
-    <span class="radius muted number">Radius {viewer.brush.radiusMm} mm</span>
+    {@render radius()}
   {:else if viewer.tool === 'threshold'}
     {@render source()}
     <span class="narrow">
@@ -87,10 +98,11 @@
         onchange={(value) => (drawing.grow.radiusMm = value!)}
       />
     </span>
+  {:else if viewer.tool === 'sphere'}
+    <span class="muted">Drag outwards, or press Space:</span>
+    {@render radius()}
   {:else}
-    <span class="muted">
-      {viewer.tool === 'sphere' ? 'Drag from the centre outwards.' : 'Drag around a structure, in one slice.'}
-    </span>
+    <span class="muted">Drag around a structure, or set corners with Space, then Enter.</span>
   {/if}
 </div>
 
@@ -114,7 +126,7 @@
     width: 5.6rem;
   }
   .bar input[type='range'] {
-    width: 10rem;
+    width: 8rem;
   }
   .radius {
     width: 7.2rem;

@@ -6,10 +6,11 @@ import { paintSet, setFromMask, type VoxelSet } from '#shared/imaging/voxel-set'
 import { notify } from '../ui/notices.svelte';
 import { PLANES } from '#shared/display/planes';
 import type { Scene } from '../scene/scene.svelte';
-import { sameSet, withSlicesOf } from './set-operations';
+import { sameSet, voxelsWithin, withSlicesOf } from './set-operations';
 
 const { SEGMENTATION_DATA_MODIFIED, ANNOTATION_COMPLETED } = Enums.Events;
 const NOTHING: VoxelSet = new Uint32Array();
+export const MOST_RADIUS_MM = 30;
 
 /**
  * Joins the tools to the regions. Regions may overlap, which one labelmap cannot hold, so the
@@ -19,6 +20,10 @@ export class Drawing {
   /** Whose values the threshold and grow tools look at. */
   source = $state<'image' | 'map'>('image');
   grow = $state({ tolerancePercent: 20, radiusMm: 25 });
+  /** Whether the keys were used in the planes since the mouse last was. */
+  isByKeys = $state(false);
+  /** Of the outline that is being drawn with the keys. */
+  corners = $state.raw<Vec3[]>([]);
   /** 1 inside the active region, on the scene's grid. */
   readonly labelmap: Uint8Array;
   /** What the labelmap holds. */
@@ -28,6 +33,13 @@ export class Drawing {
   constructor(private readonly scene: Scene) {
     this.labelmap = new Uint8Array(voxelCount(scene.grid));
     $effect(() => this.mirror(scene.primary.selection.active?.voxels ?? NOTHING));
+    const { viewer } = scene;
+    const slice = $derived(`${viewer.tool} ${viewer.plane} ${viewer.cursor[PLANES[viewer.plane].through]}`);
+    // An outline lies in one slice.
+    $effect(() => {
+      void slice;
+      this.corners = [];
+    });
     $effect(() => {
       const listening = new AbortController();
       const options = { capture: true, signal: listening.signal };
@@ -55,6 +67,30 @@ export class Drawing {
     const { primary, viewer } = this.scene;
     primary.selection.addEmpty();
     viewer.choose(viewer.isDrawing && viewer.tool !== 'eraser' ? viewer.tool : 'brush');
+  }
+
+  widenBrush(byMm: number): void {
+    const { brush } = this.scene.viewer;
+    brush.radiusMm = Math.max(1, Math.min(MOST_RADIUS_MM, brush.radiusMm + byMm));
+  }
+
+  /** Does at the crosshairs what a click of the chosen tool would. The sphere has the brush's radius. */
+  drawAtCursor(): void {
+    const { grid, viewer } = this.scene;
+    const { tool, cursor, brush, plane } = viewer;
+    if (tool === 'grow') void this.growFrom(cursor);
+    if (tool === 'outline') this.corners = [...this.corners, cursor];
+    if (tool !== 'brush' && tool !== 'eraser' && tool !== 'sphere') return;
+    const flatAxis = brush.solid || tool === 'sphere' ? null : PLANES[plane].through;
+    for (const at of voxelsWithin(grid, cursor, brush.radiusMm, flatAxis))
+      this.labelmap[at] = Number(tool !== 'eraser');
+    this.readBack();
+  }
+
+  closeCorners(): void {
+    if (this.corners.length < 3) return;
+    this.fillPolygon(this.corners);
+    this.corners = [];
   }
 
   /** `add` takes in every voxel within the range; `trim` drops the region's voxels outside it. */
@@ -92,27 +128,36 @@ export class Drawing {
     this.readBack(detail.modifiedSlicesToUse);
 
   private readonly onOutlined = ({ detail }: CustomEvent<{ annotation: Types.ContourAnnotation }>) => {
+    const { space } = this.scene.viewer;
+    annotation.state.removeAnnotation(detail.annotation.annotationUID!);
+    this.fillPolygon(detail.annotation.data.contour.polyline.map((world) => space.toVoxel(world)));
+  };
+
+  /** Adds the voxels of the present slice whose centres lie within a polygon, or on it. */
+  private fillPolygon(positions: Vec3[]): void {
     const { grid, viewer } = this.scene;
     const { across, down } = PLANES[viewer.plane];
-    const corners = detail.annotation.data.contour.polyline.map((world): Core.Point2 => {
-      const voxel = viewer.space.toVoxel(world);
-      return [voxel[across], voxel[down]];
-    });
-    annotation.state.removeAnnotation(detail.annotation.annotationUID!);
+    const corners = positions.map((position): Core.Point2 => [position[across], position[down]]);
+    const isOnEdge = (point: Core.Point2) =>
+      corners.some(
+        (corner, at) => utilities.math.lineSegment.distanceToPoint(corners.at(at - 1)!, corner, point) < 1e-6,
+      );
     const { minX, maxX, minY, maxY } = utilities.math.polyline.getAABB(corners);
     const voxel: Vec3 = [...viewer.cursor];
     const lastRow = Math.min(maxY, grid.size[down] - 1);
     const lastColumn = Math.min(maxX, grid.size[across] - 1);
     for (let row = Math.max(0, Math.ceil(minY)); row <= lastRow; row++) {
       for (let column = Math.max(0, Math.ceil(minX)); column <= lastColumn; column++) {
-        if (!utilities.math.polyline.containsPoint(corners, [column, row], { closed: true })) continue;
+        const point: Core.Point2 = [column, row];
+        if (!utilities.math.polyline.containsPoint(corners, point, { closed: true }) && !isOnEdge(point))
+          continue;
         voxel[across] = column;
         voxel[down] = row;
         this.labelmap[voxelIndex(grid, voxel)] = 1;
       }
     }
     this.readBack();
-  };
+  }
 
   private mirror(voxels: VoxelSet): void {
     if (voxels === this.painted) return;

@@ -1,4 +1,4 @@
-import { eachAxis, planeLength, type Grid, type Vec3 } from '#shared/imaging/grid';
+import { eachAxis, planeLength, spacingMm, voxelIndex, type Grid, type Vec3 } from '#shared/imaging/grid';
 import { countVoxels, setFromMask, sliceOfSet, stackSlices, type VoxelSet } from '#shared/imaging/voxel-set';
 
 export function containsVoxel(set: VoxelSet, index: number): boolean {
@@ -46,4 +46,17 @@ export function centralVoxel(set: VoxelSet, { size: [nx, ny] }: Grid): Vec3 {
   );
   const distance = (voxel: Vec3) => Math.hypot(...voxel.map((at, axis) => at - centroid[axis]));
   return middles.reduce((best, voxel) => (distance(voxel) < distance(best) ? voxel : best));
+}
+
+/** The indices of the voxels of a ball, or of the disc that does not reach along `flatAxis`. */
+export function voxelsWithin(grid: Grid, centre: Vec3, radiusMm: number, flatAxis: number | null): number[] {
+  const spacing = spacingMm(grid);
+  const [columns, rows, slices] = eachAxis((axis) => {
+    const reach = axis === flatAxis ? 0 : radiusMm / spacing[axis];
+    return [...Array(grid.size[axis]).keys()].filter((at) => Math.abs(at - centre[axis]) <= reach);
+  });
+  const box = slices.flatMap((k) => rows.flatMap((j) => columns.map((i): Vec3 => [i, j, k])));
+  const distanceMm = (voxel: Vec3) =>
+    Math.hypot(...eachAxis((axis) => (voxel[axis] - centre[axis]) * spacing[axis]));
+  return box.filter((voxel) => distanceMm(voxel) <= radiusMm).map((voxel) => voxelIndex(grid, voxel));
 }

@@ -34,7 +34,8 @@
     {#if query.error}
       <div class="empty grow"><Message severity="error" text={query.error} /></div>
     {:else if query.value}
-      <div class="chain grow">
+      <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+      <div class="chain grow" role="group" aria-label="From samples to input function" tabindex="0">
         {#each query.value.problems.filter(({ severity }) => severity !== 'note') as problem, at (at)}
           <Message severity={problem.severity} text={inWords(problem)} />
         {/each}
@@ -75,11 +76,9 @@
   .steps {
     display: grid;
     flex: 1;
-    grid-auto-columns: minmax(19rem, 1fr);
-    grid-auto-flow: column;
+    grid-template-columns: repeat(auto-fit, minmax(15rem, 1fr));
+    grid-auto-rows: minmax(11.5rem, 1fr);
     gap: 0.5rem;
-    min-height: 10rem;
     padding-bottom: 0.2rem;
-    overflow: auto hidden;
   }
 </style>

@@ -4,6 +4,7 @@
   import { QUANTITIES, QUANTITY_NAMES, sampleCount, type Quantity } from '#shared/kinetics/plasma/quantities';
   import type { ChangedSample } from '#shared/kinetics/plasma/sample-edits';
   import NumberInput from '../ui/NumberInput.svelte';
+  import { oneStop } from '../ui/one-stop';
   import { useDocument } from '../workspace/context';
 
   let { changes }: { changes: ChangedSample[] } = $props();
@@ -86,7 +87,7 @@
     {/if}
   </div>
   <div class="rows">
-    <table>
+    <table {@attach oneStop}>
       <thead>
         <tr>
           <th>Time (s)</th>
@@ -145,10 +146,8 @@
     width: 4.2rem;
   }
   th {
-    overflow: hidden;
     padding-inline: 0.3rem;
-    text-overflow: ellipsis;
-    white-space: nowrap;
+    line-height: 1.15;
   }
   th::first-letter {
     text-transform: uppercase;

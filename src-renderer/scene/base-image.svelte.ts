@@ -7,7 +7,7 @@ import { placeGrid } from '#shared/imaging/space';
 import { automaticWindow } from '#shared/display/automatic-range';
 import type { Comparison, Range } from '#shared/display/fusion';
 import { PLANE_IDS, PLANES, type Plane } from '#shared/display/planes';
-import { sliceOf, valueAt, type Slice } from '#shared/display/slices';
+import { valueAt, type Slice } from '#shared/display/slices';
 import { call } from '../ipc';
 import { navigation } from '../navigation.svelte';
 import { Query } from '../ui/query.svelte';
@@ -132,7 +132,10 @@ export class BaseImage {
       seriesId: this.doc.id,
       motion,
       frameIndices: frameIndices.slice(first, last + 1),
-      voxel: this.showsFrame && this.placement.isOnSceneGrid ? this.viewer.cursor : undefined,
+      voxel:
+        this.showsFrame && this.placement.isOnSceneGrid && !this.viewer.needsWholeImage
+          ? this.viewer.cursor
+          : undefined,
       kind: this.showsFrame ? 'frame' : 'mean',
       title: this.motionText && !motion ? `As taken: ${title}` : title,
     };
@@ -153,20 +156,27 @@ export class BaseImage {
     return { ...input, volume: { grid, values: this.stored.values }, unit: null };
   });
 
-  /** A plane of the scene's grid. */
-  slice(plane: Plane, index: number): Slice | null {
+  /** A plane of the scene's grid, or of another. */
+  slice(plane: Plane, index: number, placement = this.placement): Slice | null {
     const { value } = this.query;
-    if (value && plane in value) return (value as FramePlanes)[plane];
-    return this.shown?.volume ? sliceOf(this.shown.volume, this.placement.sceneGrid, plane, index) : null;
+    if (value && plane in value) return this.viewer.needsWholeImage ? null : (value as FramePlanes)[plane];
+    return this.shown?.volume ? placement.slice(this.shown.volume, plane, index) : null;
   }
 
   private readonly meanWindow = $derived(this.latestMean && automaticWindow(this.latestMean.values));
 
+  /** The whole PET image, for the views that anatomy cannot lie beneath. */
+  readonly pet = $derived.by((): { volume: Volume; window: Range } | null => {
+    const { shown, latestMean, meanWindow } = this;
+    if (shown?.volume && shown.kind !== 'anatomy') return { volume: shown.volume, window: this.window };
+    return latestMean && meanWindow && { volume: latestMean, window: meanWindow };
+  });
+
   /** The PET image to show with a plane of the anatomy, if the user has asked for it. */
-  comparedWith(plane: Plane, index: number): Comparison | null {
+  comparedWith(plane: Plane, index: number, placement: Placement): Comparison | null {
     const { comparison: style, latestMean, meanWindow } = this;
     if (!style || !latestMean || !meanWindow || this.shown?.kind !== 'anatomy') return null;
-    return { style, slice: this.placement.slice(latestMean, plane, index), window: meanWindow };
+    return { style, slice: placement.slice(latestMean, plane, index), window: meanWindow };
   }
 
   /** At a voxel of the scene's grid. */

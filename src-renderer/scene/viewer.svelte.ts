@@ -1,8 +1,10 @@
 import { untrack } from 'svelte';
 import type { SavedView } from '#shared/contract/ipc/records';
-import { PLANE_IDS, PLANES, ViewSpace, type Plane } from '#shared/display/planes';
+import { PLANE_IDS, ViewSpace, type Plane } from '#shared/display/planes';
 import { eachAxis, type Grid, type Vec3, type Volume } from '#shared/imaging/grid';
 import { headBounds } from './head-bounds';
+import type { Placement } from './placement';
+import { centreOfBounds, FITTING_CAMERAS, type Slicing } from './slicing';
 
 export type ToolId = 'cursor' | 'window' | 'pan' | 'zoom' | DrawingToolId;
 export const DRAWING_TOOLS = ['brush', 'eraser', 'sphere', 'outline', 'threshold', 'grow'] as const;
@@ -13,19 +15,15 @@ export interface Brush {
   solid: boolean;
 }
 
-/** Pan and zoom. The scale is relative to the whole slice, so it suits a pane of any size. */
-export interface Camera {
-  /** The point that is held at `anchorCanvas`, which is in shares of the pane's width and height. */
-  anchorWorld?: Vec3;
-  anchorCanvas?: [number, number];
-  scale?: number;
-}
+export type Layout = 'planes' | 'mosaic' | 'projection' | 'cortex';
 
-/** How much larger than the head the first view is. */
-const MARGIN = 1.3;
+export const TURN_STEP_DEG = 5;
+const TURN_STEP_MS = 100;
+
+const withinATurn = (degrees: number) => ((degrees % 360) + 360) % 360;
 
 /** Where the planes are, how they are laid out, and what the mouse does in them. */
-export class Viewer {
+export class Viewer implements Slicing {
   readonly space: ViewSpace;
   /** The voxel that the planes cross at. */
   cursor = $state.raw<Vec3>([0, 0, 0]);
@@ -34,8 +32,15 @@ export class Viewer {
   /** The plane that the keys act on, and that a comparison shows. */
   plane = $state<Plane>('axial');
   maximised = $state(false);
-  /** A camera of null fits the head. */
-  cameras = $state.raw<Record<Plane, Camera | null>>({ axial: null, coronal: null, sagittal: null });
+  layout = $state<Layout>('planes');
+  isAlongAcPc = $state(false);
+  mosaicCount = $state(18);
+  /** Of the maximum-intensity view. */
+  angleDeg = $state(0);
+  isTurning = $state(false);
+  cameras = $state.raw(FITTING_CAMERAS);
+  /** The scale at which each pane last fitted the head, from which the keys zoom. */
+  readonly fittingScales: Record<Plane, number> = { axial: 1, coronal: 1, sagittal: 1 };
   tool = $state<ToolId>('cursor');
   brush = $state<Brush>({ radiusMm: 6, solid: false });
   /** Whose curve is plotted. */
@@ -54,35 +59,26 @@ export class Viewer {
     this.maximised = grid.size[2] === 1;
     $effect(() => {
       const { head } = this;
-      if (head && !untrack(() => saved.cursor)) untrack(() => this.moveTo(head.centre));
+      if (head && !untrack(() => saved.cursor)) untrack(() => this.moveTo(centreOfBounds(head)));
+    });
+    $effect(() => {
+      if (!this.isTurning || this.layout !== 'projection') return;
+      const next = withinATurn(this.angleDeg + TURN_STEP_DEG);
+      const timer = setTimeout(() => (this.angleDeg = next), TURN_STEP_MS);
+      return () => clearTimeout(timer);
     });
   }
 
-  private readonly head = $derived.by(() => {
+  readonly head = $derived.by(() => {
     const overview = this.overview();
-    if (!overview) return null;
-    const { low, high } = headBounds(overview);
-    return {
-      centre: eachAxis((axis) => (low[axis] + high[axis]) / 2),
-      sizeMm: eachAxis((axis) => (high[axis] - low[axis] + 1) * Math.abs(this.space.stepMm[axis])),
-    };
+    return overview && headBounds(overview);
   });
+
+  /** False while only the three planes through the crosshairs are shown. */
+  readonly needsWholeImage = $derived(this.layout !== 'planes' || this.isAlongAcPc);
 
   get isDrawing(): boolean {
     return DRAWING_TOOLS.some((tool) => tool === this.tool);
-  }
-
-  /** The camera that fills a pane of this size with the head. */
-  fitted(plane: Plane, width: number, height: number): Camera {
-    if (!this.head) return {};
-    const { across, down } = PLANES[plane];
-    const pixelsPerMm = (sizeMm: Vec3) => Math.min(width / sizeMm[across], height / sizeMm[down]);
-    const gridMm = eachAxis((axis) => this.grid.size[axis] * Math.abs(this.space.stepMm[axis]));
-    return {
-      anchorWorld: this.space.toWorld(this.head.centre),
-      anchorCanvas: [0.5, 0.5],
-      scale: pixelsPerMm(this.head.sizeMm) / MARGIN / pixelsPerMm(gridMm),
-    };
   }
 
   moveTo(voxel: Vec3): void {
@@ -91,25 +87,53 @@ export class Viewer {
     this.saved.cursor = next;
   }
 
-  /** A positive step goes to the patient's left, back or top, whichever way the file is stored. */
   step(axis: 0 | 1 | 2, by: number): void {
     this.hover = null;
     if (!this.isDrawing) this.focus = 'voxel';
-    this.moveTo(this.cursor.with(axis, this.cursor[axis] + by * Math.sign(this.space.stepMm[axis])) as Vec3);
+    this.moveTo(this.space.stepFrom(this.cursor, axis, by));
   }
 
+  hoverOver(voxel: Vec3 | null): void {
+    this.hover = voxel;
+  }
+
+  place(inScene: Placement): Placement {
+    return inScene;
+  }
+
+  sliceName(axis: 0 | 1 | 2, index: number) {
+    return { short: `${index + 1}`, full: `${index + 1} / ${this.grid.size[axis]}` };
+  }
+
+  /** Tools work in the planes, and those that draw only in the scan's own, whose voxels the regions are made of. */
   choose(tool: ToolId): void {
     this.tool = tool;
+    if (tool !== 'cursor') this.layout = 'planes';
     if (!this.isDrawing) return;
+    this.isAlongAcPc = false;
     this.showsRegions = true;
     this.focus = 'region';
   }
 
-  nextPlane(): void {
-    this.plane = PLANE_IDS[(PLANE_IDS.indexOf(this.plane) + 1) % PLANE_IDS.length];
+  show(layout: Layout): void {
+    this.layout = layout;
+    this.hover = null;
+    this.isTurning = layout === 'projection' && !matchMedia('(prefers-reduced-motion)').matches;
+    if (layout !== 'planes') this.tool = 'cursor';
   }
 
-  resetCameras(): void {
-    this.cameras = { axial: null, coronal: null, sagittal: null };
+  toggleAcPc(): void {
+    this.isAlongAcPc = !this.isAlongAcPc;
+    if (this.isDrawing) this.tool = 'cursor';
+  }
+
+  /** By hand, which stops it turning by itself. */
+  turnBy(degrees: number): void {
+    this.isTurning = false;
+    this.angleDeg = withinATurn(this.angleDeg + degrees);
+  }
+
+  nextPlane(): void {
+    this.plane = PLANE_IDS[(PLANE_IDS.indexOf(this.plane) + 1) % PLANE_IDS.length];
   }
 }

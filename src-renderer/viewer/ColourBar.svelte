@@ -1,18 +1,25 @@
 <script lang="ts">
   import { scaleLinear } from 'd3-scale';
   import type { Measure } from '#shared/contract/results';
-  import { rounded } from '#shared/text/format';
   import { colourEntry } from '#shared/display/colour-maps';
   import { fuse, type ColourScale } from '#shared/display/fusion';
+  import { colourBarTicks } from '#shared/display/tick-labels';
+  import { remPx } from '../ui/rem';
 
   let { scale, measure, opacity }: { scale: ColourScale; measure: Measure; opacity: number } = $props();
 
   const WIDTH = 16;
   const HEIGHT = 256;
+  const LINE_REM = 1.25;
+
+  let height = $state(0);
+  let barHeight = $state(0);
 
   const [low, high] = $derived(scale.range);
   const share = $derived(scaleLinear([low, high], [0, 1]));
-  const ticks = $derived([low, ...share.ticks(5).filter((tick) => Math.abs(share(tick) - 0.5) < 0.42), high]);
+  const ticks = $derived(colourBarTicks(scale.range, barHeight, LINE_REM * remPx()));
+  const longest = $derived(Math.max(...ticks.map(({ text }) => text.length)));
+  const legendRows = $derived(Math.max(1, Math.floor(height / (LINE_REM * remPx())) - 3));
 
   /** The bar is fused as the planes are, over a base that runs from black to white: it holds every colour that they can. */
   function paint(canvas: HTMLCanvasElement) {
@@ -47,24 +54,26 @@
   }
 </script>
 
-<figure aria-label="Colour bar">
+<figure aria-label="Colour bar" bind:clientHeight={height}>
   {#if scale.categories}
     <figcaption data-label>Status</figcaption>
-    {#each scale.categories.slice(1) as name, at (name)}
-      <span class="row">
-        <canvas class="swatch" width="1" height="1" {@attach (canvas) => swatch(canvas, at + 1)}></canvas>
-        <span data-label>{name}</span>
-      </span>
-    {/each}
+    <div class="legend" style:grid-template-rows="repeat({legendRows}, auto)">
+      {#each scale.categories.slice(1) as name, at (name)}
+        <span class="row">
+          <canvas class="swatch" width="1" height="1" {@attach (canvas) => swatch(canvas, at + 1)}></canvas>
+          <span data-label>{name}</span>
+        </span>
+      {/each}
+    </div>
   {:else}
     <figcaption title={measure.title}>
       <span data-label>{measure.id}</span>
       <span class="hint" data-label>{measure.unit || 'no unit'}</span>
     </figcaption>
-    <div class="bar">
+    <div class="bar" style:margin-right="calc(0.5rem + {longest}ch)" bind:clientHeight={barHeight}>
       <canvas width={WIDTH} height={HEIGHT} {@attach paint}></canvas>
-      {#each ticks as tick (tick)}
-        <span class="tick number" style:bottom="{100 * share(tick)}%" data-label>{rounded(tick)}</span>
+      {#each ticks as { value, text } (value)}
+        <span class="tick number" style:bottom="{100 * share(value)}%" data-label>{text}</span>
       {/each}
     </div>
   {/if}
@@ -77,7 +86,7 @@
     flex-direction: column;
     gap: 0.5rem;
     min-width: 5.2rem;
-    padding: 0.4rem 0.6rem 1.2rem 0.8rem;
+    padding: 0.4rem 0.6rem 0.8rem 0.8rem;
     background: #000;
     font-size: var(--small);
   }
@@ -114,6 +123,11 @@
     left: -0.5rem;
     width: 0.3rem;
     border-top: 1px solid var(--muted);
+  }
+  .legend {
+    display: grid;
+    grid-auto-flow: column;
+    column-gap: 0.8rem;
   }
   .swatch {
     width: 0.9rem;

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { oneStop } from '../ui/one-stop';
   import { useScan, useScene } from '../workspace/context';
   import { keyText, MAX_COMPARED } from '../scene/overlay.svelte';
   import type { MapChoice } from '../scene/result-view.svelte';
@@ -15,7 +16,7 @@
   }
 </script>
 
-<div class="row" role="group" aria-label="Compared maps">
+<div class="row" role="group" aria-label="Compared maps" {@attach oneStop}>
   <span class="muted">{results.selectedMap?.title} {isDifference ? 'minus' : 'beside'}</span>
   {#each overlay.comparable as map (keyText(map))}
     {const ticked = $derived(overlay.compared.includes(map))}
@@ -28,7 +29,7 @@
       {map.title}
     </button>
   {/each}
-  {#if !isDifference}
+  {#if !isDifference && viewer.layout === 'planes'}
     <select aria-label="Plane" bind:value={viewer.plane}>
       {#each PLANE_IDS as plane (plane)}<option value={plane}>{PLANES[plane].title}</option>{/each}
     </select>

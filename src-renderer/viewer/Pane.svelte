@@ -3,35 +3,35 @@
   import Maximize from '@lucide/svelte/icons/maximize-2';
   import Minimize from '@lucide/svelte/icons/minimize-2';
   import { untrack } from 'svelte';
-  import type { RegionRecord } from '#shared/contract/ipc/records';
   import IconButton from '../ui/IconButton.svelte';
-  import { useScene } from '../workspace/context';
+  import { useDrawing, useScene } from '../workspace/context';
   import type { ShownMap } from '../scene/overlay.svelte';
   import type { ShownScan } from '../scene/shown-scan.svelte';
-  import type { Camera } from '../scene/viewer.svelte';
-  import { outlineOf, paintPane } from './paint';
+  import { fittingCamera, type Camera, type Slicing } from '../scene/slicing';
+  import KeyMarks from './KeyMarks.svelte';
+  import { paintPane } from './paint';
+  import { planeContent } from './plane-content.svelte';
+  import { byNotches } from './wheel';
   import { PLANES, type Framing, type Plane } from '#shared/display/planes';
   import PaneMarks from './PaneMarks.svelte';
   import type { Stage } from './cornerstone/stage';
 
   interface Props {
     stage: Stage;
+    slicing: Slicing;
     scan: ShownScan;
     plane: Plane;
     map: ShownMap | null;
     /** Set in a comparison, where the panes differ by map and not by plane. */
     caption?: string;
   }
-  let { stage, scan, plane, map, caption }: Props = $props();
+  let { stage, slicing, scan, plane, map, caption }: Props = $props();
 
-  /** A wheel's notch, in the pixels that a touchpad reports. */
-  const PIXELS_PER_SLICE = 50;
-
-  const { grid, viewer } = useScene();
-  const { space } = viewer;
-  const { base, overlay, selection, placement } = $derived(scan);
-  const { view } = $derived(scan.doc);
-  const { title, across, through } = $derived(PLANES[plane]);
+  const scene = useScene();
+  const { viewer } = scene;
+  const drawing = useDrawing();
+  const { space } = $derived(slicing);
+  const { title, through } = $derived(PLANES[plane]);
 
   let viewport = $state.raw<PlanarViewport | null>(null);
   let size = $state.raw({ width: 0, height: 0 });
@@ -40,26 +40,10 @@
   let steering = false;
   /** The camera that the user last gave this very pane, which need not be given to it again. */
   let ownCamera: Camera | null = null;
-  let scrolled = 0;
 
   const inking = $derived(['brush', 'eraser', 'sphere', 'outline'].includes(viewer.tool));
-  const index = $derived(viewer.cursor[through]);
-  const baseSlice = $derived(base.slice(plane, index));
-  const comparison = $derived(base.comparedWith(plane, index));
-  const mapSlice = $derived(map && overlay.visible ? placement.slice(map.volume, plane, index) : null);
-  const outline = ({ voxels, colour }: RegionRecord, filled = false) => ({
-    colour,
-    ...outlineOf(placement.cut(voxels, plane, index), grid.size[across], filled),
-  });
-  const otherOutlines = $derived(
-    viewer.showsRegions ? selection.others.map((region) => outline(region)) : [],
-  );
-  const outlines = $derived.by(() => {
-    const { active } = selection;
-    return active && viewer.showsRegions
-      ? [...otherOutlines, outline(active, viewer.isDrawing)]
-      : otherOutlines;
-  });
+  const index = $derived(slicing.cursor[through]);
+  const content = planeContent(scene, () => ({ scan, map, plane, index }));
 
   function connect(element: HTMLDivElement) {
     const id = crypto.randomUUID();
@@ -79,7 +63,7 @@
       if (steering || !viewport) return;
       const { anchorWorld, anchorCanvas, scale } = viewport.getViewState();
       ownCamera = { anchorWorld, anchorCanvas, scale } as Camera;
-      viewer.cameras = { ...viewer.cameras, [plane]: ownCamera };
+      slicing.cameras = { ...slicing.cameras, [plane]: ownCamera };
     });
     return () => {
       observer.disconnect();
@@ -90,9 +74,11 @@
 
   $effect(() => {
     if (!viewport || !size.width || !size.height) return;
-    const camera = viewer.cameras[plane] ?? viewer.fitted(plane, size.width, size.height);
+    const fitting = fittingCamera(slicing, plane, size.width, size.height);
+    viewer.fittingScales[plane] = fitting.scale ?? 1;
+    const camera = slicing.cameras[plane] ?? fitting;
     const sliceWorldPoint = space.toWorld(
-      untrack(() => viewer.cursor).with(through, index) as [number, number, number],
+      untrack(() => slicing.cursor).with(through, index) as [number, number, number],
     );
     steering = true;
     viewport.setViewState({
@@ -105,12 +91,7 @@
   $effect(() => {
     const context = viewport?.getCanvas().getContext('2d');
     if (!context || !framing?.width || !framing.height) return;
-    const layers = {
-      base: baseSlice && { slice: baseSlice, window: base.window },
-      overlay: mapSlice && overlay.scale && { slice: mapSlice, scale: overlay.scale, opacity: view.opacity },
-      comparison,
-      smooth: view.smooth,
-    };
+    const { layers, outlines } = content;
     const startMs = performance.now();
     paintPane(context, plane, framing, layers, outlines);
     performance.clearMeasures('paint');
@@ -126,9 +107,11 @@
     if (!viewport) return;
     const { left, top } = currentTarget.getBoundingClientRect();
     const voxel = space.toVoxel(viewport.canvasToWorld([clientX - left, clientY - top]));
-    const nearest = space.clamp(voxel);
-    viewer.hover = nearest.every((at, axis) => Math.abs(at - voxel[axis]) <= 0.5) ? nearest : null;
+    slicing.hoverOver(space.voxelAt(voxel));
+    drawing.isByKeys = false;
   }
+
+  const stepByWheel = byNotches((by) => slicing.step(through, by));
 
   function scroll(event: WheelEvent) {
     // Cornerstone would take the wheel for a tool.
@@ -139,15 +122,12 @@
         event.offsetX,
         event.offsetY,
       ]);
-    scrolled += event.deltaY;
-    if (Math.abs(scrolled) < PIXELS_PER_SLICE) return;
-    viewer.step(through, -Math.sign(scrolled));
-    scrolled = 0;
+    stepByWheel(event);
   }
 </script>
 
 <section
-  class={['pane', { inking }]}
+  class={['pane', { inking: inking && !drawing.isByKeys }]}
   aria-label={caption ?? title}
   onmousemovecapture={track}
   onpointerleave={() => (viewer.hover = null)}
@@ -156,13 +136,17 @@
   oncontextmenu={(event) => event.preventDefault()}
 >
   <div class="viewport" {@attach connect}></div>
-  {#if framing}<PaneMarks {viewer} {plane} {framing} {caption} />{/if}
+  {#if framing}
+    <PaneMarks {viewer} {slicing} {plane} {framing} {caption} />
+    {#if viewer.isDrawing && viewer.plane === plane}<KeyMarks {plane} {framing} />{/if}
+  {/if}
   {#if !caption}
     <span class="corner">
       <IconButton
         icon={viewer.maximised ? Minimize : Maximize}
         label={viewer.maximised ? 'Show three planes' : `Maximise the ${plane} plane`}
         keys="M"
+        tabindex={-1}
         onclick={toggleMaximised}
       />
     </span>

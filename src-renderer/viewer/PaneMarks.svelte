@@ -1,22 +1,26 @@
 <script lang="ts">
-  import { PLANES, toPane, type Framing, type Plane } from '#shared/display/planes';
+  import { PLANES, sidesOf, toPane, type Framing, type Plane } from '#shared/display/planes';
+  import type { Slicing } from '../scene/slicing';
   import type { Viewer } from '../scene/viewer.svelte';
+  import SideMarks from './SideMarks.svelte';
 
   interface Props {
     viewer: Pick<Viewer, 'space' | 'cursor' | 'plane' | 'maximised' | 'showsCrosshairs'>;
+    /** If the planes may be other than the viewer's own. */
+    slicing?: Slicing;
     plane: Plane;
     framing: Framing;
     caption?: string;
   }
-  let { viewer, plane, framing, caption }: Props = $props();
+  let { viewer, slicing, plane, framing, caption }: Props = $props();
 
-  const { grid } = $derived(viewer.space);
-  const { title, across, down, through } = $derived(PLANES[plane]);
+  const { space, cursor } = $derived(slicing ?? viewer);
+  const { title, through } = $derived(PLANES[plane]);
   const current = $derived(!caption && !viewer.maximised && viewer.plane === plane);
-  const crosshair = $derived(viewer.showsCrosshairs ? toPane(framing, plane, viewer.cursor) : null);
-  // From the framing that the pixels are drawn with, so the two cannot disagree.
-  const sides = $derived(
-    [across, down].flatMap((axis) => viewer.space.sides(axis, framing.to[axis] - framing.from[axis])),
+  const crosshair = $derived(viewer.showsCrosshairs ? toPane(framing, plane, cursor) : null);
+  const sliceName = $derived(
+    slicing?.sliceName(through, cursor[through]).full ??
+      `${cursor[through] + 1} / ${space.grid.size[through]}`,
   );
 </script>
 
@@ -24,11 +28,9 @@
   <i class="across" style:top="{crosshair[1]}px" style:--at="{crosshair[0]}px"></i>
   <i class="down" style:left="{crosshair[0]}px" style:--at="{crosshair[1]}px"></i>
 {/if}
-{#each sides as side, edge (edge)}
-  <b class={['left', 'right', 'top', 'bottom'][edge]} data-label>{side}</b>
-{/each}
-<span class={['title clip', { caption, current }]} data-label>{caption ?? title}</span>
-<span class="slice number" data-label>{viewer.cursor[through] + 1} / {grid.size[through]}</span>
+<SideMarks sides={sidesOf(space, plane, framing)} />
+<span class={['title clip', { caption, current }]} title={caption} data-label>{caption ?? title}</span>
+<span class="slice number" data-label>{sliceName}</span>
 
 <style>
   [data-label],
@@ -59,34 +61,6 @@
   .slice {
     bottom: 0.3rem;
     left: 0.35rem;
-  }
-  b[data-label] {
-    line-height: 1.2;
-    color: var(--warning);
-    font-size: 1rem;
-    font-weight: 600;
-  }
-  .left,
-  .right {
-    top: 50%;
-    translate: 0 -50%;
-  }
-  .top,
-  .bottom {
-    left: 50%;
-    translate: -50% 0;
-  }
-  .left {
-    left: 0.2rem;
-  }
-  .right {
-    right: 0.2rem;
-  }
-  .top {
-    top: 0.15rem;
-  }
-  .bottom {
-    bottom: 0.15rem;
   }
   /* The lines leave a gap, so that the voxel that they point at stays visible. */
   i {

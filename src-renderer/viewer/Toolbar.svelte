@@ -5,9 +5,10 @@
   import Shapes from '@lucide/svelte/icons/shapes';
   import Undo from '@lucide/svelte/icons/undo-2';
   import IconButton from '../ui/IconButton.svelte';
+  import { oneStop } from '../ui/one-stop';
   import { useDocument, useScan, useScene } from '../workspace/context';
-  import { TOOLS } from './shortcuts';
-  import { DRAWING_TOOLS, type ToolId } from '../scene/viewer.svelte';
+  import { LAYOUTS, TOOLS } from './shortcuts';
+  import { DRAWING_TOOLS, type Layout, type ToolId } from '../scene/viewer.svelte';
 
   const { regions } = useDocument();
   const { overlay, selection } = useScan();
@@ -25,7 +26,7 @@
   <hr />
 {/snippet}
 
-<div class="row" role="toolbar" aria-label="Tools">
+<div class="row" role="toolbar" aria-label="Tools" {@attach oneStop}>
   {@render tools(['cursor', 'window', 'pan', 'zoom'])}
   {@render tools(DRAWING_TOOLS)}
   <IconButton
@@ -43,6 +44,25 @@
     onclick={() => selection.redo()}
   />
   <span class="grow"></span>
+  {#each Object.entries(LAYOUTS) as [id, { icon, label, key }] (id)}
+    <IconButton
+      {icon}
+      {label}
+      keys={key}
+      pressed={viewer.layout === id}
+      onclick={() => viewer.show(id as Layout)}
+    />
+  {/each}
+  <button
+    class="quiet ac-pc"
+    title="Turn the head upright, along the AC-PC line (A). Drawing goes back to the scan’s own planes."
+    aria-pressed={viewer.isAlongAcPc}
+    disabled={viewer.layout === 'cortex'}
+    onclick={() => viewer.toggleAcPc()}
+  >
+    AC-PC
+  </button>
+  <hr />
   <IconButton
     icon={Layers}
     label="Show the map"
@@ -78,7 +98,7 @@
 <style>
   div {
     flex: none;
-    gap: 0.1rem;
+    gap: 0;
     flex-wrap: wrap;
     min-height: calc(2.65rem + 1px);
     padding: 0.2rem 0.4rem;
@@ -91,8 +111,12 @@
     border: 0;
     border-left: 1px solid var(--line-strong);
   }
+  .ac-pc {
+    padding: 0 0.35rem;
+    font-size: var(--small);
+  }
   div select {
-    width: 8.5rem;
+    width: 8.4rem;
     margin-left: 0.3rem;
   }
 </style>

@@ -1,13 +1,15 @@
+import { remPx } from '../ui/rem';
+
 const FOOTER_REM = 2.2;
 
 /**
- * The planes as a PNG, with a caption beneath. It copies the canvases and the labels that are on
+ * The planes as a PNG, with any caption beneath. It copies the canvases and the labels that are on
  * screen, so the side markers and the colour bar are always those of the pixels.
  */
 export async function pictureOf(area: HTMLElement, caption: string): Promise<Uint8Array<ArrayBuffer>> {
   const box = area.getBoundingClientRect();
-  const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
-  const height = box.height + FOOTER_REM * rem;
+  const rem = remPx();
+  const height = box.height + (caption ? FOOTER_REM * rem : 0);
   const picture = new OffscreenCanvas(box.width * devicePixelRatio, height * devicePixelRatio);
   const context = picture.getContext('2d')!;
   context.scale(devicePixelRatio, devicePixelRatio);

@@ -1,10 +1,14 @@
+import Brain from '@lucide/svelte/icons/brain';
 import Brush from '@lucide/svelte/icons/brush';
 import CircleDot from '@lucide/svelte/icons/circle-dot';
 import Contrast from '@lucide/svelte/icons/contrast';
 import Crosshair from '@lucide/svelte/icons/crosshair';
 import Eraser from '@lucide/svelte/icons/eraser';
+import Grid from '@lucide/svelte/icons/grid-3x3';
 import Hand from '@lucide/svelte/icons/hand';
 import Lasso from '@lucide/svelte/icons/lasso';
+import Panels from '@lucide/svelte/icons/layout-panel-left';
+import Rotate from '@lucide/svelte/icons/rotate-3d';
 import SlidersHorizontal from '@lucide/svelte/icons/sliders-horizontal';
 import WandSparkles from '@lucide/svelte/icons/wand-sparkles';
 import ZoomIn from '@lucide/svelte/icons/zoom-in';
@@ -12,7 +16,7 @@ import type { Component } from 'svelte';
 import type { Drawing } from '../regions/drawing.svelte';
 import type { BaseImage } from '../scene/base-image.svelte';
 import type { Overlay } from '../scene/overlay.svelte';
-import type { ToolId, Viewer } from '../scene/viewer.svelte';
+import type { Layout, ToolId, Viewer } from '../scene/viewer.svelte';
 
 export const TOOLS: Record<ToolId, { label: string; key: string; icon: Component }> = {
   cursor: { label: 'Crosshairs', key: 'C', icon: Crosshair },
@@ -27,6 +31,13 @@ export const TOOLS: Record<ToolId, { label: string; key: string; icon: Component
   grow: { label: 'Grow', key: 'G', icon: WandSparkles },
 };
 
+export const LAYOUTS: Record<Layout, { label: string; key: string; icon: Component }> = {
+  planes: { label: 'Three planes', key: '1', icon: Panels },
+  mosaic: { label: 'Mosaic', key: '2', icon: Grid },
+  projection: { label: 'Maximum intensity', key: '3', icon: Rotate },
+  cortex: { label: 'Cortex', key: '4', icon: Brain },
+};
+
 interface Targets {
   viewer: Viewer;
   drawing: Drawing;
@@ -34,20 +45,30 @@ interface Targets {
   overlay: Overlay;
 }
 
-interface Shortcut {
+export interface Shortcut {
   key: string;
   label: string;
   run(targets: Targets): unknown;
 }
 
-/** The keys of an open scan, which act unless a field has the focus. The help dialog lists them. */
-export const SHORTCUTS: Shortcut[] = [
+export const TOOL_SHORTCUTS: Shortcut[] = [
   ...Object.entries(TOOLS).map(([tool, { key, label }]) => ({
     key,
     label,
     run: ({ viewer }: Targets) => viewer.choose(tool as ToolId),
   })),
   { key: 'N', label: 'New region', run: ({ drawing }) => drawing.startRegion() },
+  { key: '[', label: 'Smaller brush', run: ({ drawing }) => drawing.widenBrush(-1) },
+  { key: ']', label: 'Larger brush', run: ({ drawing }) => drawing.widenBrush(1) },
+];
+
+export const VIEW_SHORTCUTS: Shortcut[] = [
+  ...Object.entries(LAYOUTS).map(([layout, { key, label }]) => ({
+    key,
+    label,
+    run: ({ viewer }: Targets) => viewer.show(layout as Layout),
+  })),
+  { key: 'A', label: 'Along the AC-PC line', run: ({ viewer }) => viewer.toggleAcPc() },
   { key: 'O', label: 'Show or hide the map', run: ({ overlay }) => (overlay.visible = !overlay.visible) },
   {
     key: 'R',
@@ -65,3 +86,6 @@ export const SHORTCUTS: Shortcut[] = [
   { key: '.', label: 'Next frame', run: ({ base }) => base.stepFrame(1) },
   { key: 'K', label: 'Play or pause the frames', run: ({ base }) => base.togglePlaying() },
 ];
+
+/** The keys of an open scan, which act unless a field has the focus. The help dialog lists them. */
+export const SHORTCUTS = [...TOOL_SHORTCUTS, ...VIEW_SHORTCUTS];

@@ -1,6 +1,6 @@
 <script lang="ts">
   import ArrowLeft from '@lucide/svelte/icons/arrow-left';
-  import { untrack } from 'svelte';
+  import { tick, untrack } from 'svelte';
   import type { Grant } from '#shared/contract/ipc/call';
   import type { OpenedSeries } from '#shared/contract/ipc/library';
   import { METHOD_FOR } from '#shared/kinetics/methods/registry';
@@ -24,6 +24,7 @@
   import Tabs from '../ui/Tabs.svelte';
   import CompareBar from '../viewer/CompareBar.svelte';
   import DisplayPanel from '../viewer/DisplayPanel.svelte';
+  import LayoutBar from '../viewer/LayoutBar.svelte';
   import Planes from '../viewer/Planes.svelte';
   import Readout from '../viewer/Readout.svelte';
   import { SHORTCUTS } from '../viewer/shortcuts';
@@ -36,6 +37,7 @@
   import QueueButton from '../pacs/QueueButton.svelte';
   import ExportMenu from './ExportMenu.svelte';
   import { provideDrawing, provideScene } from './context';
+  import { focusPane, paneOfKey, PANES } from './panes';
 
   let { opened }: { opened: OpenedSeries & { companions: Grant[] } } = $props();
 
@@ -75,13 +77,22 @@
     showImport(grants, { series, anatomyOnly: false, show: (anatomyId) => scan.addAnatomy(anatomyId) });
   }
 
+  async function goToPane(at: number) {
+    if (PANES[at].title === 'Method') tab = 'analysis';
+    await tick();
+    focusPane(at);
+  }
+
   function onkeydown(event: KeyboardEvent) {
     if (isDialogOpen() || event.altKey) return;
     const key = event.key.toUpperCase();
     const target = event.target as HTMLElement;
     const typing = target.matches('select, input:not([type=range], [type=checkbox])');
     let act: (() => unknown) | undefined;
-    if (!event.ctrlKey && !event.metaKey) {
+    const pane = paneOfKey(event);
+    if (pane !== null) {
+      act = () => goToPane(pane);
+    } else if (!event.ctrlKey && !event.metaKey) {
       const shortcut = SHORTCUTS.find((entry) => entry.key === key);
       if (shortcut && !typing) act = () => shortcut.run({ viewer, drawing, base, overlay });
     } else if (key === 'ENTER') {
@@ -130,6 +141,7 @@
   <div class="middle">
     <Toolbar />
     {#if overlay.compared.length}<CompareBar />{/if}
+    {#if viewer.layout !== 'planes'}<LayoutBar />{/if}
     <Planes bind:this={planes} />
     <Readout />
     <TimeBar />

@@ -45,6 +45,17 @@ export class ViewSpace {
     return eachAxis((axis) => Math.max(0, Math.min(this.grid.size[axis] - 1, Math.round(voxel[axis]))));
   }
 
+  /** The voxel at a position in voxels, or null outside the grid. */
+  voxelAt(position: Vec3): Vec3 | null {
+    const nearest = this.clamp(position);
+    return nearest.every((at, axis) => Math.abs(at - position[axis]) <= 0.5) ? nearest : null;
+  }
+
+  /** A positive step goes to the patient's left, back or top, whichever way the grid is stored. */
+  stepFrom(voxel: Vec3, axis: Axis, by: number): Vec3 {
+    return voxel.with(axis, voxel[axis] + by * Math.sign(this.stepMm[axis])) as Vec3;
+  }
+
   /** The sides of the patient at the start and the end of a walk along an axis, in steps of this sign. */
   sides(axis: Axis, voxelStep: number): [string, string] {
     const [low, high] = SIDES[axis];
@@ -65,3 +76,19 @@ export function toPane({ width, height, from, to }: Framing, plane: Plane, voxel
   const share = (axis: Axis) => (voxel[axis] - from[axis]) / (to[axis] - from[axis]);
   return [width * share(PLANES[plane].across), height * share(PLANES[plane].down)];
 }
+
+/** The position in voxels at a pane's CSS pixel, in slice `index`. */
+export function fromPane(
+  { width, height, from, to }: Framing,
+  plane: Plane,
+  index: number,
+  [x, y]: [number, number],
+): Vec3 {
+  const { across, through } = PLANES[plane];
+  const share = (axis: Axis) => (axis === across ? x / width : y / height);
+  return eachAxis((axis) => (axis === through ? index : from[axis] + (to[axis] - from[axis]) * share(axis)));
+}
+
+/** The sides of the patient at a pane's left, right, top and bottom. They come from the framing, as its pixels do. */
+export const sidesOf = (space: ViewSpace, plane: Plane, { from, to }: Framing) =>
+  [PLANES[plane].across, PLANES[plane].down].flatMap((axis) => space.sides(axis, to[axis] - from[axis]));

@@ -7,6 +7,7 @@ import {
   PanTool,
   PlanarFreehandROITool,
   ToolGroupManager,
+  utilities,
   ZoomTool,
   type Types,
 } from '@cornerstonejs/tools';
@@ -90,4 +91,6 @@ export function chooseTool(group: Types.IToolGroup, tool: ToolId, { radiusMm, so
   for (const name of Object.keys(group.toolOptions)) group.setToolDisabled(name);
   for (const [name, bindings] of Object.entries(ALWAYS)) group.setToolActive(name, { bindings });
   group.setToolActive(tool, { bindings: [{ mouseButton: Primary }] });
+  // What the tool before had drawn, such as the brush's ring, would stay until the next stroke.
+  utilities.triggerAnnotationRenderForViewportIds(group.getViewportIds());
 }
