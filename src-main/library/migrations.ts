@@ -189,6 +189,9 @@ const FOURTH_VERSION = `
   -- A normal database's file, whole, so that a backup holds it. Its id is the file's SHA-256.
   CREATE TABLE normalDatabases (id TEXT PRIMARY KEY, description TEXT NOT NULL, content BLOB NOT NULL) STRICT;
 
+  -- The name by which the digest of a fit's inputs knows a region that has been renamed.
+  ALTER TABLE regions ADD COLUMN digestName TEXT;
+
   -- A reader's drafts.
   CREATE TABLE impressions (seriesId TEXT PRIMARY KEY REFERENCES series ON DELETE CASCADE, text TEXT NOT NULL) STRICT;
 

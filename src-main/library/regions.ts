@@ -1,12 +1,25 @@
 import { createHash } from 'node:crypto';
 import type { RegionRecord } from '#shared/contract/ipc/records';
+import { sideOf } from '#shared/kinetics/regional/region-names';
 import type { Database } from './database';
 import type { DataFolders } from './folders';
 import { noteChange } from './history';
 
 type Row = Omit<RegionRecord, 'hidden' | 'voxels'> & { hidden: number; voxels: Uint8Array };
+type Names = { name: string; digestName: string | null };
 
 const sha256 = (data: string | Uint8Array) => createHash('sha256').update(data).digest('hex');
+
+/**
+ * A new name changes no value, so the digest keeps the former one, unless the region has changed sides:
+ * a result would then give the left's value for the right's.
+ */
+function digestNameAfter(before: Names | undefined, name: string): string | null {
+  if (!before) return null;
+  const sides = [before.digestName ?? before.name, before.name, name].map((one) => sideOf(one)?.side);
+  const changesSides = sides.includes('left') && sides.includes('right');
+  return changesSides ? null : (before.digestName ?? before.name);
+}
 
 export class RegionStore {
   constructor(
@@ -30,7 +43,10 @@ export class RegionStore {
   /** Regions that `order` leaves out are deleted. */
   save(seriesId: string, order: readonly string[], changed: readonly RegionRecord[]): void {
     const put = this.db.prepare(
-      'REPLACE INTO regions VALUES (@seriesId, @id, 0, @name, @label, @colour, @hidden, @digest, @voxels)',
+      'REPLACE INTO regions VALUES (@seriesId, @id, 0, @name, @label, @colour, @hidden, @digest, @voxels, @digestName)',
+    );
+    const names = this.db.prepare<[string, string], Names>(
+      'SELECT name, digestName FROM regions WHERE seriesId = ? AND id = ?',
     );
     const place = this.db.prepare(
       'UPDATE regions SET position = @position WHERE seriesId = @seriesId AND id = @id AND position <> @position',
@@ -39,7 +55,15 @@ export class RegionStore {
     this.folders.change([seriesId], () => {
       for (const { voxels, hidden, ...region } of changed) {
         const bytes = new Uint8Array(voxels.buffer, voxels.byteOffset, voxels.byteLength);
-        put.run({ ...region, seriesId, hidden: Number(hidden), digest: sha256(bytes), voxels: bytes });
+        const digestName = digestNameAfter(names.get(seriesId, region.id), region.name);
+        put.run({
+          ...region,
+          seriesId,
+          digestName,
+          hidden: Number(hidden),
+          digest: sha256(bytes),
+          voxels: bytes,
+        });
       }
       order.forEach((id, position) => place.run({ seriesId, id, position }));
       this.db
@@ -50,10 +74,13 @@ export class RegionStore {
     });
   }
 
-  /** Changes with whatever a fit reads beside the scan and the protocol, and not with colour or order. */
+  /** Changes with whatever a fit reads beside the scan and the protocol, and not with a region's name, colour or place in the list. */
   inputsDigest(seriesId: string): string {
     const regions = this.db
-      .prepare('SELECT name, label, digest FROM regions WHERE seriesId = ? AND length(voxels) ORDER BY name')
+      .prepare(
+        `SELECT coalesce(digestName, name) AS name, label, digest FROM regions
+         WHERE seriesId = ? AND length(voxels) ORDER BY 1, digest`,
+      )
       .all(seriesId);
     // Origins outlast their regions, and undoing an import must leave the digest as it was before.
     const attachments = this.db

@@ -47,7 +47,12 @@ export class ShownScan {
     });
   }
 
-  private readonly inputsText = $derived.by(() => JSON.stringify([this.doc.protocol, this.doc.inputsDigest]));
+  /** A region's new name outdates no result, but a refit brings it into the table. */
+  private readonly inputsText = $derived.by(() => {
+    const { protocol, inputsDigest, regions } = this.doc;
+    const names = regions.list.flatMap(({ name, voxels }) => (voxels.length ? [name] : []));
+    return JSON.stringify([protocol, inputsDigest, names]);
+  });
 
   /** Fits the scan, beginning at the crosshairs, and shows the map as it comes. See `Results.fit` for the rest. */
   async fit(live: boolean, changes: Partial<Protocol> = {}): Promise<void> {
@@ -57,12 +62,15 @@ export class ShownScan {
     if (referenceToFind && (sources.busy || !(await sources.addGroup(referenceToFind)))) return;
     const voxel = this.placement.scanVoxel(this.viewer.cursor);
     this.attempted = this.inputsText;
-    const succeeded = await results.fit({ live, changes }, {
-      firstSlices: voxel ? [voxel[2]] : [],
-      preview: { ...this.results.wanted },
-      onSlice: this.overlay.startPreview(),
-      onStored: ({ id }) => (view.analysisId = id),
-    });
+    const succeeded = await results.fit(
+      { live, changes },
+      {
+        firstSlices: voxel ? [voxel[2]] : [],
+        preview: { ...this.results.wanted },
+        onSlice: this.overlay.startPreview(),
+        onStored: ({ id }) => (view.analysisId = id),
+      },
+    );
     if (succeeded && !live) this.overlay.visible = true;
     if (succeeded && isFirst) this.selection.hideCrowdedOutlines(this.doc.referenceRegions);
   }
