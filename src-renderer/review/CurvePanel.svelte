@@ -94,7 +94,7 @@
   {const { input, value: answer } = $derived(query.answer)}
   {const { review } = $derived(answer)}
   <p class="row" role="group" aria-label="Estimates">
-    <b class="clip">{input.name}</b>
+    <b class="clip" title={input.name}>{input.name}</b>
     {#if review}
       <span class="muted">{methodName(review.methodId)}</span>
       {#if review.status !== Status.fitted}<span class="badge warning">
@@ -133,9 +133,9 @@
 <style>
   p {
     flex: none;
-    gap: 0.9rem;
+    flex-wrap: wrap;
+    gap: 0 0.9rem;
     padding: 0.4rem 0.8rem 0.2rem;
-    overflow: auto hidden;
     white-space: nowrap;
   }
   b {

@@ -2,116 +2,81 @@
   import Copy from '@lucide/svelte/icons/copy';
   import Download from '@lucide/svelte/icons/download';
   import { describeCorrection } from '#shared/contract/partial-volume';
-  import type { RegionalTable } from '#shared/contract/ipc/analysis';
   import { STATUS_MAP } from '#shared/contract/ipc/records';
-  import type { Measure } from '#shared/contract/results';
-  import { standardErrorOf } from '#shared/kinetics/methods/measures';
-  import { STATUS_NAMES } from '#shared/kinetics/fitting/status';
   import { SUVR } from '#shared/kinetics/methods/measures';
   import { calibratedOf } from '#shared/kinetics/regional/calibration';
   import { formatTable } from '#shared/text/tables';
   import { isZScore } from '#shared/comparison/normals/z-measure';
   import { controlsInWords } from '#shared/comparison/normals/database';
   import { call } from '../ipc';
-  import { formatNumber, resultName, withUnit } from '../ui/format';
+  import { formatNumber, resultName } from '../ui/format';
   import IconButton from '../ui/IconButton.svelte';
   import Message from '../ui/Message.svelte';
   import { notify, notifySaved } from '../ui/notices.svelte';
+  import { oneStop } from '../ui/one-stop';
   import { Query } from '../ui/query.svelte';
   import { useDocument, useScan } from '../workspace/context';
+  import { comparedContents, contentsOf, sortedRows, type Source } from './regional-table';
 
-  type Row = [name: string, ...values: (number | string)[]];
+  const ORDERS = { 1: 'ascending', [-1]: 'descending' } as const;
 
   const doc = useDocument();
   const { series, regions } = doc;
   const scan = useScan();
-  const { results, selection } = scan;
+  const { results, selection, overlay } = scan;
 
   let wantsFits = $state(false);
-  let sorting = $state<{ column: number; sign: number } | null>(null);
+  let sorting = $state<{ heading: string; sign: 1 | -1 } | null>(null);
 
   const query = new Query(
     () => {
       const { selected, methodId, selectedMap, mapsOfMethod } = results;
       // Statistics of status codes would mean nothing.
-      const measureId =
-        (selectedMap?.measureId === STATUS_MAP ? mapsOfMethod[0] : selectedMap)?.measureId ?? '';
-      return selected && methodId ? { analysisId: selected.id, methodId, measureId } : null;
+      const map = selectedMap?.measureId === STATUS_MAP ? mapsOfMethod[0] : selectedMap;
+      if (!selected || !methodId) return null;
+      const key = { analysisId: selected.id, methodId };
+      const compared = overlay.compared.filter(({ measureId }) => measureId === map?.measureId);
+      return { ...key, map, all: [{ ...key, title: map?.title ?? '' }, ...compared] };
     },
-    (map) => call('results.table', map),
+    ({ map, all }) =>
+      Promise.all(
+        all.map(async ({ analysisId, methodId, title }) => ({
+          title,
+          table: await call('results.table', { analysisId, methodId, measureId: map?.measureId ?? '' }),
+        })),
+      ),
   );
 
-  const measure = $derived(query.value?.measures.find(({ id }) => id === query.answer?.input.measureId));
-  const showsScores = $derived(isZScore(query.answer?.input.measureId ?? ''));
+  const measure = $derived(query.answer?.input.map?.measure);
+  const isCompared = $derived((query.value?.length ?? 0) > 1);
+  const showsScores = $derived(isZScore(measure?.id ?? ''));
   const showsFits = $derived(!showsScores && (wantsFits || !measure));
-
-  /** A standard error follows its measure, and has its unit. */
-  function headingOf({ id, unit }: Measure, at: number, measures: Measure[]): string {
-    const before = measures[at - 1];
-    return before && id === standardErrorOf(before).id ? `SE of ${before.id}` : withUnit(id, unit);
-  }
-
-  function contents({ statistics, fits, measures, scores }: RegionalTable): {
-    headings: string[];
-    rows: Row[];
-  } {
-    if (showsScores) {
-      return {
-        headings: ['Region', withUnit(measures[0].id, measures[0].unit), 'Expected', 'SD', 'z'],
-        rows: scores.map(({ name, value, expected, sd, z }) => [name, value, expected, sd, z]),
-      };
-    }
-    if (showsFits || !measure) {
-      return {
-        headings: ['Region', ...measures.map(headingOf), 'Status'],
-        rows: fits.map(({ name, estimates, status }) => [
-          name,
-          ...measures.map(({ id }) => estimates[id]),
-          STATUS_NAMES[status],
-        ]),
-      };
-    }
-    return {
-      headings: [
-        'Region',
-        'Volume (mL)',
-        withUnit(`Mean ${measure.id}`, measure.unit),
-        'SD',
-        'Median',
-        'Mean without outliers',
-        'Left − right (%)',
-      ],
-      rows: statistics.map((row) => [
-        row.name,
-        row.volumeMl,
-        row.mean,
-        row.sd,
-        row.median,
-        row.meanWithoutOutliers,
-        row.asymmetryPercent,
-      ]),
-    };
-  }
+  const source = $derived.by((): Source => {
+    if (showsScores) return 'scores';
+    return showsFits ? 'fits' : 'voxels';
+  });
+  const analysisIds = $derived([...new Set(query.answer?.input.all.map(({ analysisId }) => analysisId))]);
 
   const normals = $derived(results.record?.plan.normals);
   const calibrated = $derived(
-    measure?.id === SUVR.id && results.record ? calibratedOf(results.record.plan) : null,
+    measure?.id === SUVR.id && !isCompared && results.record ? calibratedOf(results.record.plan) : null,
   );
   /** A static scan's regions have no curves to fit. */
   const offersFits = $derived(!showsScores && (!doc.timing.isStatic || doc.input === 'plasma'));
 
-  const table = $derived(query.value && contents(query.value));
-  const rows = $derived.by(() => {
-    if (!table || !sorting) return table?.rows ?? [];
-    const { column, sign } = sorting;
-    function order(a: number | string, b: number | string): number {
-      if (typeof a === 'string') return sign * a.localeCompare(String(b));
-      // Rows without a value come last, whichever way the rest run.
-      const byAbsence = Number(Number.isNaN(a)) - Number(Number.isNaN(b));
-      return byAbsence || sign * (a - Number(b));
-    }
-    return table.rows.toSorted((a, b) => order(a[column], b[column]));
+  const table = $derived.by(() => {
+    if (!query.value) return null;
+    return isCompared && measure
+      ? comparedContents(query.value, source, measure)
+      : contentsOf(query.value[0].table, source, measure);
   });
+  /** The order is kept for as long as the table has its column. */
+  const sortedColumn = $derived(table?.headings.indexOf(sorting?.heading ?? '') ?? -1);
+  const rows = $derived(
+    sorting && table && sortedColumn >= 0
+      ? sortedRows(table.rows, sortedColumn, sorting.sign)
+      : (table?.rows ?? []),
+  );
 
   function calibratedRows() {
     if (!calibrated || showsFits) return [];
@@ -125,22 +90,22 @@
   function text(): string {
     const correction = describeCorrection(results.selected!.protocol);
     const all = [...rows, ...calibratedRows()];
-    if (!correction) return formatTable([table!.headings, ...all]);
+    // Compared results say so in their headings.
+    if (!correction || isCompared) return formatTable([table!.headings, ...all]);
     return formatTable([
       [...table!.headings, 'Partial-volume correction'],
       ...all.map((row) => [...row, correction]),
     ]);
   }
   const copy = () =>
-    call('clipboard.write', { text: text(), analysisIds: [query.answer!.input.analysisId] }).then(() =>
+    call('clipboard.write', { text: text(), analysisIds }).then(() =>
       notify('The table is on the clipboard'),
     );
 
   async function save() {
-    const name = `${series.header.name}_${query.answer!.input.methodId}_${showsFits ? 'fits' : query.answer!.input.measureId}`;
-    notifySaved(
-      await call('files.saveTable', { name, text: text(), analysisIds: [query.answer!.input.analysisId] }),
-    );
+    const methodIds = query.answer!.input.all.map(({ methodId }) => methodId);
+    const name = [series.header.name, ...methodIds, showsFits ? 'fits' : measure?.id].join('_');
+    notifySaved(await call('files.saveTable', { name, text: text(), analysisIds }));
   }
 
   function select(name: string) {
@@ -157,7 +122,7 @@
   <p class="empty">This result has no regions. Draw or import some to get their values.</p>
 {:else if table && query.answer}
   <div class="tools row">
-    <b>{resultName(query.answer.input.methodId, results.selected.protocol)}</b>
+    <b>{isCompared ? 'Compared' : resultName(query.answer.input.methodId, results.selected.protocol)}</b>
     {#if offersFits}<button
         class="quiet"
         disabled={!measure}
@@ -169,7 +134,7 @@
       <button class="quiet" aria-pressed={showsFits} onclick={() => (wantsFits = true)}>
         Fits of the mean curves
       </button>{/if}
-    {#if showsScores && normals}<span class="hint clip">
+    {#if showsScores && normals}<span class="hint">
         Against {normals.name}: {controlsInWords(normals)}
       </span>{/if}
     {#if calibrated}
@@ -188,21 +153,18 @@
     <IconButton icon={Download} label="Save the table" onclick={save} />
   </div>
   <div class="scrolled">
-    <table aria-label="Regional values">
+    <table aria-label="Regional values" {@attach oneStop}>
       <thead>
         <tr>
           {#each table.headings as heading, column (column)}
             <th
-              class={{ number: column }}
-              aria-sort={sorting?.column === column
-                ? sorting.sign > 0
-                  ? 'ascending'
-                  : 'descending'
-                : undefined}
+              class={{ number: typeof rows[0][column] !== 'string' }}
+              aria-sort={sorting && column === sortedColumn ? ORDERS[sorting.sign] : undefined}
             >
               <button
                 class="bare"
-                onclick={() => (sorting = { column, sign: sorting?.column === column ? -sorting.sign : 1 })}
+                onclick={() =>
+                  (sorting = { heading, sign: column === sortedColumn && sorting?.sign === 1 ? -1 : 1 })}
               >
                 {heading}
               </button>
@@ -214,10 +176,14 @@
         {#each rows as [name, ...values] (name)}
           <tr class={{ active: name === selection.active?.name }}>
             <td>
-              <button class="bare" onclick={() => select(name)}><span class="clip">{name}</span></button>
+              <button class="bare" title={name} onclick={() => select(name)}>
+                <span class="clip">{name}</span>
+              </button>
             </td>
             {#each values as value, column (column)}
-              <td class="number">{typeof value === 'string' ? value : formatNumber(value)}</td>
+              {#if typeof value === 'string'}<td class="status">{value}</td>{:else}<td class="number">
+                  {formatNumber(value)}
+                </td>{/if}
             {/each}
           </tr>
         {/each}
@@ -230,6 +196,7 @@
   .tools {
     --control: 1.8rem;
     flex: none;
+    flex-wrap: wrap;
     gap: 0.2rem;
     padding: 0.3rem 0.4rem 0 0.7rem;
   }
@@ -241,13 +208,43 @@
     overflow: auto;
   }
   td {
-    padding-block: 0.18rem;
+    padding-block: 0.05rem;
+  }
+  :is(td, th):not(:first-child) {
+    padding-inline: 0.2rem 0.6rem;
+  }
+  /* The names stay in view while a table of many measures is scrolled. */
+  :is(td, th):first-child {
+    position: sticky;
+    left: 0;
+    background: var(--panel);
+  }
+  th:first-child {
+    z-index: 2;
+  }
+  .status {
+    white-space: nowrap;
+  }
+  table .bare:enabled,
+  table .bare:hover:enabled {
+    min-height: 24px;
+  }
+  th .bare:enabled,
+  th .bare:hover:enabled {
+    min-width: 24px;
+    justify-content: inherit;
+    line-height: 1.15;
+    text-align: inherit;
+    white-space: normal;
+  }
+  th.number {
+    justify-content: end;
   }
   td .bare {
     max-width: 20rem;
   }
-  .active {
-    background: var(--accent-wash);
+  .active > td:nth-child(n) {
+    background: linear-gradient(var(--accent-wash) 0 0) var(--panel);
   }
   [aria-sort] {
     color: var(--accent);

@@ -1,7 +1,7 @@
 <script lang="ts">
-  import { cortexSlice, type CortexView } from '#shared/display/cortex-map';
+  import { cortexSlice, placeBeneath, type CortexView } from '#shared/display/cortex-map';
   import type { ColourScale, Layers, Range } from '#shared/display/fusion';
-  import type { Volume } from '#shared/imaging/grid';
+  import { invert, transform, type Volume } from '#shared/imaging/grid';
   import { useDocument } from '../workspace/context';
   import Picture from './Picture.svelte';
 
@@ -10,7 +10,12 @@
   /** The rim stays apart from the black around it. */
   const SHADING_WINDOW: Range = [-0.15, 1];
 
-  const { view } = useDocument();
+  const { view, grid } = useDocument();
+
+  function voxelOf(surface: CortexView, pixel: number) {
+    const place = placeBeneath(surface, pixel);
+    return place && transform(invert(grid.voxelToRas), place);
+  }
 
   // The relief is the grey base, so the colours are the colour bar's, as in the planes.
   function layersOf({ width, height, shading }: CortexView, at: number): Layers {
@@ -25,7 +30,12 @@
 
 <div>
   {#each views as surface, at (surface.title)}
-    <Picture title={surface.title} sides={surface.sides} layers={layersOf(surface, at)} />
+    <Picture
+      title={surface.title}
+      sides={surface.sides}
+      layers={layersOf(surface, at)}
+      voxelOf={(pixel) => voxelOf(surface, pixel)}
+    />
   {/each}
 </div>
 

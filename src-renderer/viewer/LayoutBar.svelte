@@ -43,7 +43,8 @@
     />
   {:else}
     <span class="hint">
-      The mean over the outer {DEPTHS_MM.at(-1)} mm of grey matter, shown on the template’s brain.
+      The mean over the outer {DEPTHS_MM.at(-1)} mm of grey matter, on the template’s brain. Point at it to read
+      a voxel.
     </span>
   {/if}
 </div>

@@ -2,7 +2,7 @@
   import { fromPane, PLANES, toPane, type Framing } from '#shared/display/planes';
   import type { ShownMap } from '../scene/overlay.svelte';
   import { useScene } from '../workspace/context';
-  import { paintPane } from './paint';
+  import { paintCanvas } from './paint';
   import { planeContent } from './plane-content.svelte';
 
   let { map, index, framing }: { map: ShownMap | null; index: number; framing: Framing } = $props();
@@ -18,12 +18,6 @@
   const content = planeContent(scene, () => ({ scan: scene.primary, map, plane, index }));
   const isCurrent = $derived(slicing.cursor[through] === index);
 
-  function paint(canvas: HTMLCanvasElement) {
-    canvas.width = Math.round(framing.width * devicePixelRatio);
-    canvas.height = Math.round(framing.height * devicePixelRatio);
-    paintPane(canvas.getContext('2d')!, plane, framing, content.layers, content.outlines);
-  }
-
   function point({ buttons, offsetX, offsetY }: PointerEvent) {
     const voxel = slicing.space.voxelAt(fromPane(framing, plane, index, [offsetX, offsetY]));
     slicing.hoverOver(voxel);
@@ -35,7 +29,7 @@
 
 <div style:height="{framing.height}px">
   <canvas
-    {@attach paint}
+    {@attach (canvas) => paintCanvas(canvas, plane, framing, content.layers, content.outlines)}
     onpointerdown={point}
     onpointermove={point}
     onpointerleave={() => slicing.hoverOver(null)}

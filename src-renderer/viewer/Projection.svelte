@@ -1,7 +1,7 @@
 <script lang="ts">
   import { sizeMmOf } from '#shared/display/mosaic';
   import { project, viewAt, type Projecting } from '#shared/display/projection';
-  import { transform } from '#shared/imaging/grid';
+  import { transform, type Vec3 } from '#shared/imaging/grid';
   import type { ShownMap } from '../scene/overlay.svelte';
   import { centreOfBounds } from '../scene/slicing';
   import { useScene } from '../workspace/context';
@@ -34,6 +34,12 @@
     projecting && map && project(map.volume, { ...projecting, isSigned: !!overlay.fixedColourMap }),
   );
 
+  function voxelOf(pixel: number): Vec3 | null {
+    const index = (ofMap ?? ofPet)?.voxels[pixel] ?? -1;
+    const [nx, ny] = doc.grid.size;
+    return index < 0 ? null : [index % nx, Math.floor(index / nx) % ny, Math.floor(index / (nx * ny))];
+  }
+
   function turn({ buttons, movementX }: PointerEvent) {
     if (buttons === 1) viewer.turnBy(-DEGREES_PER_PIXEL * movementX);
   }
@@ -41,10 +47,11 @@
 
 <div role="presentation" onpointermove={turn} onwheel={({ deltaY }) => viewer.turnBy(deltaY / 20)}>
   {#if ofPet && base.pet}
-    {const { slice, widthMm, heightMm } = $derived(ofPet)}
+    {const { slice, widthOverHeight } = $derived(ofPet)}
     <Picture
       {...viewAt(viewer.angleDeg)}
-      widthOverHeight={widthMm / slice.width / (heightMm / slice.height)}
+      {widthOverHeight}
+      {voxelOf}
       layers={{
         base: { slice, window: base.pet.window },
         overlay: ofMap &&

@@ -73,7 +73,9 @@ export function paintPane(
     scaled.addPath(path, toPixels);
     return scaled;
   };
-  const thickness = Math.max(devicePixelRatio, screen.width / 2200);
+  // Lines of the full width would hide a slice as small as a mosaic's.
+  const slimming = Math.min(1, Math.max(0.6, Math.abs(toPixels.a) / (2 * devicePixelRatio)));
+  const thickness = slimming * Math.max(devicePixelRatio, screen.width / 2200);
   const edges = outlines.map(({ edge }) => inPixels(edge));
   Object.assign(context, { lineCap: 'square', lineWidth: 3.4 * thickness, strokeStyle: CASING });
   for (const edge of edges) context.stroke(edge);
@@ -86,4 +88,17 @@ export function paintPane(
     if (area) context.fill(inPixels(area));
     context.stroke(edges[at]);
   });
+}
+
+/** Paints a canvas that is no viewport's, having sized it for the screen. */
+export function paintCanvas(
+  canvas: HTMLCanvasElement,
+  plane: Plane,
+  framing: Framing,
+  layers: Layers,
+  outlines: Outline[] = [],
+): void {
+  canvas.width = Math.round(framing.width * devicePixelRatio);
+  canvas.height = Math.round(framing.height * devicePixelRatio);
+  paintPane(canvas.getContext('2d')!, plane, framing, layers, outlines);
 }

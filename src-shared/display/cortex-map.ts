@@ -1,6 +1,6 @@
 // A patient's map on the template's cortex, seen from the sides, from the midline and from above.
-import { invert, type Volume } from '../imaging/grid';
-import { movePoints } from '../registration/points';
+import { invert, type Vec3, type Volume } from '../imaging/grid';
+import { movePoints, pointAt } from '../registration/points';
 import type { PointMap } from '../registration/warp';
 import type { Aspect, Surface } from './cortex-surface';
 import { samplerOf, type Slice } from './slices';
@@ -75,4 +75,10 @@ export function cortexSlice({ width, height, points, pixels, weights }: Surface,
     totals[pixel] += weights[at];
   });
   return { width, height, samplesPerVoxel: 1, values: sums.map((sum, pixel) => sum / totals[pixel]) };
+}
+
+/** The second of the places that are read beneath a pixel, or null where there is none. */
+export function placeBeneath({ pixels, points }: Surface, pixel: number): Vec3 | null {
+  const outermost = pixels.indexOf(pixel);
+  return outermost < 0 ? null : pointAt(points, outermost + 1);
 }

@@ -54,6 +54,7 @@ const SIGHTS: Record<Aspect, [axis: 0 | 1 | 2, sign: number][]> = {
   ],
 };
 
+const CUT_FACE_SHADE = 0.35;
 const SMOOTHING_FWHM_MM = 3;
 /** A map is read this far beneath the surface, which takes in the cortex and the walls of its folds. */
 export const DEPTHS_MM = [1, 3, 5, 7];
@@ -120,16 +121,19 @@ function surfaceOf(atlas: Atlas, inside: Field, aspect: Aspect): Surface {
     const place = entry(inside, start, sight, depth);
     if (!place) continue;
     // The light comes from the viewer.
-    shading[pixel] = Math.max(0, dot(inwardsAt(inside, place, 1), sight)) ** 2;
+    shading[pixel] = Math.max(0, dot(inwardsAt(inside, place, 1), sight)) ** 1.5;
     const inwards = inwardsAt(inside, place, 2);
     const beneath = DEPTHS_MM.map((mm) => transform(HALF.voxelToRas, along(place, inwards, mm)));
     const voxels = [...nearestAtlasVoxels(Float32Array.from(beneath.flat()))];
     // The corpus callosum and the thalamus are cut faces, and stay grey.
-    if (!voxels.slice(0, 2).some((voxel) => isCortex(labelAt(atlas, voxel)))) continue;
+    if (aspect === 'medial' && !voxels.slice(0, 2).some((voxel) => isCortex(labelAt(atlas, voxel)))) {
+      shading[pixel] *= CUT_FACE_SHADE;
+      continue;
+    }
     voxels.forEach((voxel, at) => {
       points.push(...beneath[at]);
       pixels.push(pixel);
-      weights.push(atlas.grey[voxel] / 100);
+      weights.push(Math.max(1, atlas.grey[voxel]) / 100);
     });
   }
   return {

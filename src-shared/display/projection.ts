@@ -15,11 +15,13 @@ export interface Projecting {
   isSigned?: boolean;
 }
 
-/** A picture whose rows run from the top, with the size that they cover. */
+/** A picture whose rows run from the top. */
 export interface Projection {
   slice: Slice;
-  widthMm: number;
-  heightMm: number;
+  /** Of a pixel. */
+  widthOverHeight: number;
+  /** The index of the voxel that each pixel shows, or −1. */
+  voxels: Int32Array;
 }
 
 /** At each eighth of a turn: where the head is seen from, and the side of the patient at the picture's left. */
@@ -63,6 +65,7 @@ export function project({ grid, values: source }: Volume, view: Projecting): Pro
   const [toU, toV] = compose(frameToPixel, compose(view.toFrame, grid.voxelToRas));
 
   const values = new Float32Array(width * height).fill(NaN);
+  const voxels = new Int32Array(width * height).fill(-1);
   const strongest = new Float32Array(width * height).fill(-Infinity);
   const [nx, ny, nz] = grid.size;
   for (let row = 0; row < ny * nz; row++) {
@@ -81,11 +84,12 @@ export function project({ grid, values: source }: Volume, view: Projecting): Pro
       if (strength <= strongest[pixel]) continue;
       strongest[pixel] = strength;
       values[pixel] = value;
+      voxels[pixel] = i + nx * row;
     }
   }
   return {
     slice: { width, height, samplesPerVoxel: 1, values },
-    widthMm: width * columnMm,
-    heightMm: height * rowMm,
+    widthOverHeight: columnMm / rowMm,
+    voxels,
   };
 }

@@ -1,0 +1,104 @@
+import type { RegionalTable } from '#shared/contract/ipc/analysis';
+import type { Measure } from '#shared/contract/results';
+import { STATUS_NAMES } from '#shared/kinetics/fitting/status';
+import { standardErrorOf } from '#shared/kinetics/methods/measures';
+import { withUnit } from '../ui/format';
+
+export type Row = [name: string, ...values: (number | string)[]];
+
+export interface Contents {
+  headings: string[];
+  rows: Row[];
+}
+
+/** What the table gives of each region: the statistics of a map's voxels, the fit of its mean curve, or its z-score. */
+export type Source = 'voxels' | 'fits' | 'scores';
+
+/** A standard error follows its measure, and has its unit. */
+function headingOf({ id, unit }: Measure, at: number, measures: Measure[]): string {
+  const before = measures[at - 1];
+  return before && id === standardErrorOf(before).id ? `SE of ${before.id}` : withUnit(id, unit);
+}
+
+export function contentsOf(
+  { statistics, fits, measures, scores }: RegionalTable,
+  source: Source,
+  measure?: Measure,
+): Contents {
+  if (source === 'scores') {
+    return {
+      headings: ['Region', withUnit(measures[0].id, measures[0].unit), 'Expected', 'SD', 'z'],
+      rows: scores.map(({ name, value, expected, sd, z }) => [name, value, expected, sd, z]),
+    };
+  }
+  if (source === 'fits' || !measure) {
+    // The status comes first, so that it is seen however many measures follow.
+    return {
+      headings: ['Region', 'Status', ...measures.map(headingOf)],
+      rows: fits.map(({ name, estimates, status }) => [
+        name,
+        STATUS_NAMES[status],
+        ...measures.map(({ id }) => estimates[id]),
+      ]),
+    };
+  }
+  return {
+    headings: [
+      'Region',
+      'Volume (mL)',
+      withUnit(`Mean ${measure.id}`, measure.unit),
+      'SD',
+      'Median',
+      'Mean without outliers',
+      'Left − right (%)',
+    ],
+    rows: statistics.map((row) => [
+      row.name,
+      row.volumeMl,
+      row.mean,
+      row.sd,
+      row.median,
+      row.meanWithoutOutliers,
+      row.asymmetryPercent,
+    ]),
+  };
+}
+
+function valuesByRegion({ statistics, fits, scores }: RegionalTable, source: Source, measureId: string) {
+  if (source === 'scores') return new Map(scores.map(({ name, z }) => [name, z]));
+  if (source === 'fits') return new Map(fits.map(({ name, estimates }) => [name, estimates[measureId]]));
+  return new Map(statistics.map(({ name, mean }) => [name, mean]));
+}
+
+/** One measure of several results, a column to each. Of two, it also gives the first minus the second, as the map does. */
+export function comparedContents(
+  results: { title: string; table: RegionalTable }[],
+  source: Source,
+  { id, unit }: Measure,
+): Contents {
+  const columns = results.map(({ table }) => valuesByRegion(table, source, id));
+  const names = new Set(columns.flatMap((column) => [...column.keys()]));
+  const isPair = results.length === 2;
+  const quantity = withUnit(source === 'voxels' ? `Mean ${id}` : id, unit);
+  return {
+    headings: [
+      'Region',
+      ...results.map(({ title }) => `${quantity}, ${title}`),
+      ...(isPair ? ['Difference'] : []),
+    ],
+    rows: [...names].map((name) => {
+      const values = columns.map((column) => column.get(name) ?? NaN);
+      return isPair ? [name, ...values, values[0] - values[1]] : [name, ...values];
+    }),
+  };
+}
+
+export function sortedRows(rows: Row[], column: number, sign: number): Row[] {
+  function order(a: number | string, b: number | string): number {
+    if (typeof a === 'string') return sign * a.localeCompare(String(b));
+    // Rows without a value come last, whichever way the rest run.
+    const byAbsence = Number(Number.isNaN(a)) - Number(Number.isNaN(b));
+    return byAbsence || sign * (a - Number(b));
+  }
+  return rows.toSorted((a, b) => order(a[column], b[column]));
+}
