@@ -36,8 +36,8 @@
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex, a11y_no_noninteractive_element_interactions -->
 <div role="application" aria-label="Compared maps" tabindex="0" onkeydown={(event) => moveByKey(event, view)}>
-  <LinkedPane {view} {outlined} caption="A" map={maps[0]} />
-  <LinkedPane {view} {outlined} caption={letter} map={maps[at]} />
+  <LinkedPane {view} {outlined} caption="Scan A" map={maps[0]} />
+  <LinkedPane {view} {outlined} caption="Scan {letter}" map={maps[at]} />
   <ColourBar scale={maps[0].scale} measure={maps[0].measure} opacity={1} />
   <LinkedPane {view} {outlined} caption="{letter} − A" map={difference} />
   <ColourBar scale={difference.scale} measure={difference.measure} opacity={1} />
@@ -53,5 +53,6 @@
     overflow: hidden;
     border-radius: var(--radius);
     background: #000;
+    overflow-wrap: normal;
   }
 </style>

@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { ShownTable } from '#shared/comparison/shown-table';
+  import { oneStop } from '../ui/one-stop';
 
   interface Props {
     table: ShownTable;
@@ -33,7 +34,7 @@
         {#each table.headings.slice(1) as heading, column (column)}<th class="number">{heading}</th>{/each}
       </tr>
     </thead>
-    <tbody>
+    <tbody {@attach oneStop}>
       {#each rows as { cells: [name, ...values], standsOut }, at (at)}
         <tr class={{ standsOut, active: name === selected }} {@attach name === selected && keepInView}>
           <td>
@@ -64,7 +65,8 @@
     padding-left: 0.15rem;
   }
   td {
-    padding-block: 0.18rem;
+    height: 25px;
+    padding-block: 0;
     white-space: nowrap;
   }
   .standsOut {

@@ -1,7 +1,7 @@
 // The maps of a comparison, with their colours.
 import { scaleLinear } from 'd3-scale';
 import type { Measure } from '../contract/results';
-import { automaticRange } from '../display/automatic-range';
+import { automaticRange, differenceRange } from '../display/automatic-range';
 import { COLOUR_MAPS } from '../display/colour-maps';
 import type { ColourScale, Range } from '../display/fusion';
 import type { Volume } from '../imaging/grid';
@@ -20,37 +20,37 @@ export interface ColouredMap {
   scale: ColourScale;
 }
 
-/**
- * One range for several maps, so that a colour means one value in all of them. It reaches above every regional
- * mean: the striatum is too small a share of a head for a map's own range, and would look as hot when blocked.
- */
-function sharedRange(maps: readonly Float32Array[], regionalMeans: readonly number[]): Range {
-  const ranges = maps.map(automaticRange);
+/** A round range that also reaches above each of some regional means. */
+function reachingAbove([low, high]: Range, regionalMeans: readonly number[]): Range {
   const peaks = regionalMeans.filter(Number.isFinite).map((mean) => PEAK_OVER_MEAN * mean);
-  const ends = [
-    Math.min(...ranges.map(([low]) => low)),
-    Math.max(...ranges.map(([, high]) => high), ...peaks),
-  ];
-  const [low, high] = scaleLinear(ends, [0, 1]).nice(8).domain();
-  return [low, high];
+  const [start, end] = scaleLinear([low, Math.max(high, ...peaks)], [0, 1])
+    .nice(8)
+    .domain();
+  return [start, end];
 }
 
-export const sharedScale = (maps: readonly Volume[], regionalMeans: readonly number[] = []): ColourScale => ({
-  colours: COLOUR_MAPS.turbo.colours,
-  range: sharedRange(
-    maps.map(({ values }) => values),
-    regionalMeans,
-  ),
-  threshold: null,
-});
+/**
+ * One scale for several maps, so that a colour means one value in all of them. The striatum is too small a share
+ * of a head for a map's own range, in which it would look as hot when blocked. So the regional means count too.
+ */
+export function sharedScale(maps: readonly Volume[], regionalMeans: readonly number[]): ColourScale {
+  const ranges = maps.map(({ values }) => automaticRange(values));
+  const low = Math.min(...ranges.map(([own]) => own));
+  const high = Math.max(...ranges.map(([, own]) => own));
+  // Most of a BPND map may lie just below 0, which is no reason to spend colours there.
+  const hasPeak = regionalMeans.some((mean) => mean > -low);
+  const range = reachingAbove([hasPeak ? 0 : low, high], regionalMeans);
+  return { colours: COLOUR_MAPS.turbo.colours, range, threshold: null };
+}
 
 function changeScale(
   changes: Float32Array,
   regionalChanges: readonly number[],
   most = Infinity,
 ): ColourScale {
-  const reach = Math.min(most, sharedRange([changes.map(Math.abs)], regionalChanges.map(Math.abs))[1]);
-  return { colours: COLOUR_MAPS.difference.colours, range: [-reach, reach], threshold: null };
+  const [, reach] = reachingAbove([0, differenceRange(changes)[1]], regionalChanges.map(Math.abs));
+  const end = Math.min(most, reach);
+  return { colours: COLOUR_MAPS.difference.colours, range: [-end, end], threshold: null };
 }
 
 /** Every scan's map, on one scale. None where they could not be registered. */

@@ -1,10 +1,9 @@
-import { figures } from '../text/format';
 import type { Cell } from '../text/tables';
 import type { Change, ComparedScan, Comparison } from './compare-scans';
 import { cellsOf, excludesZero, headingsOf, intervalText, tenths } from './interval';
 import type { Lassen } from './lassen';
 import { LEAST_BINDING, occupancyOf } from './regional-change';
-import { quantityOf, type ShownTable } from './shown-table';
+import { formatFor, quantityOf, type ShownTable } from './shown-table';
 
 /** As `A: sub-01, 2026-03-01 10:00`. */
 export const scanTitle = ({ letter, name, scannedAt }: ComparedScan) =>
@@ -47,6 +46,7 @@ export function lassenSummary({ occupancyPercent, vnd, points }: Lassen): string
 }
 
 export function changeTable({ measure, hasOccupancy }: Comparison, { scan, regions }: Change): ShownTable {
+  const format = formatFor(regions.map(({ before }) => before));
   const ofOccupancy = ` Occupancy is given where A's BPND is at least ${LEAST_BINDING}.`;
   return {
     title: `${quantityOf(measure)} from A to ${scan.letter}`,
@@ -61,9 +61,9 @@ export function changeTable({ measure, hasOccupancy }: Comparison, { scan, regio
     rows: regions.map((region) => ({
       cells: [
         region.name,
-        figures(region.before),
-        figures(region.after),
-        intervalText(region.difference, differenceFormat(region.before)),
+        format(region.before),
+        format(region.after),
+        intervalText(region.difference, format),
         intervalText(region.changePercent, tenths),
         ...(hasOccupancy ? [intervalText(occupancyOf(region), tenths)] : []),
       ],
@@ -71,10 +71,4 @@ export function changeTable({ measure, hasOccupancy }: Comparison, { scan, regio
     })),
     legend: `In brackets, the 95% interval for noise and registration; bold where it leaves out 0. It does not cover how a patient varies from day to day.${hasOccupancy ? ofOccupancy : ''}`,
   };
-}
-
-/** To as many decimals as the baseline is shown with. */
-function differenceFormat(baseline: number) {
-  const decimals = Math.min(4, Math.max(0, 2 - Math.floor(Math.log10(Math.abs(baseline)))));
-  return (value: number) => (Number.isFinite(value) ? value.toFixed(decimals) : '–');
 }

@@ -1,16 +1,20 @@
 // A group analysis as files hold it, and as the window and the report show it.
 import type { Chart, ChartSeries } from '../display/chart';
-import { figures, listed } from '../text/format';
+import { listed } from '../text/format';
 import type { Cell } from '../text/tables';
 import type { GroupAnalysis } from './analyse-group';
 import { CHECKS, type Check } from './cohort-quality';
 import { ALPHA, cellsOf, headingsOf, intervalText, tenths } from './interval';
-import { quantityOf, type ShownTable } from './shown-table';
+import { formatFor, quantityOf, type ShownTable } from './shown-table';
 
 const CHECK_WORDS: Record<Check, { title: string; quantity: string; heading: string }> = {
   motion: { title: 'Motion', quantity: 'Largest displacement (mm)', heading: 'displacement_mm' },
-  registration: { title: 'Registration', quantity: 'Lowest score', heading: 'registration_score' },
-  input: { title: 'Input curve', quantity: 'Off the median shape (%)', heading: 'input_distance_percent' },
+  registration: {
+    title: 'Registration',
+    quantity: 'Lowest registration score',
+    heading: 'registration_score',
+  },
+  input: { title: 'Input curve', quantity: 'Input off the median (%)', heading: 'input_distance_percent' },
   value: { title: 'Value', quantity: 'Furthest region (SDs)', heading: 'value_distance_sd' },
 };
 
@@ -89,18 +93,22 @@ export function groupCells({
 
 const hundredths = (value: number) => (Number.isFinite(value) ? value.toFixed(2) : '–');
 
+const formatOf = ({ means }: GroupAnalysis) => formatFor(means.map(({ byGroup }) => byGroup[0].mean));
+
 function pText(p: number): string {
   if (Number.isNaN(p)) return '–';
   return p < 0.0001 ? '< 0.0001' : p.toPrecision(2);
 }
 
-export function meansTable({ measure, groups, means }: GroupAnalysis): ShownTable {
+export function meansTable(analysis: GroupAnalysis): ShownTable {
+  const { measure, groups, means } = analysis;
+  const format = formatOf(analysis);
   return {
     title: 'Means',
     headings: ['Region', ...groups.map(({ name, participants }) => `${name} (n = ${participants.length})`)],
     rows: means.map(({ region, byGroup }) => {
       const cells = byGroup.map(({ count, mean, sd }, at) => {
-        const text = count > 1 ? `${figures(mean)} ± ${figures(sd)}` : figures(mean);
+        const text = count > 1 ? `${format(mean)} ± ${format(sd)}` : format(mean);
         return count < groups[at].participants.length ? `${text} (n = ${count})` : text;
       });
       return { cells: [region, ...cells], standsOut: false };
@@ -109,7 +117,9 @@ export function meansTable({ measure, groups, means }: GroupAnalysis): ShownTabl
   };
 }
 
-export function comparisonsTable({ measure, comparisons, settings }: GroupAnalysis): ShownTable {
+export function comparisonsTable(analysis: GroupAnalysis): ShownTable {
+  const { measure, comparisons, settings } = analysis;
+  const format = formatOf(analysis);
   const adjustment = settings.covariates.length ? `, adjusted for ${listed(settings.covariates)}` : '';
   const variances = settings.equalVariances ? 'one variance for all groups' : "each group's own variance";
   const testCount = comparisons.filter(({ p }) => !Number.isNaN(p)).length;
@@ -119,7 +129,7 @@ export function comparisonsTable({ measure, comparisons, settings }: GroupAnalys
     rows: comparisons.map((row) => ({
       cells: [
         ...[row.region, `${row.group} − ${row.control}`, String(row.count)],
-        ...[intervalText(row.difference), hundredths(row.t)],
+        ...[intervalText(row.difference, format), hundredths(row.t)],
         ...[row.p, row.pHolm, row.pFdr].map(pText),
       ],
       standsOut: row.pHolm < ALPHA,
@@ -128,13 +138,15 @@ export function comparisonsTable({ measure, comparisons, settings }: GroupAnalys
   };
 }
 
-export function retestTable({ measure, retest }: GroupAnalysis): ShownTable {
+export function retestTable(analysis: GroupAnalysis): ShownTable {
+  const { measure, retest } = analysis;
+  const format = formatOf(analysis);
   return {
     title: 'Test-retest',
     headings: ['Region', 'Pairs', 'Test', 'Retest', 'Change (%)', 'Variability (%)', 'ICC'],
     rows: retest.map((row) => ({
       cells: [
-        ...[row.region, String(row.pairCount), figures(row.testMean), figures(row.retestMean)],
+        ...[row.region, String(row.pairCount), format(row.testMean), format(row.retestMean)],
         ...[
           intervalText(row.changePercent, tenths),
           tenths(row.variabilityPercent),

@@ -1,12 +1,16 @@
+import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readRegions } from '#main/formats/labels/labels';
+import { openSeries } from '#main/formats/registry';
 import { scratchFolders } from '#test/support/files';
 import { readTsv } from '#test/support/fitting';
 import { COHORT, writeHeadScan, writeParticipants, writeSmallScan } from '#test/support/patients';
 import { checkScreen } from './screen.js';
 import * as user from './steps.js';
 import { eventually, fileEndingWith, windows } from './studies';
+import { ask, reviewed, saveRegions } from './work.js';
 
 const scratch = scratchFolders();
 const launch = windows();
@@ -14,14 +18,14 @@ const launch = windows();
 const cellsOf = (dialog, name) => dialog.getByRole('row', { name }).getByRole('cell').allTextContents();
 const ready = (dialog) => dialog.locator('[aria-busy=false]').waitFor();
 
-/** Imports a scan with its labels, and fits it without the window's help, which other tests cover. */
-async function addFitted(window, { scan, labels }, protocol, review?) {
-  await user.importScan(window, scan, { review });
-  await user.importLabels(window, labels);
-  await user.settled(window);
-  const [newest] = (await window.call('library.list')).value;
-  const reply = await window.call('analysis.apply', { seriesId: newest.id, protocol });
-  expect(reply.error).toBeUndefined();
+/** Without the clicks, which other tests cover. */
+async function addFitted(window, { scan, labels }, patient, protocol) {
+  const accept = await reviewed(window, scan, patient);
+  const seriesId = await accept();
+  const grid = (await openSeries(scan)).header.grid;
+  const regions = (await readRegions(labels, grid)).map((region) => ({ ...region, id: randomUUID() }));
+  await saveRegions(window, seriesId, regions, '#4269d0');
+  await ask(window, 'analysis.apply', { seriesId, protocol });
 }
 
 async function saveAll(window) {
@@ -38,13 +42,16 @@ test('two scans of a patient, and then the groups of a cohort', async () => {
 
   const byCerebellum = { methods: ['mrtm2'], reference: ['8', '47'], motion: 'off' };
   const later = { occupancy: 0.6, shiftMm: [7, -5, 4], turnDeg: [8, 0, -6], date: '2026-03-08', seed: 2 };
+  // The second was filed under a mistyped ID.
   for (const [name, options, id] of [
     ['blocked', later, 'P-1'],
     ['baseline', {}, 'P-2'],
   ]) {
     const files = await writeHeadScan(scratch(), name, options);
-    await addFitted(window, files, byCerebellum, (dialog) => dialog.getByLabel('Patient ID').fill(id));
+    await addFitted(window, files, { name: 'Doe^Jane', id }, byCerebellum);
   }
+  await page.reload();
+  await window.button('Open baseline').click();
   await window.button('Compare with…').click();
   const comparison = page.getByRole('dialog', { name: /^Compare scans/ });
   await comparison.getByLabel('Add a scan').selectOption({ index: 1 });
@@ -62,7 +69,7 @@ test('two scans of a patient, and then the groups of a cohort', async () => {
   expect(difference).toBeCloseTo(after - before, 1);
   expect(Math.abs(percent + 60)).toBeLessThan(10);
   const crosshairs = await Promise.all(
-    ['A', 'B'].map(async (name) => {
+    ['Scan A', 'Scan B'].map(async (name) => {
       const [across, down] = await Promise.all(
         ['i.across', 'i.down'].map((line) => user.pane(window, name).locator(line).boundingBox()),
       );
@@ -70,9 +77,9 @@ test('two scans of a patient, and then the groups of a cohort', async () => {
     }),
   );
   const [hot, cool] = await user.coloursAt(window, crosshairs);
-  expect(hot[0] - hot[2]).toBeGreaterThan(50);
-  expect(cool[0] - cool[2]).toBeLessThan(0);
-  await page.mouse.click(...(await user.pointIn(window, 'B', 0.5, 0.75)));
+  expect(hot[0] - hot[1]).toBeGreaterThan(50);
+  expect(cool[1] - cool[0]).toBeGreaterThan(50);
+  await page.mouse.click(...(await user.pointIn(window, 'Scan B', 0.5, 0.75)));
   await eventually(async () => (await values())[0]).toBeLessThan(0.5);
 
   await checkScreen(window);
@@ -85,10 +92,15 @@ test('two scans of a patient, and then the groups of a cohort', async () => {
 
   const people = COHORT.filter((_, at) => at % 4 < 3);
   for (const { id, binding } of people)
-    await addFitted(window, writeSmallScan(scratch(), id, { binding }), {
-      methods: ['srtm'],
-      reference: ['cerebellum'],
-    });
+    await addFitted(
+      window,
+      writeSmallScan(scratch(), id, { binding }),
+      { name: id, id: '' },
+      {
+        methods: ['srtm'],
+        reference: ['cerebellum'],
+      },
+    );
   await window.menu('show-library');
   for (const { id } of people) await page.getByLabel(`Select ${id}`).check();
   await window.button('Group…').click();
@@ -96,7 +108,7 @@ test('two scans of a patient, and then the groups of a cohort', async () => {
   await group.getByRole('columnheader', { name: 'all (n = 6)' }).waitFor();
   await window.chooses(writeParticipants(scratch()));
   await window.button('Load participants.tsv…').click();
-  await group.getByLabel('age').check();
+  await group.getByLabel('age', { exact: true }).check();
   await ready(group);
   await user.openTab(window, 'Comparisons');
   await group.getByText(/adjusted for age/).waitFor();

@@ -13,11 +13,10 @@ export async function grant(window, path) {
 }
 
 /** Reviews a file, and gives the function that imports it. */
-export async function reviewed(window, path) {
+export async function reviewed(window, path, patient = { name: 'Phantom^Müller', id: 'PHANTOM-1' }) {
   const [{ id: candidateId }] = (await ask(window, 'import.scan', { tokens: [await grant(window, path)] }))
     .candidates;
   await ask(window, 'import.inspect', { candidateId });
-  const patient = { name: 'Phantom^Müller', id: 'PHANTOM-1' };
   return () =>
     ask(window, 'import.accept', { candidateId, kind: 'dynamic', patient, corrections: {}, besideId: null });
 }
