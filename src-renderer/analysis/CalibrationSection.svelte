@@ -106,9 +106,3 @@
     </p>
   {/if}
 </section>
-
-<style>
-  .head {
-    margin: -0.4rem -0.4rem -0.4rem 0;
-  }
-</style>

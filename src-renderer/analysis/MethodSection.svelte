@@ -76,9 +76,6 @@
 </section>
 
 <style>
-  .head {
-    margin: -0.4rem -0.4rem -0.4rem 0;
-  }
   .caution {
     color: var(--warning);
   }

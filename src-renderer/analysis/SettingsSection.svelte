@@ -35,8 +35,14 @@
   const onlyPatlak = $derived(
     methods.every(({ forTrappedTracers, needs }) => forTrappedTracers || needs.tstar !== 'required'),
   );
-  /** A static scan's frames are only averaged. */
-  const isUptakeOnly = $derived(timing.isStatic && methods.every(({ windowStartMin }) => windowStartMin));
+  /** A static scan's frames are only averaged. A protocol may still have cut them, which must stay in view. */
+  const isUptakeOnly = $derived(
+    timing.isStatic &&
+      protocol.tstarMin === 'auto' &&
+      protocol.endMin === null &&
+      methods.every(({ windowStartMin }) => windowStartMin),
+  );
+  const timingTitle = $derived(isUptakeOnly ? 'Tracer, dose and timing' : 'Frames, injection and decay');
   const hasFrames = $derived(doc.series.frameCount > 1);
   const scanMin = $derived(Math.ceil(timing.frames.endMin.at(-1)!));
   const { mask } = $derived(doc.attachments);
@@ -54,6 +60,7 @@
 
   const editTiming = () =>
     dialogs.open(TimingDialog, {
+      title: timingTitle,
       header: doc.series.header,
       corrections: protocol.edits.corrections,
       onapply: (corrections) => doc.edit({ corrections }),
@@ -125,7 +132,7 @@
       checked={protocol.uncertainty}
       onchange={(uncertainty) => doc.change({ uncertainty })}
     />{/if}
-  {#if isUptakeOnly}<button onclick={editTiming}>Tracer, dose and timing…</button>{/if}
+  {#if isUptakeOnly}<button onclick={editTiming}>{timingTitle}…</button>{/if}
   {#if protocol.edits.excludeFrames.length}
     <Chip
       name="Frames left out: {listed(protocol.edits.excludeFrames)}"
@@ -213,7 +220,7 @@
         </span>
       </div>
       <Evidence key="highBinding" />
-      <button onclick={editTiming}>Frames, injection and decay…</button>{/if}
+      <button onclick={editTiming}>{timingTitle}…</button>{/if}
   </div>
 </details>
 

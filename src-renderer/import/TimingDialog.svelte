@@ -5,12 +5,13 @@
   import AcquisitionReview, { isUsable } from './AcquisitionReview.svelte';
 
   interface Props {
+    title: string;
     header: SeriesHeader;
     corrections: Corrections;
     onapply: (corrections: Corrections) => void;
     onclose: () => void;
   }
-  let { header, corrections, onapply, onclose }: Props = $props();
+  let { title, header, corrections, onapply, onclose }: Props = $props();
 
   let edited = $derived(corrections);
 
@@ -20,11 +21,7 @@
   }
 </script>
 
-<Dialog
-  title={header.frameCount > 1 ? 'Frames, injection and decay' : 'Tracer, dose and timing'}
-  widthRem={56}
-  {onclose}
->
+<Dialog {title} widthRem={56} {onclose}>
   <AcquisitionReview {header} bind:corrections={edited} mayHaveReferenceTable />
   {#snippet footer()}
     <button onclick={onclose}>Cancel</button>

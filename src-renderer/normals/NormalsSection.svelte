@@ -104,9 +104,3 @@
     {/if}
   {/if}
 </section>
-
-<style>
-  .head {
-    margin: -0.4rem -0.4rem -0.4rem 0;
-  }
-</style>

@@ -77,7 +77,7 @@ export function normalDatabaseReport(database: NormalDatabase, problems: readonl
   const rows = regionNames.flatMap((name, at) => {
     const numbers = [regions.mean[at], regions.sd[at], ...(ageYears ? [10 * regions.slope[at]] : [])];
     return regions.count[at]
-      ? [[name, String(regions.count[at]), ...numbers.map((number) => number.toFixed(3))]]
+      ? [[name, String(regions.count[at]), ...numbers.map((number) => number.toPrecision(3))]]
       : [];
   });
   return page(
