@@ -9,7 +9,7 @@ import { distributionVolume, netInflux, tissueCurve, type RateConstants } from '
 const STEP = 1e-5;
 const RATE_IDS = ['K1', 'k2', 'k3', 'k4'] as const;
 
-type Parameters = RateConstants & { vB: number };
+type Parameters = Required<RateConstants> & { vB: number };
 
 const quantitiesOf = (parameters: Parameters): Record<string, number> => ({
   ...parameters,
