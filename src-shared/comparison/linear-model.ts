@@ -50,8 +50,12 @@ export const isEstimable = (design: Design) => solverOf(designMatrix(design)) !=
  *
  *     ν = Σ (1 − h),   s² = Σ e² / ν,   v = s²·Σ w²,   and then   SE² = Σ v,   degrees = (Σ v)² / Σ (v²/ν)
  *
- * Without covariates that is Welch's test. With `equalVariances` all participants share one s², which is
- * the classical analysis of covariance. Null where the design cannot be estimated.
+ * Without covariates that is Welch's test. But a small group that happens to vary little would then be given the
+ * degrees of the large one, and far too small a p. So they are held to what equal variances would give, as in Bell
+ * and McCaffrey, Surv Methodol 2002;28:169.
+ *
+ * With `equalVariances` all participants share one s², which is the classical analysis of covariance.
+ * Null where the design cannot be estimated.
  */
 export function contrastsOf(
   values: readonly number[],
@@ -79,13 +83,15 @@ export function contrastsOf(
   });
   if (noises.some(({ degrees }) => degrees < 1e-6)) return null;
 
+  const degreesOf = (parts: number[]) =>
+    sum(parts) ** 2 / sum(parts.map((part, pool) => part ** 2 / noises[pool].degrees));
+
   return Array.from({ length: design.groupCount - 1 }, (_, other) => {
     const weights = everyone.map((at) => solver.get(other + 1, at) - solver.get(0, at));
     const difference = sum(everyone.map((at) => weights[at] * values[at]));
-    const parts = noises.map(
-      ({ members, variance }) => variance * sum(members.map((at) => weights[at] ** 2)),
-    );
-    const degrees = sum(parts) ** 2 / sum(parts.map((part, pool) => part ** 2 / noises[pool].degrees));
+    const shares = noises.map(({ members }) => sum(members.map((at) => weights[at] ** 2)));
+    const parts = noises.map(({ variance }, pool) => variance * shares[pool]);
+    const degrees = Math.min(degreesOf(parts), degreesOf(shares));
     const standardError = Math.sqrt(sum(parts));
     const t = difference / standardError;
     return {

@@ -32,7 +32,7 @@ function qualitySection(analysis: GroupAnalysis): Markup {
 function methodsText({ comparisons, settings }: GroupAnalysis): string {
   const variances = settings.equalVariances
     ? 'one residual variance (analysis of covariance)'
-    : "each group's own residual variance and Satterthwaite's degrees of freedom (Welch's test, where there is no covariate)";
+    : "each group's own residual variance and Satterthwaite's degrees of freedom, as in Welch's test, held to at most those that equal variances would give";
   const sentences = [
     "Values are the fits of each region's mean curve. A participant with several scans counts once, with their mean.",
     comparisons.length > 0 &&

@@ -130,6 +130,16 @@ describe('under the null', () => {
   });
 });
 
+it('three patients who happen to agree do not borrow the certainty of ten controls', () => {
+  const values = [2.5, 2.1, 2.9, 2.3, 2.7, 2.2, 2.8, 2.4, 2.6, 2.5, 2.1, 2.11, 2.09];
+  const design = { groups: values.map((_, at) => Number(at >= 10)), groupCount: 2, covariates: [] };
+  // Welch's own are 9.1.
+  expect(contrastsOf(values, design, false)[0].degrees).toBeCloseTo(
+    (1 / 10 + 1 / 3) ** 2 / (1 / 900 + 1 / 18),
+    8,
+  );
+});
+
 describe('the Lassen plot', () => {
   const pointsOf = (before, after) =>
     before.map((value, at) => ({ name: '', before: value, after: after[at] }));
