@@ -12,6 +12,9 @@ const JOBS: Partial<Record<CallName, string>> = {
   'outputs.saveReport': 'An export',
   'comparison.save': 'An export',
   'group.save': 'An export',
+  'reports.sign': 'A sign-off',
+  'reports.saveDicom': 'An export',
+  'reports.send': 'An export',
   'dicom.save': 'An export',
   'dicom.send': 'An export',
 };

@@ -13,6 +13,7 @@ import { libraryHandlers } from './handlers/library';
 import { outputHandlers } from './handlers/outputs';
 import { pacsHandlers } from './handlers/pacs';
 import { registrationHandlers } from './handlers/registration';
+import { reportHandlers } from './handlers/reports';
 import { siteReferenceHandlers } from './handlers/site-references';
 import { logFault } from './log';
 import { PAGE_URL } from './window';
@@ -26,6 +27,7 @@ const allHandlers = (context: Context): Handlers<typeof CALLS> => ({
   ...registrationHandlers(context),
   ...siteReferenceHandlers(context),
   ...outputHandlers(context),
+  ...reportHandlers(context),
   ...comparisonHandlers(context),
   ...pacsHandlers(context),
 });

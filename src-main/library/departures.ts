@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { Departure } from '#shared/contract/ipc/records';
 import { InputError } from '#shared/contract/problem';
+import type { SignedReport } from '#shared/contract/reading';
 import type { AnalysisStore } from './analyses';
 import type { Database } from './database';
 import type { DataFolders } from './folders';
@@ -56,6 +57,18 @@ export class DepartureStore {
     }
     run('UPDATE departures SET finished = 1 WHERE id = @id AND analysisId = @analysisId');
     return written;
+  }
+
+  /** A signed report can still be filed if its result has been lost. */
+  recordOfReport<T>(
+    { seriesId, analysisId, resultNumber }: SignedReport,
+    leaving: Leaving,
+    write: () => Promise<T>,
+  ): Promise<T> {
+    const hasResult = this.db.prepare('SELECT 1 FROM analyses WHERE id = ?').get(analysisId);
+    return hasResult
+      ? this.record([analysisId], leaving, write)
+      : this.recordOfScan(seriesId, `result #${resultNumber}`, leaving, write);
   }
 
   /** For what belongs to the scan and to no result. `subject` says what it is, in the scan's history. */

@@ -18,9 +18,9 @@ export function departureInWords(
   { kind, place, seriesNumber, description }: Leaving,
   subject: string,
 ): string {
-  const series = seriesNumber === null ? '' : ` as series ${seriesNumber}, “${description}”`;
   const whither = kind === 'archive' ? `queued for ${place}` : `to ${place}`;
-  return `${DEPARTURE_TITLES[kind]} (${subject}), ${whither}${series}`;
+  const named = [description && `“${description}”`, seriesNumber !== null && `series ${seriesNumber}`];
+  return [`${DEPARTURE_TITLES[kind]} (${subject}) ${whither}`, ...named].filter(Boolean).join(', ');
 }
 
 const rowsOf = <Row>(db: Database, query: string, seriesId: string) =>

@@ -137,6 +137,12 @@ export class SeriesStore {
     return readTransforms(this.sourceText(id, 'transforms'));
   }
 
+  /** With those in the bin. */
+  ofStudy(studyKey: string): SeriesSummary[] {
+    const query = this.db.prepare<[string], SummaryRow>(`${SUMMARIES} WHERE studyKey = ?`);
+    return query.all(studyKey).map((row) => this.summaryOf(row));
+  }
+
   withFingerprint(fingerprint: string): SeriesSummary[] {
     const query = this.db.prepare<[string], SummaryRow>(
       `${SUMMARIES} WHERE fingerprint = ? AND deletedAt IS NULL`,

@@ -40,7 +40,12 @@ export interface MapToExport {
   isVouchedFor?: boolean;
 }
 
-async function subjectFor({ source, identity, pseudonym, knownAs = [] }: ExportTarget): Promise<Subject> {
+export async function subjectFor({
+  source,
+  identity,
+  pseudonym,
+  knownAs = [],
+}: ExportTarget): Promise<Subject> {
   if (pseudonym === null) return subjectOf(source.header, identity);
   for (const patient of [identity, ...knownAs]) refuseRevealingPseudonym(pseudonym, patient);
   return pseudonymousSubject(source.header, await source.checksums(), pseudonym);

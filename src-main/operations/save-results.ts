@@ -1,4 +1,5 @@
 import { writeAnalysis } from '#main/analysis/outputs/write-analysis';
+import type { Reading } from '#main/analysis/outputs/report/analysis';
 import { reportOf } from '#main/analysis/outputs/report/report';
 import type { Placed } from '#main/analysis/outputs/scan-files';
 import { sampleOfScan } from '#main/analysis/scan/sample-scan';
@@ -19,6 +20,7 @@ export interface Saved {
   analysis: StoredAnalysis;
   checksums: Checksum[];
   placed?: Placed;
+  reading?: Reading;
 }
 
 /** None of a scan whose stored voxels are damaged. Its maps are whole, and can still be saved. */
@@ -33,10 +35,17 @@ async function sampleIfIntact(series: StoredSeries, scan: Scan) {
 }
 
 /** The HTML report of a stored result. */
-export async function report({ series: { header }, analysis, checksums, placed }: Saved) {
+export async function report({ series: { header }, analysis, checksums, placed, reading }: Saved) {
   const results = await readMethodMaps(analysis, transaxialGrid(header.grid));
   return reportOf(
-    { header, plan: analysis.plan, regions: await readRegionSnapshot(analysis), sources: checksums, placed },
+    {
+      header,
+      plan: analysis.plan,
+      regions: await readRegionSnapshot(analysis),
+      sources: checksums,
+      placed,
+      reading,
+    },
     results,
   );
 }

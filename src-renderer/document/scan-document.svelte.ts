@@ -18,6 +18,7 @@ import { call } from '../ipc';
 import { Job } from '../ui/job.svelte';
 import { reportError } from '../ui/notices.svelte';
 import { Autosave } from './autosave.svelte';
+import { Reading } from './reading.svelte';
 import { RegionSources } from './region-sources.svelte';
 import { Regions } from './regions.svelte';
 import { Results } from './results.svelte';
@@ -39,10 +40,12 @@ export class ScanDocument {
   readonly regions: Regions;
   readonly results: Results;
   readonly sources: RegionSources;
+  readonly reading: Reading;
   readonly anatomyJob = new Job();
   readonly autosave = new Autosave(async () => {
     await this.regions.flush();
     await this.saveProtocol();
+    await this.reading.save();
     await this.saveAdjustments();
   });
   attachments: Attachments;
@@ -52,7 +55,7 @@ export class ScanDocument {
   private savedTransforms: WeakSet<Alignment>;
   private settings: ScanProtocol;
 
-  constructor({ series, regions, analyses, inputsDigest }: OpenedSeries) {
+  constructor({ series, regions, analyses, inputsDigest, reading }: OpenedSeries) {
     const seriesId = series.id;
     this.id = seriesId;
     this.space = { kind: 'scan', id: seriesId };
@@ -77,6 +80,7 @@ export class ScanDocument {
     $effect(() => void this.saveProtocol());
     this.sources = new RegionSources(this);
     this.results = new Results(this, analyses);
+    this.reading = new Reading(seriesId, reading, this.autosave);
 
     $effect(() => {
       const view = $state.snapshot(this.view);

@@ -2,6 +2,9 @@ import type { Protocol } from '#shared/contract/protocol';
 import type { SeriesSummary } from '#shared/contract/ipc/records';
 import type { Patient } from '#shared/contract/scan';
 import { MOST_STATIC_FRAMES } from '#shared/acquisition/static-scan';
+import { formatDate, personName } from '#shared/text/people';
+
+export { formatDate, formatMoment } from '#shared/text/people';
 
 /** To a number of significant digits, with a dash for no value. The point is never a comma, as in the files. */
 export function formatNumber(value: number | null | undefined, digits = 3): string {
@@ -12,17 +15,7 @@ export function formatNumber(value: number | null | undefined, digits = 3): stri
 export const withUnit = (text: string, unit: string | null | undefined) =>
   unit ? `${text} (${unit})` : text;
 
-/** `Doe^Jane^Ann` reads `Doe, Jane Ann`. A name that is given in several scripts is shown in all. */
-export function patientName({ name }: Patient): string {
-  const spellings = (name.includes('^') ? name.split('=') : [name]).map((spelling) => {
-    const [family, ...given] = spelling.split('^');
-    return [family, given.filter(Boolean).join(' ')].filter(Boolean).join(', ');
-  });
-  return spellings.filter(Boolean).join(' · ') || 'Unnamed patient';
-}
-
-/** From DICOM's `YYYYMMDD`. The order year, month, day cannot be misread. */
-export const formatDate = (date: string) => date.replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3');
+export const patientName = ({ name }: Patient) => personName(name) || 'Unnamed patient';
 
 /** The date and the time of day, as far as they are known: a retest is often on the same day. */
 export const formatScanDate = ({ studyDate, startTime }: SeriesSummary) =>
@@ -31,10 +24,6 @@ export const formatScanDate = ({ studyDate, startTime }: SeriesSummary) =>
 /** Names a series in a sentence. */
 export const seriesTitle = (series: SeriesSummary) =>
   `${series.description} (${[patientName(series.patient), formatScanDate(series)].filter(Boolean).join(', ')})`;
-
-/** An ISO timestamp as local `YYYY-MM-DD hh:mm`. */
-export const formatMoment = (timestamp: string) =>
-  new Date(timestamp).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' });
 
 /** Takes a decimal point or comma. NaN for anything else, and for `1,500`, whose comma may mark thousands. */
 export function parseNumber(typed: string): number {

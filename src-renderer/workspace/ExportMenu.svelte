@@ -3,6 +3,7 @@
   import { exportMap } from '../export/commands';
   import { call, type CallOptions } from '../ipc';
   import { onMenu, type Commands } from '../menu-commands';
+  import { fileReport, saveReport } from '../report/commands';
   import Menu from '../ui/Menu.svelte';
   import { confirm, notify, notifySaved } from '../ui/notices.svelte';
   import { runWithProgress } from '../ui/run-with-progress';
@@ -31,14 +32,10 @@
     save('Save the maps', (analysisId, options) =>
       call('outputs.saveMaps', { analysisId, inTemplate }, options),
     );
-  const saveReport = (format: 'pdf' | 'html') =>
-    save('Save the report', (analysisId, options) =>
-      call('outputs.saveReport', { analysisId, format }, options),
-    );
 
   const COMMANDS: Commands = {
     'save-maps': () => saveMaps(),
-    'save-report': () => saveReport('pdf'),
+    'save-report': () => saveReport(scan, 'pdf'),
     'save-picture': () => savePicture(),
   };
   $effect(() => onMenu(COMMANDS));
@@ -57,7 +54,8 @@
     },
     { label: 'View as PNG…', run: savePicture },
     'separator',
-    { label: 'Report as PDF…', disabled: !analysisId, run: () => saveReport('pdf') },
-    { label: 'Report as HTML…', disabled: !analysisId, run: () => saveReport('html') },
+    { label: 'Report as DICOM, or to PACS…', disabled: !analysisId, run: () => fileReport(scan) },
+    { label: 'Report as PDF…', disabled: !analysisId, run: () => saveReport(scan, 'pdf') },
+    { label: 'Report as HTML…', disabled: !analysisId, run: () => saveReport(scan, 'html') },
   ]}
 />

@@ -10,6 +10,8 @@ import type { ScanImages } from '../registration/inputs';
 /** A region's row of a result's table. */
 export interface RegionRow {
   name: string;
+  /** One of `STATUS_NAMES`, where the table gives it. */
+  status?: string;
   /** By the table's headings, such as `BPND`, `map_mean` and `volume_mL`. NaN where there is none. */
   values: Record<string, number>;
 }

@@ -21,7 +21,7 @@ export interface SeriesListing {
 }
 
 // A backslash separates DICOM values, and control codes have no place in them.
-const dicomText = (most: number) =>
+export const dicomText = (most: number) =>
   z
     .string()
     .trim()

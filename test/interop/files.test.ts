@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -12,16 +12,9 @@ import { writeEnhancedPet } from '#test/support/enhanced-pet';
 import { scratchFolders } from '#test/support/files';
 import { dvrAt, exportable, MAP_RECORD } from '#test/support/small-map';
 import { OBLIQUE_GRID, smallStudy, worldError } from '#test/support/small-study';
-import { succeeds } from './tools';
+import { succeeds, validate } from './tools';
 
 const scratch = scratchFolders();
-
-function validate(file) {
-  const [kind, ...errors] = spawnSync('dciodvfy', [file], { encoding: 'utf8' })
-    .stderr.split('\n')
-    .filter((line) => line && !line.includes('Warning'));
-  return { kind, errors };
-}
 
 async function convertedByDcm2niix(folder) {
   const out = scratch();

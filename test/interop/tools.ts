@@ -18,6 +18,14 @@ export function succeeds(...args) {
   return stdout;
 }
 
+/** What dciodvfy takes a file for, and its errors. */
+export function validate(file) {
+  const [kind, ...errors] = spawnSync('dciodvfy', [file], { encoding: 'utf8' })
+    .stderr.split('\n')
+    .filter((line) => line && !line.includes('Warning'));
+  return { kind, errors };
+}
+
 export const filesIn = (folder) => readdirSync(folder).map((name) => join(folder, name));
 
 export const column = (table, heading) => {

@@ -57,7 +57,13 @@ function opened(id) {
     transforms: [],
   };
   const region = { id: 'spot', name: 'Spot', voxels: Uint32Array.of(voxelIndex(grid, spot), 1) };
-  return { series, regions: [region], analyses: [], inputsDigest: '' };
+  return {
+    series,
+    regions: [region],
+    analyses: [],
+    inputsDigest: '',
+    reading: { impression: '', reports: [] },
+  };
 }
 
 async function openBoth() {

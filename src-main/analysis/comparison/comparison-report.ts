@@ -5,7 +5,7 @@ import { changeTable, lassenSummary, scanTitle } from '#shared/comparison/compar
 import { quantityOf } from '#shared/comparison/shown-table';
 import { html } from '#shared/text/html';
 import { figure } from '../outputs/report/charts';
-import { factList, findings, page } from '../outputs/report/parts';
+import { factList, page, qualityChecks } from '../outputs/report/parts';
 import { mapRow, procedureFacts, shownTable, slicesAbove } from './report-parts';
 
 function mapSection(comparison: Comparison) {
@@ -63,8 +63,8 @@ export function comparisonReport(comparison: Comparison, patient?: string): stri
       <ul>
         ${scans.map((scan) => html`<li>${scanTitle(scan)}</li>`)}
       </ul>
-      <h2>Findings</h2>
-      ${findings(problems)} ${mapSection(comparison)}
+      <h2>Quality checks</h2>
+      ${qualityChecks(problems)} ${mapSection(comparison)}
       ${
         plotted.length > 0 &&
         html`<h2>Over time</h2>

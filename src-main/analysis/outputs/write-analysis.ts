@@ -19,6 +19,7 @@ import { mappedMethods } from '../fit/analyser';
 import type { Scan } from '../scan/scan';
 import type { SlicePlanes } from '../threads/fit-task';
 import type { Prepared } from '../prepare/preparation';
+import type { Reading } from './report/analysis';
 import { montageSlices } from './report/montage';
 import { renderReport } from './report/report';
 import { withReadableHeadings } from './curve-headings';
@@ -41,6 +42,8 @@ export interface OutputOptions extends GroupOptions, JobOptions {
   /** A method that was asked for and failed is not in the plan, but its earlier results must go too. */
   askedMethods?: readonly string[];
   placed?: Placed;
+  /** What the window knows of the result, for its report. */
+  reading?: Reading;
   /** Adds files that appear together with the results. */
   writeBeside?: (analysis: StagedAnalysis, stage: Stage) => Promise<void>;
 }
@@ -225,7 +228,15 @@ export async function writeAnalysis(
         }
       }
       const report = renderReport(
-        { header, plan, regions, sources: await sources, placed, zMap: prepared.zMap },
+        {
+          header,
+          plan,
+          regions,
+          sources: await sources,
+          placed,
+          zMap: prepared.zMap,
+          reading: options.reading,
+        },
         digests,
         fits,
       );

@@ -32,7 +32,8 @@ export async function readRegionRows(path: string): Promise<Map<string, RegionRo
     const rows = byMethod.get(methodId) ?? new Map<string, RegionRow>();
     if (rows.has(name)) refuseRow(table, row, `${quoted(name)} is there twice`);
     const values = Object.fromEntries(numeric.map((column, index) => [headings[column], columns[index][at]]));
-    byMethod.set(methodId, rows.set(name, { name, values }));
+    const status = row.cells[columnOf(headings, 'status')];
+    byMethod.set(methodId, rows.set(name, { name, status, values }));
   });
   return new Map([...byMethod].map(([methodId, rows]) => [methodId, [...rows.values()]]));
 }

@@ -18,7 +18,7 @@ const holdsFiles = (folder: string) =>
   existsSync(folder) && readdirSync(folder).some((name) => !name.startsWith('.'));
 
 /** Each export gets a folder of its own, so that nothing is ever replaced. */
-function unusedFolder(parent: string, title: string): string {
+export function unusedFolder(parent: string, title: string): string {
   const stem = join(parent, title.replace(/[^\p{L}\p{N}-]+/gu, '_'));
   let folder = stem;
   for (let number = 2; holdsFiles(folder); number++) folder = `${stem}_${number}`;

@@ -74,6 +74,10 @@ export function libraryHandlers(context: Context): Handlers<typeof libraryCalls>
         regions: library.regions.list(seriesId),
         analyses: library.analyses.list(seriesId),
         inputsDigest: library.regions.inputsDigest(seriesId),
+        reading: {
+          impression: library.reports.impression(seriesId),
+          reports: library.reports.signed(seriesId),
+        },
       };
     },
     'series.close'() {

@@ -1,40 +1,20 @@
-import { isDeepStrictEqual } from 'node:util';
 import { filesInTheWay } from '#main/analysis/outputs/earlier-results';
 import { resultName } from '#main/analysis/outputs/sidecars';
-import { outputName, withoutDicomNames } from '#main/formats/series-name';
 import type { outputCalls } from '#shared/contract/ipc/outputs';
 import { InputError } from '#shared/contract/problem';
 import { counted } from '#shared/text/format';
 import type { Context, Handlers } from '../context';
 import { pdfOf } from '../pdf';
 import { saveFromResults } from '../save-from-results';
-import { registeredAnatomies, warpOf } from '../scan-inputs';
+import { savedResult } from '../saved-result';
+import { warpOf } from '../scan-inputs';
 
 export function outputHandlers(context: Context): Handlers<typeof outputCalls> {
   const { library, files, jobWorker } = context;
 
-  function saved(analysisId: string) {
-    const analysis = library.analyses.stored(analysisId);
-    const { header, patient, checksums } = library.series.read(analysis.seriesId);
-    // An image that has been moved since is not the one that the result's score is of.
-    const anatomy = registeredAnatomies(library, analysis.seriesId).find(({ alignment }) =>
-      analysis.plan.registrations?.some((record) => isDeepStrictEqual(record, alignment.record)),
-    );
-    // The library's patient is the one that the user typed, where the files name nobody.
-    return {
-      analysis,
-      anatomy: anatomy ?? null,
-      checksums: withoutDicomNames(header, checksums),
-      series: {
-        ...library.series.stored(analysis.seriesId),
-        header: { ...header, patient, name: outputName(header) },
-      },
-    };
-  }
-
   return {
     async 'outputs.saveMaps'({ analysisId, inTemplate }, request) {
-      const input = saved(analysisId);
+      const input = savedResult(library, analysisId);
       const warp = warpOf(library, input.analysis) ?? undefined;
       if (inTemplate && !warp)
         throw new InputError('Template space needs the atlas. Choose “Regions from the atlas” first.');
@@ -59,8 +39,10 @@ export function outputHandlers(context: Context): Handlers<typeof outputCalls> {
       return `${counted(written.length, 'file')} in ${folder}`;
     },
 
-    'outputs.saveReport'({ analysisId, format }, request) {
-      const input = saved(analysisId);
+    'outputs.saveReport'({ analysisId, format, ...draft }, request) {
+      const identity = library.sends.identity(library.analyses.summary(analysisId).seriesId);
+      const keyImages = library.reports.keyImages(analysisId);
+      const input = savedResult(library, analysisId, { ...draft, identity, keyImages });
       const name = resultName(input.series.header.name, input.analysis.plan.protocol.methods[0], 'report');
       const filter = { name: format.toUpperCase(), extensions: [format] };
       return saveFromResults(context, [analysisId], 'report', name, filter, async () => {

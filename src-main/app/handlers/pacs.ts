@@ -9,6 +9,7 @@ import { Destinations } from '../destinations';
 import { SendQueue } from '../send-queue';
 import { dicomExportHandlers } from './dicom-export';
 import { inboxHandlers } from './inbox';
+import { filingHandlers } from './report-filing';
 
 /** Only the certificates of a file reach the page, whatever else it holds. */
 async function certificatesIn(path: string): Promise<string> {
@@ -38,6 +39,7 @@ export function pacsHandlers(context: Context): Handlers<typeof pacsCalls> {
 
   return {
     ...dicomExportHandlers(context, queue),
+    ...filingHandlers(context, queue),
     ...inboxHandlers(context),
 
     'destinations.list': () => destinations.list(),

@@ -8,6 +8,9 @@ import type { StoredAnalysis } from '#main/library/analyses';
 import { readMap } from '#main/library/map-files';
 import type { StoredSeries } from '#main/library/series';
 import { exportMap, exportRegions, type ExportTarget } from '#main/operations/export';
+import { exportValues } from '#main/operations/export-values';
+import type { Saved } from '#main/operations/save-results';
+import { storedValues } from '#main/operations/sign-report';
 import { listOutgoing } from '#main/pacs/outgoing';
 import type { Corrections } from '#shared/contract/acquisition';
 import type { ExportOrder } from '#shared/contract/ipc/pacs';
@@ -82,6 +85,11 @@ export const dicomTasks = {
       scan: anatomy && scanOf(anatomy, {}, job),
     });
     return outgoingOf(await exportMap(target, { map, record, form, display, readBase }));
+  },
+
+  async exportValues({ saved, ...task }: Target & { saved: Saved }, job: TaskJob) {
+    const target = { ...task, source: scanOf(task, {}, job) };
+    return outgoingOf(await exportValues(target, await storedValues(saved)));
   },
 
   async exportRegions(task: Target & { regions: RegionRecord[] }, job: TaskJob) {

@@ -1,5 +1,6 @@
 import type { Placed } from '#main/analysis/outputs/scan-files';
 import { report, saveMaps, type Saved } from '#main/operations/save-results';
+import { writeSignedReport } from '#main/operations/sign-report';
 import { InputError } from '#shared/contract/problem';
 import { placeGrid } from '#shared/imaging/space';
 import type { Warp } from '#shared/registration/warp';
@@ -29,6 +30,8 @@ async function picturesOf({ series, analysis: { plan }, anatomy }: Output, job: 
 }
 
 export const outputTasks = {
+  writeSignedReport,
+
   report: async (input: Output, job: TaskJob) => report({ ...input, placed: await picturesOf(input, job) }),
 
   async saveMaps(

@@ -14,6 +14,7 @@ import { counted } from '#shared/text/format';
 import { COLOUR_MAPS } from '#shared/display/colour-maps';
 import { readDicomFile } from '#main/formats/dicom/part10';
 import { exportLabelFile, exportMapFile, openSource, type FileTarget } from '#main/operations/export-files';
+import { exportFolderValues } from '#main/operations/export-values';
 import { numberOr, wholeNumber } from '../parsers';
 import { given } from '../scan-options';
 import { printable, progressReporter, tell } from '../terminal';
@@ -21,7 +22,7 @@ import { printable, progressReporter, tell } from '../terminal';
 interface Flags {
   source: string;
   series?: string;
-  as: ExportForm | 'seg';
+  as: ExportForm | 'seg' | 'sr';
   out: string;
   overwrite?: boolean;
   sameScan?: boolean;
@@ -112,6 +113,11 @@ function displayOf({ colourMap, range, threshold, opacity }: Flags) {
 
 async function writeFiles(path: string, target: FileTarget, flags: Flags) {
   if (flags.as === 'seg') return exportLabelFile(path, target);
+  if (flags.as === 'sr') {
+    const written = await exportFolderValues(path, target);
+    for (const doubt of written.doubts) tell(`note: ${doubt}.`);
+    return written;
+  }
   const picture = { form: flags.as, display: displayOf(flags), basePath: flags.base };
   const written = await exportMapFile(path, target, picture);
   for (const doubt of written.doubts) tell(`note: ${doubt}.`);
@@ -147,14 +153,20 @@ function pair(text: string): number[] {
 
 export function define(command: Command): void {
   command
-    .description("write a map, or a label image, as DICOM in its source's study")
-    .argument('<map>', 'a map from `voxkin fit`, with its .json; or a label image, with --as seg')
+    .description("write a map, a label image or regional values as DICOM in its source's study")
+    .argument(
+      '<map>',
+      'a map from `voxkin fit`, with its .json; a label image, with --as seg; or its folder, with --as sr',
+    )
     .requiredOption('--source <scan>', 'the scan that the map was made from')
     .option('--series <number|uid>', 'which series, where the source holds several')
     .option('--same-scan', 'the map was fitted from a processed copy of the source, which cannot be checked')
     .addOption(
-      new Option('--as <form>', 'PET images, a Parametric Map, colour pictures, or a Segmentation')
-        .choices([...EXPORT_FORMS, 'seg'])
+      new Option(
+        '--as <form>',
+        'PET images, a Parametric Map, colour pictures, a Segmentation, or a structured report',
+      )
+        .choices([...EXPORT_FORMS, 'seg', 'sr'])
         .default('pet'),
     )
     .requiredOption('--out <dir>', 'where to write the files')

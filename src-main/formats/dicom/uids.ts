@@ -24,6 +24,12 @@ export const STORAGE = {
   segmentation: '1.2.840.10008.5.1.4.1.1.66.4',
 } as const;
 
+/** These are written, and never imported. */
+export const DOCUMENT_STORAGE = {
+  comprehensiveSr: '1.2.840.10008.5.1.4.1.1.88.33',
+  encapsulatedPdf: '1.2.840.10008.5.1.4.1.1.104.1',
+} as const;
+
 export const IMPLEMENTATION = {
   uid: '2.25.178254017364099153726840297114583902617',
   name: 'VOXKIN',

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Psf } from '../partial-volume';
 import { scanProtocolSchema, type Protocol, type ScanProtocol } from '../protocol';
+import type { SignedReport } from '../reading';
 import { call, id, returns, userText, type Grant } from './call';
 import {
   alignmentSchema,
@@ -20,6 +21,7 @@ export interface OpenedSeries {
   regions: RegionRecord[];
   analyses: AnalysisSummary[];
   inputsDigest: string;
+  reading: { impression: string; reports: SignedReport[] };
 }
 
 export interface NamedProtocol {

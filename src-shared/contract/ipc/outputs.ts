@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { impressionSchema, shownMapSchema } from '../reading';
 import { call, id, returns } from './call';
 
 /** These answer with what was saved, in words, or null if the user cancels. */
@@ -7,5 +8,9 @@ export const outputCalls = {
     { analysisId: id, inTemplate: z.boolean().default(false) },
     returns<string | null>(),
   ),
-  'outputs.saveReport': call({ analysisId: id, format: z.enum(['pdf', 'html']) }, returns<string | null>()),
+  /** A draft, which says that it is not signed. */
+  'outputs.saveReport': call(
+    { analysisId: id, format: z.enum(['pdf', 'html']), shown: shownMapSchema, impression: impressionSchema },
+    returns<string | null>(),
+  ),
 };

@@ -22,6 +22,7 @@ import {
 import type { Patient } from '../scan';
 import { call, id, returns, userText, type Grant } from './call';
 import { mapKeySchema } from './records';
+import { filingCalls } from './reports';
 
 const row = z.tuple([z.number(), z.number(), z.number(), z.number()]);
 
@@ -130,6 +131,7 @@ const draft = {
 
 export const pacsCalls = {
   ...inboxCalls,
+  ...filingCalls,
 
   'dicom.identity': call({ seriesId: id }, returns<Identity | null>()),
   'dicom.save': call({ order: orderSchema }, returns<{ folder: string; remark: string } | null>()),

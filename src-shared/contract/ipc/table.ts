@@ -6,6 +6,7 @@ import { libraryCalls } from './library';
 import { outputCalls } from './outputs';
 import { pacsCalls, type Send } from './pacs';
 import { registrationCalls } from './registration';
+import { reportCalls } from './reports';
 import { siteReferenceCalls } from './site-references';
 
 /** Everything that the page can ask for. The main process checks each request against its row. */
@@ -16,6 +17,7 @@ export const CALLS = {
   ...registrationCalls,
   ...siteReferenceCalls,
   ...outputCalls,
+  ...reportCalls,
   ...comparisonCalls,
   ...pacsCalls,
 };
@@ -52,7 +54,7 @@ export interface Events {
   sends: Send[];
   /** The receiver's state, or what it has received, has changed. */
   inbox: null;
-  /** A result was added, kept, exported, deleted or put back. */
+  /** A result was added, kept, signed, exported, deleted or put back. */
   results: null;
   progress: { requestId: string; stage: string; fraction: number };
   /** The worker has stopped, so parcels that have not come never will. */

@@ -234,7 +234,7 @@ test("the report is self-contained, keeps names as text, and has the patient's r
     'Regional curves and fits',
 
     'Seo S et al.',
-    'medianMm',
+    '(medianMm):',
     'was analysed with Voxkin',
   ]) {
     expect(page).toContain(text);

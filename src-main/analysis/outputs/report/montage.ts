@@ -27,7 +27,7 @@ const OUTLINE: Rgb = [255, 209, 102];
 const REFERENCE: Rgb = [46, 196, 230];
 
 type Planes = Pick<MapDigest, 'planes' | 'shownSlices'>;
-type Colouring = Pick<ColourScale, 'range' | 'colours'>;
+type Colouring = Pick<ColourScale, 'range' | 'colours'> & Partial<Pick<ColourScale, 'threshold'>>;
 
 export const montageSlices = (mask: VoxelSet, grid: Grid) => sampleSlices(mask, grid, TILES);
 
@@ -106,24 +106,28 @@ function scaleOf({ planes }: Pick<MapDigest, 'planes'>) {
   return scaleLinear(automaticRange(values), [0, 100]);
 }
 
-function colouredMontage(digest: Planes, grid: Grid, { id, unit }: Measure, { range, colours }: Colouring) {
+function colouredMontage(digest: Planes, grid: Grid, { id, unit }: Measure, colouring: Colouring) {
+  const { range, colours, threshold = null } = colouring;
   const scale = scaleLinear(range, [0, 100]);
   const [low, high] = range;
+  const colourOf = (value: number) =>
+    value >= (threshold ?? -Infinity) ? colours[colourEntry(value, low, high)] : BLACK;
+  const barColour = (entry: number) => colourOf(scale.invert((100 * (entry + 0.5)) / colours.length));
   const pictures = tiles(digest, grid, (slice) => {
     const plane = digest.planes.get(slice)!;
-    return (index) => (Number.isNaN(plane[index]) ? BLACK : colours[colourEntry(plane[index], low, high)]);
+    return (index) => colourOf(plane[index]);
   });
-  const ticks = scale
-    .ticks(6)
-    .map((tick) => html`<span style="left: ${scale(tick)}%">${rounded(tick)}</span>`);
+  // As on screen, both ends are numbered, and round numbers between them that have room.
+  const inner = scale.ticks(5).filter((tick) => Math.abs(scale(tick) - 50) < 42);
+  const ticks = [low, ...inner, high].map(
+    (tick) => html`<span style="left: ${scale(tick)}%">${rounded(tick)}</span>`,
+  );
   return html`<div class="dark">
     ${pictures}
     <div class="bar">
       <b>${id}${unit && ` (${unit})`}</b>
-      <div>
-        <img alt="Colour bar" src="${pngUri(colours.length, 1, (entry) => colours[entry])}" />${ticks}
-      </div>
-      <span>Black: no estimate</span>
+      <div><img alt="Colour bar" src="${pngUri(colours.length, 1, barColour)}" />${ticks}</div>
+      <span>Black: no estimate${threshold !== null && `, or below ${rounded(threshold)}`}</span>
     </div>
   </div>`;
 }
@@ -135,7 +139,9 @@ function planesOf({ grid, values }: Volume<Samples>, slices: readonly number[]):
   );
 }
 
-export function mapMontage(digest: MapDigest, grid: Grid, measure: Measure) {
+/** Without a colouring, its colours are automatic. */
+export function mapMontage(digest: MapDigest, grid: Grid, measure: Measure, colouring?: Colouring) {
+  if (colouring) return colouredMontage(digest, grid, measure, colouring);
   const [low, high] = scaleOf(digest).domain();
   return colouredMontage(digest, grid, measure, { range: [low, high], colours: COLOUR_MAPS.turbo.colours });
 }

@@ -12,12 +12,13 @@ import { measuresOf } from '#shared/kinetics/fitting/estimator';
 import { counted, rounded } from '#shared/text/format';
 import { html, type Markup } from '#shared/text/html';
 import { montageSlices, volumeMontage } from './montage';
-import { factList, findings, page, table } from './parts';
+import { factList, page, qualityChecks, table } from './parts';
 
 /** Healthy people lie beyond it one time in twenty. */
 const UNUSUAL_Z = 1.96;
 
-export function normalsSection(plan: Plan, zMap: Volume, shownSlices: readonly number[]): Markup {
+/** `zMap` is left out where the report has shown it already. */
+export function normalsSection(plan: Plan, zMap: Volume | undefined, shownSlices: readonly number[]): Markup {
   const normals = plan.normals!;
   const [measure] = measuresOf(plan.setup, normals.methodId);
   const scored = normals.regions.filter(({ z }) => Number.isFinite(z));
@@ -37,7 +38,7 @@ export function normalsSection(plan: Plan, zMap: Volume, shownSlices: readonly n
       ${counted(scored.length, 'region')}, ${unusual.length} ${unusual.length === 1 ? 'lies' : 'lie'} beyond a
       z of ±${UNUSUAL_Z}. In a healthy person, one region or voxel in twenty does so by chance.
     </p>
-    ${volumeMontage(zMap, [...shownSlices], zScoreOf(measure), colouring)}
+    ${zMap && volumeMontage(zMap, [...shownSlices], zScoreOf(measure), colouring)}
     ${rows.length > 0 && table(['Region', measure.id, 'Expected', 'SD', 'z'], rows)}`;
 }
 
@@ -85,8 +86,8 @@ export function normalDatabaseReport(database: NormalDatabase, problems: readonl
     html`${factList(databaseFacts(database))}
       ${
         problems.length > 0 &&
-        html`<h2>Findings</h2>
-          ${findings(problems)}`
+        html`<h2>Quality checks</h2>
+          ${qualityChecks(problems)}`
       }
       <h2>Mean</h2>
       ${modelMontage(database, 'mean', measure)}

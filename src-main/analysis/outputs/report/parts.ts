@@ -1,8 +1,16 @@
 // What every report is made of.
 import type { Problem } from '#shared/contract/problem';
+import type { Fault } from '#shared/contract/remedy';
 import { inCommandLineWords } from '#shared/contract/remedy-options';
 import { html, type Markup } from '#shared/text/html';
-import { STYLE } from './style';
+import { marginStyle, STYLE } from './style';
+
+/** What stands in the margins of every printed page, beside its number. */
+export interface Margins {
+  subject: string;
+  study: string;
+  standing: string;
+}
 
 /** `kind` is `words` for cells that are not numbers. */
 export const table = (headings: readonly string[], rows: readonly (readonly string[])[], kind = '') =>
@@ -29,15 +37,22 @@ export const factList = (entries: Record<string, string | null | undefined>) =>
     )}
   </dl>`;
 
-export function findings(problems: readonly Problem[]): Markup {
+export function qualityChecks(
+  problems: readonly Problem[],
+  inWords: (fault: Fault) => string = inCommandLineWords,
+): Markup {
   const ordered = problems.toSorted((a, b) => Number(a.severity === 'note') - Number(b.severity === 'note'));
-  return html`<ul class="findings">
-    ${ordered.map(({ severity, ...fault }) => html`<li class="${severity}">${severity !== 'note' && html`<b>${severity === 'error' ? 'Error' : 'Warning'}: </b>`}${inCommandLineWords(fault)}</li>`)}
+  return html`<ul class="checks">
+    ${ordered.map(({ severity, ...fault }) => html`<li class="${severity}">${severity !== 'note' && html`<b>${severity === 'error' ? 'Error' : 'Warning'}: </b>`}${inWords(fault)}</li>`)}
   </ul>`;
 }
 
 /** One self-contained page. It runs no script and loads nothing. */
-export const page = (heading: string, body: Markup) =>
+export const page = (
+  heading: string,
+  body: Markup,
+  margins: Margins = { subject: heading, study: '', standing: '' },
+) =>
   html`<!doctype html>
     <html lang="en">
       <head>
@@ -48,7 +63,7 @@ export const page = (heading: string, body: Markup) =>
         />
         <meta name="viewport" content="width=device-width" />
         <title>Voxkin report</title>
-        ${STYLE}
+        ${STYLE} ${marginStyle(margins.subject, margins.study, margins.standing)}
       </head>
       <body>
         <h1>${heading}</h1>

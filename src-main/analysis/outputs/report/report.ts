@@ -1,133 +1,67 @@
+import { isZScore, mappedMeasures, zMapAmong } from '#shared/comparison/normals/z-measure';
+import type { Problem } from '#shared/contract/problem';
 import { processingOf } from '#shared/contract/processing';
-import { describeCorrection } from '#shared/contract/partial-volume';
-import { storedProtocol } from '#shared/contract/stored/protocol';
-import type { CurveFit, Measure, MethodMaps, Plan } from '#shared/contract/results';
-import type { Region, SeriesHeader } from '#shared/contract/scan';
-import { counted, figures, fixed, listed, rounded } from '#shared/text/format';
-import { html, type Markup } from '#shared/text/html';
 import { REGISTRATION_TITLES } from '#shared/contract/registration';
+import { inCommandLineWords } from '#shared/contract/remedy-options';
+import type { CurveFit, Measure, MethodMaps } from '#shared/contract/results';
+import { COLOUR_MAPS } from '#shared/display/colour-maps';
+import { leadingMeasure } from '#shared/display/leading-measure';
 import { motionChart } from '#shared/display/motion-chart';
-import { spacingMm, type Volume } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import { setFromMask } from '#shared/imaging/voxel-set';
-import { choiceValue } from '#shared/kinetics/planning/choices';
-import { fitRegions } from '#shared/kinetics/regional/standard-errors';
-import { estimatedMeasures, measuresOf } from '#shared/kinetics/fitting/estimator';
-import { CMR_GLUCOSE, standardErrorOf } from '#shared/kinetics/methods/measures';
 import { methodById } from '#shared/kinetics/methods/registry';
+import { choiceValue } from '#shared/kinetics/planning/choices';
 import { selectRegions } from '#shared/kinetics/regional/region-names';
-import type { RegionStatistics } from '#shared/kinetics/regional/map-statistics';
-import { Status, STATUS_NAMES } from '#shared/kinetics/fitting/status';
-import { applyCorrections } from '#shared/acquisition/timing';
+import { fitRegions } from '#shared/kinetics/regional/standard-errors';
+import { counted, fixed, listed } from '#shared/text/format';
+import { html, type Markup } from '#shared/text/html';
 import { agreementOf } from '#shared/trust/agreement';
 import { statusFindings } from '#shared/trust/findings';
-import type { Checksum } from '#main/formats/files/checksum';
-import { calibratedOf, equationOf } from '#shared/kinetics/regional/calibration';
-import { zMapAmong } from '#shared/comparison/normals/z-measure';
 import { MapDigest } from '../map-digest';
-import type { Placed } from '../scan-files';
+import type { Analysis } from './analysis';
 import { agreementChart, figure, fitChart, inputCharts } from './charts';
+import { marginsOf, technicalFacts } from './facts';
+import { firstPage, keyImageSection } from './first-page';
 import { isStatic, methodsParagraph } from './methods-paragraph';
-import {
-  checkerboardMontage,
-  mapMontage,
-  montageSlices,
-  regionMontage,
-  slicesThrough,
-  type Slices,
-} from './montage';
-import { factList, findings, page, table } from './parts';
+import { checkerboardMontage, mapMontage, montageSlices, regionMontage, slicesThrough } from './montage';
 import { normalsSection } from './normals';
+import { page, qualityChecks, table } from './parts';
+import { regionalTable } from './regional-table';
+import { settingsList } from './settings';
 
-interface Analysis {
-  header: SeriesHeader;
-  plan: Plan;
-  /** Those that the plan was made with. */
-  regions: readonly Region[];
-  sources: readonly Checksum[];
-  placed?: Placed;
-  zMap?: Volume;
+/** One method's part of a result. */
+interface MethodResult {
+  methodId: string;
+  /** The main one. */
+  measure: Measure;
+  fits: readonly CurveFit[];
+  /** Of the main measure's map, where the method gives maps. */
+  digest?: MapDigest;
 }
 
-const dicomDate = (date = '') => date.replace(/^(\d{4})(\d\d)(\d\d)$/, '$1-$2-$3');
-
-function facts({ header, plan }: Analysis): Markup {
-  const { patient, dicom, grid } = header;
-  const { tracer, nuclide, timeZero } = applyCorrections(header.acquisition, plan.protocol.edits.corrections);
-  const { startMin, endMin } = plan.setup.frames;
-  const span =
-    plan.setup.staticScan?.isTimed === false
-      ? 'at an unknown time after injection'
-      : `${rounded(startMin[0])} to ${rounded(endMin.at(-1)!)} min`;
-  const correction = describeCorrection(plan.protocol);
-  const entries = {
-    Patient: patient?.name.replace('^', ', ').replaceAll('^', ' '),
-    Scan: dicom?.seriesDescription || header.name,
-    'Patient ID': patient?.id,
-    Date: dicomDate(dicom?.studyDate) || timeZero?.date,
-    'Born, sex': [dicomDate(patient?.birthDate), patient?.sex].filter(Boolean).join(', '),
-    Tracer: [tracer, nuclide].filter(Boolean).join(', '),
-    Frames: `${startMin.length} of ${header.frameCount}, ${span}`,
-    'Partial volume': correction ? `corrected (${correction})` : 'not corrected',
-    Voxels: `${grid.size.join(' × ')} of ${spacingMm(grid)
-      .map((mm) => rounded(mm))
-      .join(' × ')} mm`,
-  };
-  return factList(entries);
+/** Every map of the measure that is on screen has the screen's colours. Others have automatic ones. */
+function pictureOf({ header, reading }: Analysis, digest: MapDigest, measure: Measure): Markup {
+  const shown = reading?.shown?.map;
+  const colouring =
+    shown?.measureId === measure.id ? { ...shown, colours: COLOUR_MAPS[shown.colourMap].colours } : undefined;
+  return mapMontage(digest, transaxialGrid(header.grid), measure, colouring);
 }
 
-function withError(estimates: CurveFit['estimates'], measure: Measure): string {
-  const error = estimates[standardErrorOf(measure).id];
-  const estimate = figures(estimates[measure.id]);
-  // The spaces do not break.
-  return Number.isFinite(error) ? `${estimate}\u00a0±\u00a0${rounded(error, 2)}` : estimate;
-}
-
-function regionalTable({ setup }: Plan, fits: readonly CurveFit[], statistics?: RegionStatistics[]): Markup {
-  const all = estimatedMeasures(setup, fits[0].methodId);
-  const measures = statistics ? all.filter((measure) => measure === all[0] || measure === CMR_GLUCOSE) : all;
-  const ofMap = statistics
-    ? ['Volume (mL)', 'Map mean', 'SD', 'Median', 'Mean without outliers', 'Left − right (%)']
-    : [];
-  const rows = fits.map(({ name, estimates, status }, at) => {
-    const own = statistics?.[at];
-    const inMap = own
-      ? [own.volumeMl, own.mean, own.sd, own.median, own.meanWithoutOutliers].map(figures)
-      : [];
-    const asymmetry = own ? [Number.isNaN(own.asymmetryPercent) ? '–' : fixed(own.asymmetryPercent, 1)] : [];
-    const [main, ...others] = measures.map((measure) => withError(estimates, measure));
-    return [
-      name,
-      ...inMap,
-      ...asymmetry,
-      status === Status.fitted ? main : `${main} (${STATUS_NAMES[status]})`,
-      ...others,
-    ];
-  });
-  return table(
-    [
-      'Region',
-      ...ofMap,
-      ...measures.map(
-        ({ id, unit }) =>
-          `${id}${unit && ` (${unit})`}${statistics ? ` of its ${setup.staticScan ? 'mean' : 'curve'}` : ''}`,
-      ),
-    ],
-    rows,
-  );
-}
-
+/** `onFirstPage` is the map that the report leads with, where that is this method's. */
 function methodSection(
-  { header, plan }: Analysis,
-  methodId: string,
-  fits: readonly CurveFit[],
-  digest?: MapDigest,
+  analysis: Analysis,
+  { methodId, measure, fits, digest }: MethodResult,
+  onFirstPage?: { measure: Measure; digest: MapDigest },
 ): Markup {
-  const [measure] = measuresOf(plan.setup, methodId);
+  const { plan } = analysis;
   const agreement = digest && agreementOf(plan, methodId, digest.statistics());
+  const tabulated =
+    onFirstPage && !isZScore(onFirstPage.measure.id) ? onFirstPage : digest && { measure, digest };
+  const map = tabulated && { measure: tabulated.measure, regions: tabulated.digest.statistics() };
   const processing = processingOf(plan.protocol).map((step) => `, ${step}`);
-  return html`<h2>${measure.id}: ${methodById(methodId).title} (${methodId})${processing}</h2>
-    ${digest && mapMontage(digest, transaxialGrid(header.grid), measure)}
+  return html`<h2>${measure.title} (${measure.id}): ${methodById(methodId).title}${processing}</h2>
+    ${digest && onFirstPage?.measure.id !== measure.id && pictureOf(analysis, digest, measure)}
+    ${fits.length > 0 && regionalTable(plan, fits, map)}
     <div class="charts">
       ${!isStatic(plan) && fitChart(plan, fits)}${agreement && agreementChart(agreement)}
     </div>
@@ -139,105 +73,102 @@ function methodSection(
         ${agreement.r.toFixed(3)}.
         ${agreement.leftOut.length > 0 && `Left out, for want of a sound fit: ${listed(agreement.leftOut)}.`}
       </p>`
-    }
-    ${fits.length > 0 && regionalTable(plan, fits, digest?.statistics())}`;
+    }`;
 }
 
-function calibrationSection(plan: Plan): Markup | null {
-  const calibrated = calibratedOf(plan);
-  if (!calibrated) return null;
-  const { calibration, suvr, value } = calibrated;
-  return html`<h2>${calibration.name}: ${figures(value)}</h2>
-    <p>
-      From an SUVR of ${suvr.toFixed(3)} in ${listed(calibration.regions, Infinity)}, against
-      ${listed(calibration.reference, Infinity)}: ${equationOf(calibration)}. The equation is your site's own,
-      for ${calibration.tracer}.
-    </p>`;
-}
-
-function alignmentSection({ plan, placed = {} }: Analysis, slices?: Slices): Markup | null {
+/** How the frames, the anatomy and the regions lie on one another. */
+function placementSections({ header, plan, regions, placed = {} }: Analysis, digest?: MapDigest): Markup {
   const { motion, registrations = [] } = plan;
-  if (!motion && !registrations.length) return null;
-  const { scanImage, anatomy } = placed;
+  // Without a map, the regions can only be shown over the scan.
+  const scanImage = placed.scanImage ?? (digest ? undefined : placed.sums?.late);
+  const slices = digest ?? (scanImage && slicesThrough(regions, scanImage));
+  const reference = selectRegions(regions, plan.protocol.reference);
   const rows = registrations.map(({ kind, verdict, score, faults }) => [
     REGISTRATION_TITLES[kind],
     `${score.toFixed(2)} (${verdict})`,
     faults.join(' ') || 'None.',
   ]);
-  return html`<h2>Motion and registration</h2>
+  return html`${(motion || rows.length > 0) && html`<h2>Motion and registration</h2>`}
     ${motion && html`<div class="charts">${figure(motionChart(motion))}</div>`}
     ${rows.length > 0 && table(['Registration', 'Score', 'Faults'], rows, 'words')}
-    ${slices && scanImage && anatomy && checkerboardMontage(slices, scanImage, anatomy)}`;
+    ${slices && placed.scanImage && placed.anatomy && checkerboardMontage(slices, placed.scanImage, placed.anatomy)}
+    <h2>Regions and input</h2>
+    ${slices && regions.length > 0 && regionMontage(slices, transaxialGrid(header.grid), regions, reference, scanImage)}`;
 }
 
-/** `fits` are by method, in the plan's order. */
+/** All that is needed to make the result again. */
+function reproductionSections(analysis: Analysis): Markup {
+  const { plan, sources } = analysis;
+  const choices = plan.choices.map((choice) => [choice.title, choiceValue(choice), choice.evidence]);
+  const citations = new Set(plan.protocol.methods.map((id) => methodById(id).citation));
+  const checksums = sources.map(({ Name, SHA256 }) => [Name, SHA256]);
+  return html`${(!isStatic(plan) || plan.setup.plasma) && html`<div class="charts">${inputCharts(plan)}</div>`}
+    ${table(['Choice', 'Value', 'Evidence'], choices, 'words')}
+    <h2>Methods</h2>
+    <p>${methodsParagraph(plan)}</p>
+    <ul class="quiet">
+      ${[...citations].map((citation) => html`<li>${citation}</li>`)}
+    </ul>
+    <h2>Settings</h2>
+    ${technicalFacts(analysis)} ${settingsList(plan.protocol)}
+    ${checksums.length > 0 && table(['Input', 'SHA-256'], checksums, 'words')}`;
+}
+
+/** A report from the window is read by people who have neither its controls nor the command line's options. */
+const wordingFor = ({ reading }: Analysis) =>
+  reading?.shown ? ({ message }: Pick<Problem, 'message'>) => message : inCommandLineWords;
+
+/** `fits` are by method, in the plan's order. `ofShownMap` is needed where that is not a main measure's. */
 export function renderReport(
   analysis: Analysis,
   digests: readonly MapDigest[],
   fits: readonly CurveFit[][],
+  ofShownMap?: MapDigest,
 ): string {
-  const { header, plan, regions, sources } = analysis;
-  const { methods, reference } = plan.protocol;
+  const { plan, zMap, reading } = analysis;
+  const results = plan.protocol.methods.map((methodId, at): MethodResult => ({
+    methodId,
+    measure: mappedMeasures(plan, methodId)[0],
+    fits: fits[at],
+    digest: digests.find((digest) => digest.methodId === methodId),
+  }));
+  const { methodId, measure } = leadingMeasure(plan, reading?.shown);
+  const leading = results.find((result) => result.methodId === methodId)!;
+  const digest = ofShownMap ?? leading.digest;
+  const picture = digest ? pictureOf(analysis, digest, measure) : null;
   const problems = [
     ...plan.problems,
     ...digests.flatMap(({ methodId, statusCounts }) => statusFindings(methodId, statusCounts)),
   ];
-  const choices = plan.choices.map((choice) => [choice.title, choiceValue(choice), choice.evidence]);
-  // Without a map, the regions can only be shown over the scan.
-  const scanImage = analysis.placed?.scanImage ?? (digests.length ? undefined : analysis.placed?.sums?.late);
-  const slices = digests.at(0) ?? (scanImage && slicesThrough(regions, scanImage));
-  const outlines =
-    slices &&
-    regions.length > 0 &&
-    regionMontage(slices, transaxialGrid(header.grid), regions, selectRegions(regions, reference), scanImage);
+  const zMapToShow = isZScore(measure.id) ? undefined : zMap;
   return page(
     isStatic(plan) ? 'Analysis of a static PET scan' : 'Kinetic analysis of a dynamic PET scan',
-    html`${facts(analysis)}
-      <h2>Findings</h2>
-      ${findings(problems)} ${calibrationSection(plan)}
-      ${analysis.zMap && normalsSection(plan, analysis.zMap, digests[0].shownSlices)}
-      ${methods.map((id, at) =>
-        methodSection(
-          analysis,
-          id,
-          fits[at],
-          digests.find(({ methodId }) => methodId === id),
-        ),
-      )}
-      ${alignmentSection(analysis, slices)}
-      <h2>Regions and input</h2>
-      ${outlines}
-      ${(!isStatic(plan) || plan.setup.plasma) && html`<div class="charts">${inputCharts(plan)}</div>`}
-      ${table(['Choice', 'Value', 'Evidence'], choices, 'words')}
-      <h2>Methods</h2>
-      <p>${methodsParagraph(plan)}</p>
-      <h2>References</h2>
-      <ul>
-        ${[...new Set(methods.map((id) => methodById(id).citation))].map((citation) => html`<li>${citation}</li>`)}
-      </ul>
-      <h2>Protocol</h2>
-      <pre>${JSON.stringify(storedProtocol(plan.protocol), null, 1)}</pre>
-      ${
-        sources.length > 0 &&
-        table(
-          ['Input', 'SHA-256'],
-          sources.map(({ Name, SHA256 }) => [Name, SHA256]),
-          'words',
-        )
-      }`,
+    html`${firstPage(analysis, { methodId, measure, picture, fits: leading.fits }, problems)}
+      ${keyImageSection(analysis)}
+      <h2>Quality checks</h2>
+      ${problems.length ? qualityChecks(problems, wordingFor(analysis)) : html`<p>They found nothing to note.</p>`}
+      ${plan.normals && normalsSection(plan, zMapToShow, digests[0].shownSlices)}
+      ${methodSection(analysis, leading, digest && { measure, digest })}
+      ${results.filter((result) => result !== leading).map((result) => methodSection(analysis, result))}
+      ${placementSections(analysis, digests.at(0))} ${reproductionSections(analysis)}`,
+    marginsOf(analysis),
   );
 }
 
 /** The report of maps that are held whole, as the window's are. */
 export function reportOf(analysis: Analysis, results: readonly MethodMaps[]): string {
-  const { plan, regions } = analysis;
-  const digests = results.map((result) => {
+  const { plan, regions, reading } = analysis;
+  function digestOf(result: MethodMaps): MapDigest {
     const { grid, values } = result.status;
     return MapDigest.of(result, regions, montageSlices(setFromMask(values, grid.size[0]), grid));
-  });
+  }
+  const { methodId, measure } = leadingMeasure(plan, reading?.shown);
+  const leading = results.find((result) => result.methodId === methodId);
+  const shownMaps = leading?.maps.filter((map) => map.measure.id === measure.id) ?? [];
   return renderReport(
     { ...analysis, zMap: zMapAmong(results) },
-    digests,
+    results.map(digestOf),
     plan.protocol.methods.map((id) => fitRegions(plan, id)),
+    leading && digestOf({ ...leading, maps: shownMaps }),
   );
 }

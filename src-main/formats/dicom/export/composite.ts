@@ -61,9 +61,9 @@ export function subjectOf(header: SeriesHeader, identity: Identity | null): Subj
 }
 
 /** When the export is made. That is close to the day of the scan, so a de-identified one has a dummy. */
-function momentOf({ isDeidentified }: Subject): { date: string; time: string } {
+function momentOf({ isDeidentified }: Subject, moment: Date): { date: string; time: string } {
   if (isDeidentified) return { date: '19000101', time: '000000' };
-  const now = wallClock(Math.floor(Date.now() / 1000) - 60 * new Date().getTimezoneOffset());
+  const now = wallClock(Math.floor(moment.getTime() / 1000) - 60 * moment.getTimezoneOffset());
   return { date: withoutSeparators(now.date), time: withoutSeparators(now.time) };
 }
 
@@ -75,13 +75,16 @@ const DEIDENTIFICATION = {
     ...code('113105', 'DCM', 'Clean Descriptors Option'),
   ],
   LongitudinalTemporalInformationModified: 'REMOVED',
-  BurnedInAnnotation: 'NO',
 };
 
-/** What every instance of a new series in the subject's study has. */
-export function seriesAttributes(subject: Subject, { number, description }: SeriesLabel): Dataset {
+/** What every instance of a new series in the subject's study has, be it an image or a document. */
+export function compositeAttributes(
+  subject: Subject,
+  { number, description }: SeriesLabel,
+  madeAt = new Date(),
+) {
   const { patient, origin } = subject;
-  const { date, time } = momentOf(subject);
+  const { date, time } = momentOf(subject, madeAt);
   return {
     ...(subject.isDeidentified && DEIDENTIFICATION),
     SpecificCharacterSet: 'ISO_IR 192',
@@ -97,8 +100,6 @@ export function seriesAttributes(subject: Subject, { number, description }: Seri
     ...(origin.studyDescription && { StudyDescription: origin.studyDescription }),
     AccessionNumber: origin.accessionNumber,
     ReferringPhysicianName: origin.referringPhysicianName,
-    FrameOfReferenceUID: origin.frameOfReferenceUid,
-    PositionReferenceIndicator: '',
     SeriesInstanceUID: newUid(),
     SeriesNumber: number,
     SeriesDescription: clipped(description, 64),
@@ -106,11 +107,21 @@ export function seriesAttributes(subject: Subject, { number, description }: Seri
     SeriesTime: time,
     ContentDate: date,
     ContentTime: time,
-    BodyPartExamined: 'BRAIN',
     Manufacturer: 'Voxkin',
     ManufacturerModelName: 'Voxkin',
     DeviceSerialNumber: '0',
     SoftwareVersions: version,
+  };
+}
+
+/** What every image of a new series has. */
+export function seriesAttributes(subject: Subject, label: SeriesLabel): Dataset {
+  return {
+    ...compositeAttributes(subject, label),
+    ...(subject.isDeidentified && { BurnedInAnnotation: 'NO' }),
+    FrameOfReferenceUID: subject.origin.frameOfReferenceUid,
+    PositionReferenceIndicator: '',
+    BodyPartExamined: 'BRAIN',
     SamplesPerPixel: 1,
     PhotometricInterpretation: 'MONOCHROME2',
     LossyImageCompression: '00',

@@ -69,7 +69,7 @@ const UNITS: Record<string, { ucum: string; pet: string } | undefined> = {
 
 export const petUnits = ({ Units }: MapRecord) => UNITS[Units]?.pet ?? 'NONE';
 
-export function unitsCode({ Units }: MapRecord) {
+export function unitsCode({ Units }: Pick<MapRecord, 'Units'>) {
   const ucum = UNITS[Units]?.ucum;
   return ucum
     ? code(ucum, 'UCUM', Units || 'no units')

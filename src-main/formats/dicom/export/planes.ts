@@ -46,7 +46,7 @@ export function planeGeometry(grid: Grid) {
   };
 }
 
-const references = (instances: Subject['origin']['instances']) =>
+export const references = (instances: Subject['origin']['instances']) =>
   [...new Map(instances.map((instance) => [instance.sopInstanceUid, instance])).values()].map((instance) => ({
     ReferencedSOPClassUID: instance.sopClassUid,
     ReferencedSOPInstanceUID: instance.sopInstanceUid,

@@ -1,0 +1,82 @@
+// The answer: what was measured, what the reader makes of it, what speaks against it, and the map itself.
+import type { Problem } from '#shared/contract/problem';
+import { processingOf } from '#shared/contract/processing';
+import type { CurveFit, Measure, Plan } from '#shared/contract/results';
+import { DIAGNOSTICS } from '#shared/kinetics/methods/measures';
+import { methodById } from '#shared/kinetics/methods/registry';
+import { calibratedOf, equationOf } from '#shared/kinetics/regional/calibration';
+import { resultTitle } from '#shared/kinetics/regional/result-words';
+import { estimatedMeasures } from '#shared/kinetics/fitting/estimator';
+import { counted, figures, listed } from '#shared/text/format';
+import { html, type Markup } from '#shared/text/html';
+import type { Analysis } from './analysis';
+import { standing, studyFacts } from './facts';
+import { keyValues } from './key-values';
+import { qualityChecks } from './parts';
+
+const MOST_WARNINGS = 3;
+
+/** What a report leads with. */
+export interface Answer {
+  methodId: string;
+  measure: Measure;
+  /** Null for a method that gives no map. */
+  picture: Markup | null;
+  fits: readonly CurveFit[];
+}
+
+function calibratedValue(plan: Plan): Markup | null {
+  const calibrated = calibratedOf(plan);
+  if (!calibrated) return null;
+  const { calibration, suvr, value } = calibrated;
+  return html`<p class="value">${calibration.name}: ${figures(value)}</p>
+    <p class="quiet">
+      From an SUVR of ${suvr.toFixed(3)} in ${listed(calibration.regions)}, against
+      ${listed(calibration.reference)}: ${equationOf(calibration)}. The equation is the site's own, for
+      ${calibration.tracer}.
+    </p>`;
+}
+
+function warningsInBrief(problems: readonly Problem[]): Markup {
+  const warnings = problems.filter(({ severity }) => severity !== 'note');
+  if (!warnings.length) return html`<p class="quiet">The quality checks gave no warning.</p>`;
+  const more = warnings.length - MOST_WARNINGS;
+  return html`${qualityChecks(warnings.slice(0, MOST_WARNINGS), ({ message }) => message)}
+  ${more > 0 && html`<p><b>And ${counted(more, 'more warning')}: see “Quality checks”.</b></p>`}`;
+}
+
+/** A map of z-scores, of errors or of a fit's own workings has no regional estimate, so the main measure stands in. */
+function tabulatedMeasure({ setup }: Plan, { methodId, measure }: Answer): Measure {
+  const estimated = estimatedMeasures(setup, methodId).filter(({ id }) => !DIAGNOSTICS.includes(id));
+  return estimated.find(({ id }) => id === measure.id) ?? estimated[0];
+}
+
+export function firstPage(analysis: Analysis, answer: Answer, problems: readonly Problem[]): Markup {
+  const { plan, reading } = analysis;
+  const how = [methodById(answer.methodId).title, ...processingOf(plan.protocol)];
+  const impression = reading?.impression?.trim();
+  return html`<section class="first">
+    ${standing(analysis)} ${studyFacts(analysis)}
+    <h2 class="answer">${resultTitle(answer.measure, plan.protocol)}</h2>
+    <p class="quiet">${how.join(' · ')}</p>
+    ${calibratedValue(plan)}
+    ${
+      impression &&
+      html`<h3>Impression</h3>
+        <p class="impression">${impression}</p>`
+    }
+    ${warningsInBrief(problems)} ${answer.picture}
+    ${keyValues(analysis, answer.fits, tabulatedMeasure(plan, answer))}
+  </section>`;
+}
+
+export function keyImageSection({ reading }: Analysis): Markup | null {
+  if (!reading?.keyImages?.length) return null;
+  const figureOf = ({ png, caption }: { png: Uint8Array; caption: string }, at: number) =>
+    html`<figure class="key-image">
+      <img alt="Key image ${at + 1}" src="data:image/png;base64,${Buffer.from(png).toString('base64')}" />
+      <p><b>${at + 1}.</b> ${caption}</p>
+    </figure>`;
+  return html`<h2>Key images</h2>
+    ${reading.keyImages.map(figureOf)}`;
+}

@@ -1,0 +1,100 @@
+// The few regional values that a report's first page has room for.
+import { isGroupName } from '#shared/atlas/names';
+import type { CurveFit, Measure } from '#shared/contract/results';
+import { Status } from '#shared/kinetics/fitting/status';
+import { standardErrorOf } from '#shared/kinetics/methods/measures';
+import { isOutsideBrain, regionsNamed, sideOf } from '#shared/kinetics/regional/region-names';
+import { fixed } from '#shared/text/format';
+import { html, type Markup } from '#shared/text/html';
+import type { Analysis } from './analysis';
+import { estimateFormat, headingOf, withStatus } from './columns';
+import { table } from './parts';
+import { sourceOfEstimates } from './regional-table';
+
+const MOST_ROWS = 6;
+
+/** One region, or a left one and then its right one. */
+interface Row {
+  name: string;
+  fits: CurveFit[];
+}
+
+function pairedRows(fits: readonly CurveFit[]): Row[] {
+  const groups = new Map<string | CurveFit, CurveFit[]>();
+  for (const fit of fits) {
+    const key = sideOf(fit.name)?.rest ?? fit;
+    groups.set(key, [...(groups.get(key) ?? []), fit]);
+  }
+  return [...groups.values()].flatMap((group) => {
+    const [left, right] = ['left', 'right'].map((side) =>
+      group.find(({ name }) => sideOf(name)?.side === side),
+    );
+    if (group.length !== 2 || !left || !right) return group.map((fit) => ({ name: fit.name, fits: [fit] }));
+    const name = sideOf(left.name)!.rest.replace(/^ctx (.*)/, '$1 cortex');
+    return [{ name: name.replace(/^./, (first) => first.toUpperCase()), fits: [left, right] }];
+  });
+}
+
+/** 200·(left − right)/(left + right). It means nothing around zero. */
+function asymmetryPercent({ fits }: Row, measure: Measure): string {
+  const [left, right] = fits.map(({ estimates }) => estimates[measure.id]);
+  return left > 0 && right > 0 ? fixed((200 * (left - right)) / (left + right), 1) : '–';
+}
+
+/** `fits` are one method's. The reader's own regions come first, and then the most unusual or the highest. */
+export function keyValues(
+  { plan, regions }: Analysis,
+  fits: readonly CurveFit[],
+  measure: Measure,
+): Markup | null {
+  const reference = plan.protocol.reference
+    .flatMap((text) => regionsNamed(regions, text))
+    .map(({ name }) => name);
+  const targets = fits.filter(({ name }) => !reference.includes(name) && !isOutsideBrain(name));
+  if (!targets.length) return null;
+  const scores = plan.normals?.methodId === fits[0].methodId ? plan.normals.regions : [];
+  const zOf = (fit: CurveFit) => scores.find(({ name }) => name === fit.name)?.z ?? NaN;
+  const drawn = regions
+    .filter(({ name, label }) => label === null && !isGroupName(name))
+    .map(({ name }) => name);
+
+  function weightOf(fit: CurveFit): number {
+    const weight = scores.length ? Math.abs(zOf(fit)) : fit.estimates[measure.id];
+    const isSound = fit.status === Status.fitted || fit.status === Status.sharedK2ref;
+    return isSound && Number.isFinite(weight) ? weight : -Number.MAX_VALUE;
+  }
+  const isDrawn = (row: Row) => Number(row.fits.some(({ name }) => drawn.includes(name)));
+  const heaviest = (row: Row) => Math.max(...row.fits.map(weightOf));
+  const all = pairedRows(targets).sort((a, b) => isDrawn(b) - isDrawn(a) || heaviest(b) - heaviest(a));
+  const rows = all.slice(0, MOST_ROWS);
+
+  const format = estimateFormat(fits, measure);
+  function cellOf(fit: CurveFit): string {
+    const score = Number.isFinite(zOf(fit)) ? `, z\u00a0${fixed(zOf(fit), 1)}` : '';
+    return withStatus(format(fit) + score, fit);
+  }
+  const hasPairs = rows.some((row) => row.fits.length === 2);
+  const hasSingles = rows.some((row) => row.fits.length === 1);
+  const heading = headingOf(measure);
+  const headings = [
+    ...(hasSingles ? [heading] : []),
+    ...(hasPairs ? [`Left ${heading}`, `Right ${heading}`, 'Left − right (%)'] : []),
+  ];
+  const cells = rows.map((row) => {
+    const isPair = row.fits.length === 2;
+    const single = isPair ? '' : cellOf(row.fits[0]);
+    const pair = isPair ? [...row.fits.map(cellOf), asymmetryPercent(row, measure)] : ['', '', ''];
+    return [row.name, ...(hasSingles ? [single] : []), ...(hasPairs ? pair : [])];
+  });
+
+  const hasErrors = standardErrorOf(measure).id in fits[0].estimates;
+  const order = scores.length ? 'furthest from normal' : 'highest';
+  const choice = `${rows.some(isDrawn) ? 'Drawn regions, then the' : 'The'} ${order}`;
+  return html`<section class="whole">
+    ${table(['Region', ...headings], cells)}
+    <p class="quiet">
+      ${measure.title}, ${sourceOfEstimates(plan)}${hasErrors && ', ± its standard error'}.
+      ${all.length > rows.length && `${choice}; all ${fits.length} regions follow.`}
+    </p>
+  </section>`;
+}

@@ -1,0 +1,59 @@
+import type { CurveFit, Measure, Plan } from '#shared/contract/results';
+import { BPND, CMR_GLUCOSE, DIAGNOSTICS } from '#shared/kinetics/methods/measures';
+import type { RegionStatistics } from '#shared/kinetics/regional/map-statistics';
+import { estimatedMeasures } from '#shared/kinetics/fitting/estimator';
+import { fixed } from '#shared/text/format';
+import { html, type Markup } from '#shared/text/html';
+import { columnFormat, estimateFormat, headingOf, withStatus } from './columns';
+import { table } from './parts';
+
+/** One measure's map, within each region. */
+export interface MapStatistics {
+  measure: Measure;
+  regions: RegionStatistics[];
+}
+
+/** Beside a map's columns there is room only for the measures that a reader goes by. */
+function fittedMeasures({ setup }: Plan, methodId: string, map?: MapStatistics): Measure[] {
+  const all = estimatedMeasures(setup, methodId);
+  if (!map) return all;
+  const wanted = [all[0].id, BPND.id, CMR_GLUCOSE.id, map.measure.id];
+  return all.filter(({ id }) => wanted.includes(id) && !DIAGNOSTICS.includes(id));
+}
+
+function mapCells({ regions }: MapStatistics): string[][] {
+  const format = columnFormat(regions.map(({ mean }) => mean));
+  return regions.map(({ volumeMl, mean, sd, median, meanWithoutOutliers, asymmetryPercent }) => [
+    fixed(volumeMl, volumeMl < 1 ? 2 : 1),
+    ...[mean, sd, median, meanWithoutOutliers].map(format),
+    Number.isNaN(asymmetryPercent) ? '–' : fixed(asymmetryPercent, 1),
+  ]);
+}
+
+export function regionalTable(plan: Plan, fits: readonly CurveFit[], map?: MapStatistics): Markup {
+  const measures = fittedMeasures(plan, fits[0].methodId, map);
+  const formats = measures.map((measure) => estimateFormat(fits, measure));
+  const inMap = map ? mapCells(map) : [];
+  const rows = fits.map((fit, at) => {
+    const [main, ...others] = formats.map((format) => format(fit));
+    return [fit.name, withStatus(main, fit), ...others, ...(inMap[at] ?? [])];
+  });
+  const ofMap = map
+    ? [
+        'Volume (mL)',
+        `Map mean (${map.measure.id})`,
+        'SD',
+        'Median',
+        'Mean without outliers',
+        'Left − right (%)',
+      ]
+    : [];
+  return html`${table(['Region', ...measures.map(headingOf), ...ofMap], rows)}
+    <p class="quiet">
+      ${new Intl.ListFormat('en-GB').format(measures.map(({ id }) => id))}: ${sourceOfEstimates(plan)}.
+      ${map && `The other columns describe the voxels of the ${map.measure.id} map.`}
+    </p>`;
+}
+
+export const sourceOfEstimates = ({ setup }: Plan) =>
+  setup.staticScan ? "from each region's mean activity" : "fitted to each region's mean curve";
