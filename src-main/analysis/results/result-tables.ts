@@ -1,10 +1,8 @@
 // Reads back the tables that a fit wrote. They may have been through a spreadsheet since.
 import type { RegionRow } from '#shared/comparison/fitted-result';
-import { numbersOf } from '#main/formats/tables/numbers';
+import { isMissing, isNumber, numbersOf } from '#main/formats/tables/numbers';
 import { readTable } from '#main/formats/tables/read-table';
 import { quoted, refuseRow, type Table } from '#main/formats/tables/table';
-
-const TEXT_COLUMNS = ['name', 'method', 'status'];
 
 const columnOf = (headings: readonly string[], wanted: string) =>
   headings.findIndex((heading) => heading.toLowerCase() === wanted);
@@ -19,11 +17,19 @@ async function readWithColumns(path: string, wanted: string[]): Promise<Table> {
   return table;
 }
 
+/** As `status` does. One word among numbers is a fault, and is refused. */
+function holdsWords({ rows }: Table, column: number): boolean {
+  const filled = rows.map(({ cells }) => cells[column]).filter((cell) => !isMissing(cell));
+  return filled.length > 0 && !filled.some(isNumber);
+}
+
 /** A `kinpar.tsv`, or what `fit-tacs` printed, by method. */
 export async function readRegionRows(path: string): Promise<Map<string, RegionRow[]>> {
   const table = await readWithColumns(path, ['name', 'method']);
   const { headings } = table;
-  const numeric = [...headings.keys()].filter((at) => !TEXT_COLUMNS.includes(headings[at].toLowerCase()));
+  const numeric = [...headings.keys()].filter(
+    (at) => at !== columnOf(headings, 'name') && !holdsWords(table, at),
+  );
   const columns = numbersOf(table, numeric);
   const byMethod = new Map<string, Map<string, RegionRow>>();
   table.rows.forEach((row, at) => {
