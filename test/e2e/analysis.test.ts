@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { voxelIndex } from '#shared/imaging/grid';
 import { scratchFolders, voxkin } from '#test/support/files';
+import { checkScreen } from './screen.js';
 import * as user from './steps.js';
 import { fileEndingWith, readImage, readSavedMap, windows, writeSmallPhantom } from './studies';
 
@@ -123,9 +124,25 @@ test('settings refit the map, which equals the command line’s, and is reviewed
     atCursor[0] - atCursor[1],
     2,
   );
-  await user.field(window, 'Comparison').selectOption('single');
-
+  const reach = Math.max(
+    ...(await page.getByRole('figure', { name: 'Colour bar' }).locator('.tick').allTextContents()).map(
+      Number,
+    ),
+  );
+  expect(reach).toBeLessThanOrEqual(1);
+  await checkScreen(window);
   await user.openTab(window, 'Table');
+  await page.getByRole('columnheader', { name: 'Difference' }).waitFor();
+  const cells = await page
+    .getByRole('row', { name: /^Left-Putamen/ })
+    .getByRole('cell')
+    .allTextContents();
+  const [first, second, difference] = cells.slice(1).map(Number);
+  expect(first).not.toBe(second);
+  expect(Math.abs(first - second - difference)).toBeLessThan(0.011);
+  await checkScreen(window);
+  await user.field(window, 'Comparison').selectOption('single');
+  await page.getByRole('columnheader', { name: 'Median' }).waitFor();
   await window.button('Copy the table').click();
   await page.getByText('The table is on the clipboard').waitFor();
   const copied = rowsOf(await window.app.evaluate(({ clipboard }) => clipboard.readText()));
@@ -152,6 +169,7 @@ test('settings refit the map, which equals the command line’s, and is reviewed
   await window.button('Rank the methods').click();
   const advised = page.getByRole('table', { name: 'Methods by their error' });
   await advised.waitFor();
+  await checkScreen(window);
   await window.button('Use MRTM2').click();
   await user.settled(window);
   // The result that was exported is no longer live, so it has not been replaced.
@@ -205,6 +223,7 @@ test('a plasma study gives a VT map near the truth, and a cancelled fit leaves t
     .nth(20);
   await user.type(sample, '');
   await window.button('Undo 1 edit').waitFor();
+  await checkScreen(window);
   await user.fit(window);
 
   expect(await page.getByRole('figure', { name: 'Colour bar' }).textContent()).toMatch(/VT\s+mL\/cm³/);
@@ -252,6 +271,11 @@ test('a plasma study gives a VT map near the truth, and a cancelled fit leaves t
   await user.chooseMethod(window, '2tcm');
   await page.getByRole('columnheader', { name: 'k3 (1/min)' }).waitFor();
   await page.getByRole('columnheader', { name: 'SE of VT' }).waitFor();
+  await checkScreen(window);
+  await user.openTab(window, 'Curve');
+  await page.getByRole('group', { name: 'Estimates' }).getByText('k3').waitFor();
+  await checkScreen(window);
+  await user.openTab(window, 'Table');
 
   // A corrected result says so, and its curves are reviewed as they were fitted.
   await user.chooseMethod(window, '1tcm');

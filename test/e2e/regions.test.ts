@@ -24,10 +24,7 @@ test('every drawing tool marks the voxels that it should, and can be undone and 
     const to = await mmAt(b);
     return Math.hypot(...from.map((mm, axis) => mm - to[axis]));
   };
-  const volumeMl = async (name = 'Region 1') => {
-    await user.settled(window);
-    return parseFloat((await window.button(name).textContent()).match(/([\d.]+) mL/)[1]);
-  };
+  const volumeMl = (name = 'Region 1') => user.regionVolumeMl(window, name);
   const history = [0];
   /** Expects the region to have grown by about this much. */
   async function grewBy(expectedMl, tolerance) {

@@ -132,3 +132,12 @@ export async function addAnatomy(window, path) {
   await window.page.getByText('Align the anatomy').waitFor();
   await settled(window);
 }
+
+/** As the list of regions gives it. */
+export async function regionVolumeMl(window, name) {
+  await settled(window);
+  const row = pane(window, 'Regions')
+    .getByRole('listitem')
+    .filter({ has: window.button(name) });
+  return parseFloat((await row.textContent()).match(/([\d.]+) mL/)[1]);
+}

@@ -27,7 +27,9 @@ export function textFaults() {
       const { overflowX, overflowY, textOverflow, position } = getComputedStyle(ancestor);
       const room = ancestor.getBoundingClientRect();
       if (overflowX !== 'visible' || isSolid(ancestor) || ancestor.matches('svg')) {
-        const isShortened = textOverflow === 'ellipsis' && hasTooltip(element, text);
+        // A table's numbers may run on sideways. Its words may not.
+        const runsOn = overflowX === 'auto' && !!element.closest('td.number, th.number');
+        const isShortened = runsOn || (textOverflow === 'ellipsis' && hasTooltip(element, text));
         const scrolls = overflowY === 'auto';
         if (
           (exceeds(box, room, 'left', 'right') && !isShortened) ||
@@ -48,7 +50,7 @@ export function textFaults() {
     const text = walker.currentNode.textContent.trim();
     const element = walker.currentNode.parentElement;
     if (!text || !element.checkVisibility({ visibilityProperty: true, opacityProperty: true })) continue;
-    if (element.closest('select, .unseen')) continue;
+    if (element.closest('select')) continue;
     const range = document.createRange();
     range.selectNode(walker.currentNode);
     for (const line of range.getClientRects()) {

@@ -199,6 +199,23 @@ test('how regions came to a scan reaches a fit while one of them is left, and al
   });
 });
 
+test('a region’s new name outdates no result, even one of the first version, unless it changes sides', () =>
+  using(firstVersion(), (library) => {
+    const [{ id }] = library.series.list();
+    const regions = library.regions.list(id);
+    const region = regions.find(({ name }) => name.startsWith('Left'));
+    function isCurrentAs(name) {
+      library.regions.save(
+        id,
+        regions.map((one) => one.id),
+        [{ ...region, name }],
+      );
+      return library.regions.inputsDigest(id) === library.analyses.list(id)[0].inputsDigest;
+    }
+    const names = ['Zone', 'Zone, left', 'Zone', 'Right zone', region.name];
+    expect(names.map(isCurrentAs)).toEqual([true, true, true, false, true]);
+  }));
+
 test('a database that cannot grow gives a clear message, and keeps no part of the work', () =>
   using(firstVersion(), async (library) => {
     const [{ id }] = library.series.list();

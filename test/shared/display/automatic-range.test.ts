@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { automaticRange, automaticWindow } from '#shared/display/automatic-range';
+import { automaticRange, automaticWindow, differenceRange } from '#shared/display/automatic-range';
 
 const ramp = (from, to) => Float32Array.from({ length: 1001 }, (_, at) => from + ((to - from) * at) / 1000);
 
@@ -15,4 +15,11 @@ test("a map's range is stretched neither by wild voxels nor by empty ones", () =
 test('CT gets a window for the brain', () => {
   expect(automaticWindow(ramp(-1000, 1500))).toEqual([-10, 110]);
   expect(automaticWindow(ramp(0, 1000))[1]).toBeCloseTo(999);
+});
+
+test('a difference is scaled by its bulk, though one map has failed in a tenth of the voxels', () => {
+  expect(differenceRange(ramp(0.1, 0.3).fill(-40, 0, 100))).toEqual([-0.7, 0.7]);
+  expect(differenceRange(ramp(-0.19, 0.19))).toEqual([-0.2, 0.2]);
+  expect(differenceRange(ramp(0, 0.019).fill(0, 0, 900))).toEqual([-0.02, 0.02]);
+  expect(differenceRange(Float32Array.of(0, NaN))).toEqual([-1, 1]);
 });
