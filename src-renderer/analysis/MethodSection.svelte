@@ -76,6 +76,20 @@
 </section>
 
 <style>
+  /* A method's name is longer than a line, and only this appearance lets it wrap. */
+  section select {
+    appearance: base-select;
+    align-items: center;
+    height: auto;
+    min-height: var(--control);
+    padding: 0.3rem 0.55rem;
+    line-height: 1.25;
+    white-space: normal;
+  }
+  select::picker-icon {
+    color: var(--muted);
+    font-size: 0.7rem;
+  }
   .caution {
     color: var(--warning);
   }
