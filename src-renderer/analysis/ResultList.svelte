@@ -3,6 +3,7 @@
   import Share from '@lucide/svelte/icons/square-arrow-out-up-right';
   import type { AnalysisSummary } from '#shared/contract/ipc/records';
   import { outdatedNote } from '#shared/contract/ipc/outdated';
+  import { methodById } from '#shared/kinetics/methods/registry';
   import { dialogs } from '../ui/dialogs.svelte';
   import { formatMoment, methodName, resultName, withUnit } from '../ui/format';
   import IconButton from '../ui/IconButton.svelte';
@@ -32,8 +33,10 @@
     { label: 'Delete…', run: () => remove(analysis) },
   ];
 
-  const inputOf = ({ protocol }: AnalysisSummary) =>
-    protocol.input === 'plasma' ? 'Plasma' : protocol.reference.join(', ') || 'Reference curve';
+  function inputOf({ protocol }: AnalysisSummary, methodId: string): string {
+    if (methodById(methodId).needs.dose) return 'By body weight';
+    return protocol.input === 'plasma' ? 'Plasma' : protocol.reference.join(', ') || 'Reference curve';
+  }
 </script>
 
 <section aria-label="Results">
@@ -69,9 +72,9 @@
                 </span>
                 <span
                   class="hint clip"
-                  title="{inputOf(analysis)}, fitted on {formatMoment(analysis.createdAt)}"
+                  title="{inputOf(analysis, methodId)}, fitted on {formatMoment(analysis.createdAt)}"
                 >
-                  {inputOf(analysis)}
+                  {inputOf(analysis, methodId)}
                 </span>
               </span>
             </button>

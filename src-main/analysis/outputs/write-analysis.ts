@@ -199,7 +199,8 @@ export async function writeAnalysis(
           tables.push(withZScores(fitTable(plan, fits[at], digest?.statistics()), plan, id));
           await write(id, 'kinpar.tsv', formatTable(tables.at(-1)!));
         }
-        if (regions.length || plan.setup.reference) {
+        // Curves without true times would be read back as if they had them.
+        if ((regions.length || plan.setup.reference) && plan.setup.staticScan?.isTimed !== false) {
           await write(id, 'tacs.tsv', formatTable(curveTable(withReadableHeadings(plan))));
           await write(id, 'tacs.json', jsonText(curvesSidecar(plan)));
         }

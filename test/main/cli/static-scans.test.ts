@@ -107,6 +107,7 @@ test('an image with no sidecar gives SUVR, and no kinetic method', async () => {
   const image = saveNifti(join(inputs, 'bare.nii'), GRID, truth);
   const results = await fit(image, ...BY_LABELS, '--out', newFolder());
   expect(Number(tableOf(results, 'SUVR')['Left-Putamen'].SUVR)).toBeCloseTo(trueMean(12) / trueMean(8), 4);
+  expect(results.stdout).not.toContain('tacs.tsv');
   expect(readFileSync(results.file('report.html'), 'utf8')).toContain('at an unknown time after injection');
   await expectRefusal(
     ['fit', image, ...BY_LABELS, '--method', 'srtm', '--out', newFolder()],
