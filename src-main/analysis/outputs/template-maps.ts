@@ -19,6 +19,7 @@ export class TemplateMap {
   constructor(
     private readonly grid: Grid,
     private readonly mask: VoxelSet,
+    private readonly description: string,
   ) {
     this.packed = new Float32Array(countVoxels(mask));
   }
@@ -34,6 +35,6 @@ export class TemplateMap {
     const values = new Float32Array(voxelCount(this.grid)).fill(NaN);
     scatter(this.mask, this.packed, values);
     const inTemplate = await mapInTemplate({ grid: this.grid, values }, warp, job);
-    return compressedNifti({ ...inTemplate, sformCode: MNI_152_CODE });
+    return compressedNifti({ ...inTemplate, sformCode: MNI_152_CODE, description: this.description });
   }
 }

@@ -68,6 +68,9 @@ export interface MapSet {
   fitSlices(prepared: Prepared, job: JobOptions): AsyncIterable<SlicePlanes[]>;
 }
 
+/** For a map's NIfTI header. */
+const descriptionOf = ({ protocol }: Prepared['plan']) => processingOf(protocol).join(', ');
+
 async function streamMaps(
   maps: MapSet,
   prepared: Prepared,
@@ -75,7 +78,7 @@ async function streamMaps(
   paths: string[][],
   job: JobOptions,
 ) {
-  const description = processingOf(prepared.plan.protocol).join(', ') || undefined;
+  const description = descriptionOf(prepared.plan);
   // Per method, the status map comes last.
   const writers = paths.map((own) =>
     own.map(
@@ -166,7 +169,9 @@ export async function writeAnalysis(
       const digests = mapped.map((id) => new MapDigest(id, grid, regions, shownSlices));
       const { toTemplate } = placed;
       const inTemplate = mapped.map((id) =>
-        toTemplate ? measuresOf(plan.setup, id).map(() => new TemplateMap(grid, prepared.mask)) : [],
+        toTemplate
+          ? measuresOf(plan.setup, id).map(() => new TemplateMap(grid, prepared.mask, descriptionOf(plan)))
+          : [],
       );
       if (mapped.length)
         await streamMaps(maps, prepared, { digests, inTemplate }, paths, { signal, onProgress });

@@ -114,8 +114,9 @@ export function compressedNifti({
   grid,
   values,
   sformCode,
-}: Volume<Samples> & Pick<NiftiLayout, 'sformCode'>): Promise<Buffer> {
-  const header = headerBytes({ grid, frameCount: 1, type: typeOf(values), sformCode });
+  description,
+}: Volume<Samples> & Pick<NiftiLayout, 'sformCode' | 'description'>): Promise<Buffer> {
+  const header = headerBytes({ grid, frameCount: 1, type: typeOf(values), sformCode, description });
   const voxels = Buffer.from(values.buffer, values.byteOffset, values.byteLength);
   return promisify(gzip)(Buffer.concat([header, voxels]), { level: 1, chunkSize: BUFFER_BYTES });
 }

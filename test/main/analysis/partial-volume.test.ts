@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { SlicePool } from '#main/analysis/threads/pool';
 import { derivationOf, readMapRecord, titleOf } from '#main/formats/dicom/export/map-record';
@@ -136,6 +137,8 @@ describe('on the command line', () => {
     expect(readFileSync(file('report.html'), 'utf8')).toMatch(
       /corrected \(RBV, 5 × 6 × 7.5 mm\)[^]*Thomas 2011/,
     );
+    const header = gunzipSync(readFileSync(file('DVR_mimap.nii'))).toString('latin1', 0, 348);
+    expect(header).toContain('partial volume (RBV)');
     const record = await readMapRecord(file('DVR_mimap.nii'));
     expect(titleOf(record)).toBe('DVR MRTM + RBV');
     expect(derivationOf(record)).toContain('Partial-volume correction: RBV');
