@@ -131,6 +131,11 @@ export async function findCohort(
       message: `Left out, ${reason}: ${listed(names)}.`,
     }));
   const results = ofCommonestMethod(usable);
+  const unnamed = namesOf(usable).filter((name) => !entityOf(name, 'sub'));
+  if (unnamed.length) {
+    const message = `Each of ${listed(unnamed, 4)} counts as another person, since its name has no "sub-".`;
+    problems.push({ severity: 'note', code: 'no-subject', message });
+  }
   const scans = results.map((result): GroupScan => {
     const subject = entityOf(result.name, 'sub');
     return { participant: subject ? `sub-${subject}` : result.name, title: result.name, result };
