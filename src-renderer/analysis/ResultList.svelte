@@ -9,6 +9,7 @@
   import IconButton from '../ui/IconButton.svelte';
   import Menu, { type MenuItem } from '../ui/Menu.svelte';
   import { confirm } from '../ui/notices.svelte';
+  import { oneStop } from '../ui/one-stop';
   import { useDocument, useScan } from '../workspace/context';
   import DenoisedOrPublished from './DenoisedOrPublished.svelte';
   import Departures from './Departures.svelte';
@@ -41,43 +42,43 @@
 
 <section aria-label="Results">
   <h3>Results</h3>
-  <ul>
+  <ul {@attach oneStop}>
     {#each doc.results.list as analysis (analysis.id)}
       {#each analysis.protocol.methods as methodId (methodId)}
         {const selected = $derived(analysis.id === results.selected?.id && methodId === results.methodId)}
         {const title = $derived(`${resultName(methodId, analysis.protocol)} #${analysis.number}`)}
         <li class={{ selected }}>
           <div class="row head">
-            <button
-              class="bare"
-              aria-label={title}
-              aria-current={selected}
-              onclick={() => results.select(analysis.id, methodId)}
-            >
-              <span class="lines grow">
-                <span class="row">
-                  <b class="clip">{title}</b>
-                  {#if analysis.damage}
-                    <span class="badge danger" title={analysis.damage}>Damaged</span>
-                  {:else if doc.results.isOutdated(analysis)}
-                    <span class="badge warning" title={outdatedNote(analysis, doc)}> Out of date </span>
-                  {:else if analysis.live}
-                    <span
-                      class="badge accent"
-                      title="It follows the settings, and the next change replaces it. Fit keeps it."
-                    >
-                      Live
-                    </span>
-                  {/if}
-                </span>
-                <span
-                  class="hint clip"
-                  title="{inputOf(analysis, methodId)}, fitted on {formatMoment(analysis.createdAt)}"
+            <span class="lines grow">
+              <span class="row">
+                <button
+                  class="bare covering"
+                  {title}
+                  aria-current={selected}
+                  onclick={() => results.select(analysis.id, methodId)}
                 >
-                  {inputOf(analysis, methodId)}
-                </span>
+                  <b class="clip">{title}</b>
+                </button>
+                {#if analysis.damage}
+                  <span class="badge danger" title={analysis.damage}>Damaged</span>
+                {:else if doc.results.isOutdated(analysis)}
+                  <span class="badge warning" title={outdatedNote(analysis, doc)}> Out of date </span>
+                {:else if analysis.live}
+                  <span
+                    class="badge accent"
+                    title="It follows the settings, and the next change replaces it. Fit keeps it."
+                  >
+                    Live
+                  </span>
+                {/if}
               </span>
-            </button>
+              <span
+                class="hint clip"
+                title="{inputOf(analysis, methodId)}, fitted on {formatMoment(analysis.createdAt)}"
+              >
+                {inputOf(analysis, methodId)}
+              </span>
+            </span>
             {#if analysis.departures.length}
               <IconButton
                 icon={Share}
@@ -136,7 +137,16 @@
     padding: 0 0.8rem 0.8rem;
   }
   .head {
+    position: relative;
     gap: 0;
+  }
+  /* Above the button that covers the row. */
+  .head :global(:is(.badge, .icon)) {
+    position: relative;
+  }
+  .head .bare:enabled,
+  .head .bare:hover:enabled {
+    flex: 0 1 auto;
   }
   b {
     font-weight: 550;

@@ -5,8 +5,9 @@
   import { voxelIndex, type Vec3 } from '#shared/imaging/grid';
   import type { VoxelSet } from '#shared/imaging/voxel-set';
   import { formatNumber } from '../ui/format';
-  import { outlineOf, paintPane } from '../viewer/paint';
+  import { outlineOf, paintCanvas } from '../viewer/paint';
   import PaneMarks from '../viewer/PaneMarks.svelte';
+  import { byNotches } from '../viewer/wheel';
   import type { LinkedView } from './linked-view.svelte';
 
   interface Props {
@@ -17,12 +18,8 @@
   }
   let { view, caption, map, outlined }: Props = $props();
 
-  /** A wheel's notch, in the pixels that a touchpad reports. */
-  const PIXELS_PER_SLICE = 50;
-
   let width = $state(0);
   let height = $state(0);
-  let scrolled = 0;
 
   const { grid, values } = $derived(map.volume);
   const { across, down, through } = $derived(PLANES[view.plane]);
@@ -31,8 +28,6 @@
 
   function paint(canvas: HTMLCanvasElement) {
     if (!framing) return;
-    canvas.width = Math.round(width * devicePixelRatio);
-    canvas.height = Math.round(height * devicePixelRatio);
     const overlay = { slice: sliceOf(map.volume, grid, view.plane, index), scale: map.scale, opacity: 1 };
     const outlines = outlined
       ? [
@@ -42,7 +37,7 @@
           },
         ]
       : [];
-    paintPane(canvas.getContext('2d')!, view.plane, framing, { base: null, overlay, smooth: true }, outlines);
+    paintCanvas(canvas, view.plane, framing, { base: null, overlay, smooth: true }, outlines);
   }
 
   function point({ buttons, offsetX, offsetY }: PointerEvent) {
@@ -54,13 +49,12 @@
     view.moveTo(voxel);
   }
 
+  const stepByWheel = byNotches((by) => view.step(through, by));
+
   function scroll(event: WheelEvent) {
     event.preventDefault();
     if (event.ctrlKey) return view.zoomBy(Math.exp(-event.deltaY / 600));
-    scrolled += event.deltaY;
-    if (Math.abs(scrolled) < PIXELS_PER_SLICE) return;
-    view.step(through, -Math.sign(scrolled));
-    scrolled = 0;
+    stepByWheel(event);
   }
 </script>
 

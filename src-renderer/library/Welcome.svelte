@@ -35,9 +35,11 @@
   <p>Parametric maps from dynamic and static brain PET</p>
   <div class="ways">
     {#each WAYS as way (way.title)}
-      <button aria-label={way.title} onclick={way.run}>
-        <way.icon /><b>{way.title}</b><span class="hint">{way.text}</span>
-      </button>
+      <div class="way">
+        <way.icon />
+        <button class="bare covering" onclick={way.run}><b>{way.title}</b></button>
+        <span class="hint">{way.text}</span>
+      </div>
     {/each}
   </div>
   <p>You can also drop files or a folder on this window.</p>
@@ -63,20 +65,24 @@
     gap: 1rem;
     margin: 2rem 0 1.2rem;
   }
-  button {
-    flex-direction: column;
-    justify-content: start;
+  .way {
+    position: relative;
+    display: grid;
+    place-content: start center;
+    justify-items: center;
+    gap: 0.45rem;
     width: 16rem;
-    height: auto;
     padding: 1.6rem 1.2rem;
-    border-color: var(--line);
+    border: 1px solid var(--line);
     border-radius: 0.6rem;
     background: var(--panel);
     color: var(--text);
     text-wrap: balance;
-    white-space: normal;
   }
-  button :global(svg) {
+  .way:hover {
+    background: var(--hover);
+  }
+  .way :global(svg) {
     width: 1.9rem;
     height: 1.9rem;
     margin-bottom: 0.3rem;

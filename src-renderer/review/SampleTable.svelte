@@ -64,6 +64,7 @@
       <select
         class="grow"
         aria-label="Blood table"
+        title={recording.name}
         bind:value={() => recording.name, (name) => (wantedName = name)}
       >
         {#each recordings as { name }, at (at)}<option>{name}</option>{/each}

@@ -227,11 +227,11 @@
   }
   table .bare:enabled,
   table .bare:hover:enabled {
-    min-height: 24px;
+    min-height: var(--least-target);
   }
   th .bare:enabled,
   th .bare:hover:enabled {
-    min-width: 24px;
+    min-width: var(--least-target);
     justify-content: inherit;
     line-height: 1.15;
     text-align: inherit;

@@ -18,18 +18,18 @@
   }
 </script>
 
-<ul popover="manual" {@attach raise}>
+<div class="notices" popover="manual" {@attach raise}>
   {#each notices.shown as { kind, text, action } (text)}
-    <li class="row {kind}" role={kind === 'error' ? 'alert' : 'status'}>
+    <div class="row notice {kind}" role={kind === 'error' ? 'alert' : 'status'}>
       {#if kind === 'error'}<CircleAlert />{:else}<CircleCheck />{/if}
       <p class="grow">{text}</p>
       {#if action}
         <button onclick={() => act(text, action.run)}>{action.label}</button>
       {/if}
       <IconButton icon={X} label="Dismiss" onclick={() => dismiss(text)} />
-    </li>
+    </div>
   {/each}
-</ul>
+</div>
 
 {#if notices.question}
   {const { title, text, action, answer } = $derived(notices.question)}
@@ -43,15 +43,16 @@
 {/if}
 
 <style>
-  ul {
+  .notices {
     inset: auto 0 1rem;
     margin: 0 auto;
+    padding: 0;
     overflow: visible;
     border: 0;
     background: none;
     color: inherit;
   }
-  li {
+  .notice {
     max-width: 44rem;
     margin-top: 0.5rem;
     padding: 0.35rem 0.35rem 0.35rem 0.8rem;
@@ -60,7 +61,7 @@
     background: var(--raised);
     box-shadow: var(--shadow);
   }
-  li > :global(svg) {
+  .notice > :global(svg) {
     color: var(--good);
   }
   .error > :global(svg) {

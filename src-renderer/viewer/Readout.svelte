@@ -39,7 +39,7 @@
       <span class="muted">{base.shown.unit}</span>
     </span>
   {/if}
-  <span class="grow clip muted">{region?.name}</span>
+  <span class="grow clip muted" title={region?.name}>{region?.name}</span>
   <output class="muted" aria-label="Position" title="Voxel {voxel.join(', ')}">
     {position.join('  ')} mm
   </output>

@@ -1,6 +1,7 @@
 <script lang="ts">
   import Pause from '@lucide/svelte/icons/pause';
   import Play from '@lucide/svelte/icons/play';
+  import type { SeriesSummary } from '#shared/contract/ipc/records';
   import DrawingBar from '../regions/DrawingBar.svelte';
   import { formatDate } from '../ui/format';
   import IconButton from '../ui/IconButton.svelte';
@@ -10,6 +11,8 @@
   const { base } = useScan();
   const { viewer } = useScene();
 
+  const nameOf = ({ description, studyDate }: SeriesSummary) =>
+    `${description} ${formatDate(studyDate)}`.trim();
   const last = $derived(doc.timing.frameIndices.length - 1);
 </script>
 
@@ -17,14 +20,12 @@
   <span class="muted">Base</span>
   <select
     aria-label="Base image"
+    title={base.anatomy && nameOf(base.anatomy)}
     bind:value={() => base.anatomy?.id ?? (base.showsFrame ? 'frame' : 'mean'), (source) => base.show(source)}
   >
     <option value="mean">{last ? 'PET, summed' : 'PET'}</option>
     {#if last}<option value="frame">PET, one frame</option>{/if}
-    {#each base.anatomies as { id, description, studyDate } (id)}<option value={id}>
-        {description}
-        {formatDate(studyDate)}
-      </option>{/each}
+    {#each base.anatomies as anatomy (anatomy.id)}<option value={anatomy.id}>{nameOf(anatomy)}</option>{/each}
   </select>
   <!-- In place of the time controls, so that the planes do not move when a tool is picked. -->
   {#if viewer.isDrawing}<DrawingBar />{:else}
@@ -54,7 +55,7 @@
         />
       </span>
     {/if}
-    <output class="hint number clip" aria-label="Shown image">
+    <output class="hint number" aria-label="Shown image">
       {base.shown?.kind === 'anatomy' ? '' : base.shown?.title}
     </output>
   {/if}
@@ -72,7 +73,7 @@
     width: 10.5rem;
   }
   output {
-    width: 12rem;
+    min-width: 12rem;
     text-align: right;
   }
   /* Two sliders on one track, of which only the thumbs take the mouse. */

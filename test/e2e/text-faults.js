@@ -55,7 +55,7 @@ export function textFaults() {
     range.selectNode(walker.currentNode);
     for (const line of range.getClientRects()) {
       const box = visiblePart(line, element, text);
-      if (box) lines.push({ text, element, box });
+      if (box) lines.push({ text, element, box, node: walker.currentNode });
     }
   }
 
@@ -68,7 +68,8 @@ export function textFaults() {
   lines.forEach((one, at) => {
     for (const other of lines.slice(at + 1)) {
       const { left, right, top, bottom } = shared(one.box, other.box);
-      if (right - left < SLACK_PX || bottom - top < 1) continue;
+      // Shortened text has two boxes: its own, and that of the part that shows.
+      if (one.node === other.node || right - left < SLACK_PX || bottom - top < 1) continue;
       if (!covers(one.element, other.element) && !covers(other.element, one.element))
         faults.push(`“${one.text}” and “${other.text}” overprint`);
     }
