@@ -134,9 +134,9 @@ describe('on the command line', () => {
         PartialVolumeCorrection: 'RBV',
         PointSpreadFWHM: PSF_MM,
       });
-    expect(readFileSync(file('report.html'), 'utf8')).toMatch(
-      /corrected \(RBV, 5 × 6 × 7.5 mm\)[^]*Thomas 2011/,
-    );
+    const report = readFileSync(file('report.html'), 'utf8');
+    expect(report).toContain('corrected (RBV, 5 × 6 × 7.5 mm)');
+    expect(report).toContain('Thomas 2011');
     const header = gunzipSync(readFileSync(file('DVR_mimap.nii'))).toString('latin1', 0, 348);
     expect(header).toContain('partial volume (RBV)');
     const record = await readMapRecord(file('DVR_mimap.nii'));
