@@ -84,7 +84,7 @@ export function installMenu(send: (command: MenuCommand) => void): void {
     },
     {
       label: '&Analysis',
-      submenu: [pageKey('fit', 'Fit', 'CmdOrCtrl+Enter'), item('simulations', 'Published Simulations…')],
+      submenu: [pageKey('fit', 'Fit', 'CmdOrCtrl+Enter'), item('simulations', 'Simulations…')],
     },
     {
       label: '&PACS',

@@ -31,7 +31,7 @@
   }
 </script>
 
-<Dialog title="Published simulations" widthRem={80} {onclose}>
+<Dialog title="Simulations" widthRem={80} {onclose}>
   <div class="row choices">
     <select aria-label="Experiment" disabled={job.running} bind:value={id}>
       {#each Object.entries(EXPERIMENTS) as [key, { title }] (key)}<option value={key}>{title}</option>{/each}
@@ -48,7 +48,7 @@
     {/each}
   </div>
   {#each results[id]?.tables ?? [] as { id: tableId, title, rows } (tableId)}
-    <details>
+    <details open={!results[id]?.figures.length}>
       <summary>{title}</summary>
       <IconButton
         icon={Download}

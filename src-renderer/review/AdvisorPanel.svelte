@@ -1,7 +1,8 @@
 <script lang="ts">
   import { percent, rounded, fixed } from '#shared/text/format';
   import { methodById } from '#shared/kinetics/methods/registry';
-  import { methodName } from '../ui/format';
+  import { resultName } from '../ui/format';
+  import Message from '../ui/Message.svelte';
   import Progress from '../ui/Progress.svelte';
   import { useDocument, useScan } from '../workspace/context';
   import type { Advisor } from './advisor.svelte';
@@ -14,7 +15,7 @@
 </script>
 
 {#if advisor.advice && !advisor.job.running && !advisor.job.error}
-  {const { measureId, noiseLevel, correlationMm, basis, ranking } = $derived(advisor.advice)}
+  {const { measureId, noiseLevel, correlationMm, basis, modelWarning, ranking } = $derived(advisor.advice)}
   <div class="columns">
     <div class="scrolled">
       <table aria-label="Methods by their error">
@@ -28,10 +29,12 @@
           </tr>
         </thead>
         <tbody>
-          {#each ranking as { methodId, bias, cv, rmse, failed }, rank (methodId)}
+          {#each ranking as { methodId, denoised, bias, cv, rmse, failed }, rank (`${methodId} ${denoised}`)}
+            {const denoise = $derived(denoised ? 'on' : 'off')}
+            {const name = $derived(resultName(methodId, { pvc: 'none', denoise }))}
             <tr>
               <td title={methodById(methodId).title}>
-                {methodName(methodId)}
+                {name}
                 {#if methodById(methodId).comparisonOnly}
                   <span class="badge">Comparison only</span>
                 {:else if !rank}
@@ -43,9 +46,9 @@
                 </td>{/each}
               <td class="number">
                 <button
-                  aria-label="Use {methodName(methodId)}"
-                  disabled={results.nextMethods[0].id === methodId}
-                  onclick={() => doc.change({ input: doc.input, methods: [methodId] })}
+                  aria-label="Use {name}"
+                  disabled={results.nextMethods[0].id === methodId && results.nextIsDenoised === denoised}
+                  onclick={() => doc.change({ input: doc.input, methods: [methodId], denoise })}
                 >
                   Use
                 </button>
@@ -56,6 +59,7 @@
       </table>
     </div>
     <div class="stack scrolled">
+      {#if modelWarning}<Message severity="warning" text={modelWarning} />{/if}
       <p>
         Noise is {percent(noiseLevel)} in a voxel and frame, and
         {correlationMm
@@ -72,7 +76,7 @@
   <div class="empty">
     <p>
       The advisor measures this scan’s noise, simulates its kinetics, and ranks the methods by bias and
-      scatter.
+      scatter, with and without denoising.
     </p>
     <div class="job"><Progress job={advisor.job} /></div>
     {#if !advisor.job.running}

@@ -16,6 +16,7 @@ export class Advisor {
     ...this.doc.protocol,
     input: this.doc.input,
     methods: [],
+    denoise: 'auto' as const,
     uncertainty: false,
   }));
   private readonly basis = $derived.by(() => JSON.stringify([this.protocol, this.doc.inputsDigest]));

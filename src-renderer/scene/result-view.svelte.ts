@@ -1,8 +1,10 @@
 import sameJson from 'fast-deep-equal';
 import { outdatedNote } from '#shared/contract/ipc/outdated';
 import { STATUS_MEASURE, type AnalysisRecord, type MapKey } from '#shared/contract/ipc/records';
+import type { Protocol } from '#shared/contract/protocol';
 import type { Measure } from '#shared/contract/results';
-import { methodById } from '#shared/kinetics/methods/registry';
+import { defaultMethod, methodById } from '#shared/kinetics/methods/registry';
+import { asksToDenoise } from '#shared/kinetics/planning/denoising';
 import { recommendedMethod } from '#shared/kinetics/planning/recommended';
 import { statusFindings } from '#shared/trust/findings';
 import type { ScanDocument } from '../document/scan-document.svelte';
@@ -93,6 +95,14 @@ export class ResultView {
       return fitted.protocol.methods.map(methodById);
     return [recommendedMethod(input, timing)];
   });
+
+  /** Whether the next fit will denoise, under a rule that may be another than the protocol's. */
+  denoisesUnder(denoise: Protocol['denoise']): boolean {
+    const { protocol, input } = this.doc;
+    return asksToDenoise({ ...protocol, denoise }, this.nextMethods.includes(defaultMethod(input)));
+  }
+
+  readonly nextIsDenoised = $derived.by(() => this.denoisesUnder(this.doc.protocol.denoise));
 
   /** Whether the settings in the panel are those that the selected result was fitted with. */
   readonly followsSettings = $derived.by(() => {

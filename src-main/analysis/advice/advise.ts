@@ -3,23 +3,29 @@ import { InputError } from '#shared/contract/problem';
 import type { ScanProtocol } from '#shared/contract/protocol';
 import type { FitSetup } from '#shared/contract/results';
 import { counted } from '#shared/text/format';
-import { spacingMm } from '#shared/imaging/grid';
+import { planeLength, spacingMm } from '#shared/imaging/grid';
+import { sampleSlices } from '#shared/imaging/sample-slices';
+import { sliceOfSet } from '#shared/imaging/voxel-set';
 import { distributionVolumeOf } from '#shared/kinetics/methods/measures';
 import { METHOD_FOR, methodById, methodsFor } from '#shared/kinetics/methods/registry';
 import { lateWeights } from '#shared/acquisition/late-uptake';
 import { Status } from '#shared/kinetics/fitting/status';
 import { medianOf } from '#shared/numerics/statistics';
 import { product, sum } from '#shared/numerics/vectors';
-import { rankMethods, type Advice, type Tissue } from '#shared/trust/advice';
+import { obstacleToDenoising } from '#shared/kinetics/planning/denoising';
+import { boxAround, boxVoxelCount, cropped } from '#shared/restoration/denoising/box';
+import type { Advice } from '#shared/trust/advice';
+import { oneTissueMisfit } from '#shared/trust/one-tissue';
+import { SimulatedCopy, type Tissue } from '#shared/trust/simulated-copy';
 import { goldStandardFits } from '#shared/trust/agreement';
 import { addNoiseSums, correlationWidthMm, type NoiseSums } from '#shared/trust/noise-survey';
 import type { JobOptions } from '#shared/contract/job';
 import type { Analyser } from '../fit/analyser';
 import { resolveRegions, type AnalysisInputs } from '../prepare/preparation';
 import { findTissues } from './tissues';
+import { tryMethods } from './try-methods';
 
-const SIMULATED_VOXELS = 100_000;
-const MOST_ROUNDS = 40;
+const NOISE_SLICES = 24;
 
 function modelTissues(
   setup: FitSetup,
@@ -56,8 +62,8 @@ function noiseLevelOf({ frames }: FitSetup, tissues: Tissue[], counts: number[])
 }
 
 /**
- * Ranks the methods that suit a scan's input on a simulated copy of it: the same slices, frames and
- * input curve, with each region's own kinetics and noise. The protocol's `methods` are ignored.
+ * Ranks the methods that suit a scan's input on a simulated copy of it, with and without denoising:
+ * the same head, frames and input curve, with each region's own kinetics and noise. The protocol's `methods` and `denoise` are ignored.
  */
 export async function advise(
   analyser: Analyser,
@@ -79,7 +85,7 @@ export async function advise(
     .map(({ id }) => id);
   const { plan, mask } = await analyser.prepare(
     inputs,
-    { ...protocol, input, methods: candidates, pvc: 'none', uncertainty: false, undetermined: 'mark' },
+    { ...protocol, input, methods: candidates, denoise: 'off', pvc: 'none', uncertainty: false, undetermined: 'mark' },
     job,
   );
   if (plan.setup.trapped)
@@ -91,31 +97,38 @@ export async function advise(
   const methodIds = plan.protocol.methods;
 
   const survey = await analyser.surveyFor(plan, job);
-  const { items, curves, firstScored, basis } = await findTissues(
+  const { tissueOf, curves, firstScored, basis } = await findTissues(
     survey,
     setup.frames,
     mask,
     inputs.regions,
     job,
   );
+  const { grid } = scan;
+  const items = sampleSlices(mask, grid, NOISE_SLICES).map((slice) => ({
+    slice,
+    mask: sliceOfSet(mask, grid, slice),
+    tissueOf: tissueOf.values.slice(slice * planeLength(grid), (slice + 1) * planeLength(grid)),
+  }));
   const context = { stack: survey.stack, setup, tissueCount: curves.length };
   const noise = (await pool.collect('noise', context, items, { ...job, stage: 'Measuring noise' })).reduce(
     addNoiseSums,
   );
   const tissues = modelTissues(setup, curves, firstScored, noise);
-  const scoredVoxels = sum(noise.counts.filter((_, at) => tissues[at].scored));
-  if (!scoredVoxels)
+  if (!tissues.some(({ scored }) => scored))
     throw new InputError("No region's curve has a sound model fit, so there is nothing to simulate from.");
 
-  const correlationMm = correlationWidthMm(noise, spacingMm(scan.grid)[0]);
-  const rounds = Math.min(MOST_ROUNDS, Math.ceil(SIMULATED_VOXELS / scoredVoxels));
-  const copy = { setup, methodIds, grid: scan.grid, tissues, correlationMm, rounds };
-  const errors = await pool.collect('simulateCopy', copy, items, { ...job, stage: 'Simulating' });
+  const correlationMm = correlationWidthMm(noise, spacingMm(grid)[0]);
+  const box = boxAround(mask, grid);
+  const copy = new SimulatedCopy(cropped(tissueOf, box), tissues, correlationMm);
+  const canDenoise = !obstacleToDenoising(setup, boxVoxelCount(box));
+  const { scores, voxelCount } = await tryMethods(pool, copy, { setup, methodIds, canDenoise }, job);
   return {
     measureId: measure.id,
     noiseLevel: noiseLevelOf(setup, tissues, noise.counts),
     correlationMm,
-    basis: `${counted(rounds * scoredVoxels, 'simulated voxel')} in ${counted(items.length, 'slice')}, with the kinetics of ${basis}`,
-    ranking: rankMethods(methodIds, errors),
+    basis: `${counted(voxelCount, 'simulated voxel')}, with the kinetics of ${basis}`,
+    modelWarning: oneTissueMisfit(plan),
+    ranking: scores.sort((a, b) => a.rmse - b.rmse),
   };
 }

@@ -1,24 +1,16 @@
 import type { Region } from '#shared/contract/scan';
 import { counted } from '#shared/text/format';
-import { planeGrid, planeLength } from '#shared/imaging/grid';
-import { sampleSlices } from '#shared/imaging/sample-slices';
-import {
-  paintSet,
-  scatter,
-  setsFromLabels,
-  sliceOfSet,
-  stackSlices,
-  type VoxelSet,
-} from '#shared/imaging/voxel-set';
+import { planeLength, voxelCount } from '#shared/imaging/grid';
+import { paintSet, scatter, setsFromLabels, sliceOfSet, type VoxelSet } from '#shared/imaging/voxel-set';
 import type { Frames } from '#shared/acquisition/frames';
 import { lateWeights } from '#shared/acquisition/late-uptake';
 import { quantile, sortedFinite } from '#shared/numerics/statistics';
-import { shares } from '#shared/numerics/vectors';
+import { shares, sum } from '#shared/numerics/vectors';
 import type { JobOptions } from '#shared/contract/job';
 import type { Survey } from '../prepare/survey';
-import type { TissueSlice } from '../threads/advice-tasks';
 
-const SLICES = 10;
+/** The bands' limits are found on about this many voxels. */
+const SAMPLED_VOXELS = 50_000;
 const BOLUS_MIN = 3;
 const LATE_BANDS = 6;
 const EARLY_BANDS = 4;
@@ -32,7 +24,7 @@ const FEWEST_REGIONS = 4;
 function bandsOf(values: number[], count: number) {
   const sorted = sortedFinite(values);
   const limits = Array.from({ length: count - 1 }, (_, band) => quantile(sorted, (band + 1) / count));
-  return (value: number) => limits.filter((limit) => value > limit).length;
+  return (value: number) => limits.findLastIndex((limit) => value > limit) + 1;
 }
 
 /** Every other frame, but neither the last nor those around the bolus. */
@@ -49,8 +41,10 @@ const fromOtherFrames = (frames: Frames, curve: number[]) =>
 
 /** Late uptake follows binding and early uptake follows delivery, so the two together tell kinetics apart. */
 function classify(late: Float32Array[], early: Float32Array[]): Uint16Array[] {
-  const allLate = late.flatMap((values) => [...values]);
-  const allEarly = early.flatMap((values) => [...values]);
+  const step = Math.ceil(sum(late.map(({ length }) => length)) / SAMPLED_VOXELS);
+  const sampleOf = (slices: Float32Array[]) => slices.flatMap((values) => [...values.filter((_, v) => v % step === 0)]);
+  const allLate = sampleOf(late);
+  const allEarly = sampleOf(early);
   const lateBand = bandsOf(allLate, LATE_BANDS);
   const bands = allLate.map(lateBand);
   const earlyBand = Array.from({ length: LATE_BANDS }, (_, band) =>
@@ -68,7 +62,7 @@ function classify(late: Float32Array[], early: Float32Array[]): Uint16Array[] {
 }
 
 /**
- * Divides a few slices into tissues, each with its mean curve: the user's regions where there are enough,
+ * Divides the mask into tissues, each with its mean curve: the user's regions where there are enough,
  * and classes of uptake elsewhere. Tissues before `firstScored` are only the surroundings of the rest.
  */
 export async function findTissues(
@@ -80,49 +74,28 @@ export async function findTissues(
 ) {
   const { grid } = survey.stack;
   const regions = given.length >= FEWEST_REGIONS ? given.map(({ voxels }) => voxels) : [];
-  const slices = sampleSlices(mask, grid, SLICES);
   const earlyEndMin = Math.max(frames.endMin.at(-1)! / 6, frames.midMin[0]);
   const early = frames.durationMin.map((duration, i) => (frames.midMin[i] <= earlyEndMin ? duration : 0));
   const uptake = (weights: number[]) => {
     const own = weights.map((weight, i) => (isClassifying(frames, i) ? weight : 0));
-    return survey.smoothUptake(mask, shares(own.some(Boolean) ? own : weights), slices, job);
+    return survey.smoothUptake(mask, shares(own.some(Boolean) ? own : weights), survey.slices, job);
   };
   const classes = classify(await uptake(lateWeights(frames)), await uptake(early));
 
-  const plane = planeGrid(grid);
-  const items = slices.map((slice, at): TissueSlice => {
-    // Tissues are numbered from 1 here, since 0 is no label.
-    const own = sliceOfSet(mask, grid, slice);
-    const values = new Uint16Array(planeLength(grid));
-    scatter(
-      own,
-      classes[at].map((tissue) => tissue + 1),
-      values,
-    );
-    regions.forEach((voxels, region) =>
-      paintSet(sliceOfSet(voxels, grid, slice), values, CLASSES + region + 1),
-    );
-    const sets = setsFromLabels({ grid: plane, values }, plane);
-    return {
-      slice,
-      mask: own,
-      tissues: Array.from(
-        { length: CLASSES + regions.length },
-        (_, tissue) => sets.get(tissue + 1) ?? new Uint32Array(),
-      ),
-    };
+  // Tissues are numbered from 1 here, since 0 is no label.
+  const values = new Uint16Array(voxelCount(grid));
+  classes.forEach((own, slice) => {
+    const fromOne = own.map((tissue) => tissue + 1);
+    scatter(sliceOfSet(mask, grid, slice), fromOne, values.subarray(slice * planeLength(grid)));
   });
-  const classSets = Array.from({ length: CLASSES }, (_, tissue) =>
-    stackSlices(
-      survey.slices.map((slice) => items[slices.indexOf(slice)]?.tissues[tissue] ?? new Uint32Array()),
-      grid,
-    ),
-  );
+  regions.forEach((voxels, region) => paintSet(voxels, values, CLASSES + region + 1));
+  const sets = setsFromLabels({ grid, values }, grid);
+  const classSets = Array.from({ length: CLASSES }, (_, tissue) => sets.get(tissue + 1) ?? new Uint32Array());
   const curves = (await survey.curves([...classSets, ...regions], job)).map(({ values }) =>
     values.map((value) => value || 0),
   );
   return {
-    items,
+    tissueOf: { grid, values },
     curves: curves.map((curve, at) => (at < CLASSES ? fromOtherFrames(frames, curve) : curve)),
     firstScored: regions.length ? CLASSES : BACKGROUND_BANDS * EARLY_BANDS,
     basis: regions.length ? counted(regions.length, 'region') : `${CLASSES} classes of early and late uptake`,

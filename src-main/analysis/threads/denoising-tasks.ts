@@ -22,20 +22,20 @@ export interface BoxOfScan {
   strays: VoxelSet;
 }
 
-/** One slice of the box, with zeros in the voxels that have no usable curve, and which those are. */
-function readBoxSlice({ stack, box, strays }: BoxOfScan, boxSlice: number) {
+/** One slice of the box, with zeros in the voxels that have no usable curve. */
+function readBoxSlice({ stack, box, strays }: BoxOfScan, boxSlice: number): Curves {
   const slice = box.corner[2] + boxSlice;
   const rows = rowsOfBox(box, stack.grid);
   const { curves, finite } = readCurves(stack, slice, rows);
   const straysHere = sliceOfSet(strays, stack.grid, slice);
-  if (finite && !straysHere.length) return { curves, missing: null };
+  if (finite && !straysHere.length) return curves;
   const plane = new Uint8Array(planeLength(stack.grid));
   paintSet(straysHere, plane, 1);
   const missing = gather(rows, plane);
   const frames = stack.frameIndices.map((_, frame) => curves.frame(frame));
   for (const frame of frames) for (let v = 0; v < frame.length; v++) if (!Number.isFinite(frame[v])) missing[v] = 1;
   for (const frame of frames) for (let v = 0; v < frame.length; v++) if (missing[v]) frame[v] = 0;
-  return { curves, missing };
+  return curves;
 }
 
 /** Over a slice's voxels of `set`: their number, and in each group of frames the sums of their products. */
@@ -52,7 +52,7 @@ const frameProducts =
     return { count: curves.count, sums };
   };
 
-const boxBlocks = (part: BoxOfScan) => (boxSlice: number) => blockSums(part.box, readBoxSlice(part, boxSlice).curves);
+const boxBlocks = (part: BoxOfScan) => (boxSlice: number) => blockSums(part.box, readBoxSlice(part, boxSlice));
 
 interface Projection extends BoxOfScan {
   /** Each field receives every curve's dot product with its vector. */
@@ -77,7 +77,7 @@ function restVariance(curves: Curves, amounts: Float32Array[], noiseSds: number[
 const projectBox =
   ({ vectors, fields, rest, ...part }: Projection) =>
   (boxSlice: number): null => {
-    const { curves, missing } = readBoxSlice(part, boxSlice);
+    const curves = readBoxSlice(part, boxSlice);
     const amounts = vectors.map((vector, at) => {
       const row = allocate(Float32Array, curves.count);
       combineFrames(curves, vector, row);
@@ -85,10 +85,12 @@ const projectBox =
       return row;
     });
     if (!rest) return null;
-    planeOfField(rest.variance, part.box, boxSlice).set(
-      restVariance(curves, amounts.slice(0, rest.count), rest.noiseSds),
-    );
-    if (missing) rest.missing.set(missing, boxSlice * boxPlaneLength(part.box));
+    const variance = restVariance(curves, amounts.slice(0, rest.count), rest.noiseSds);
+    planeOfField(rest.variance, part.box, boxSlice).set(variance);
+    // Unusable voxels are zeros by now. Nor may one that the scanner left empty take a curve from its neighbours.
+    const [first] = amounts;
+    const start = boxSlice * boxPlaneLength(part.box);
+    for (let v = 0; v < first.length; v++) if (!first[v] && !variance[v]) rest.missing[start + v] = 1;
     return null;
   };
 

@@ -1,5 +1,5 @@
 import type { PackedError } from '#main/formats/files/packed-error';
-import { noise, simulateCopy } from './advice-tasks';
+import { noise } from './advice-tasks';
 import { DENOISING_TASKS } from './denoising-tasks';
 import { fit } from './fit-task';
 import { transfers } from './partial-volume-task';
@@ -18,7 +18,6 @@ export const TASKS = {
   survey,
   totals,
   transfers,
-  simulateCopy,
   ...DENOISING_TASKS,
 };
 

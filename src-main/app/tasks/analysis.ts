@@ -13,7 +13,8 @@ import type { ScanProtocol } from '#shared/contract/protocol';
 import type { RegistrationRecord } from '#shared/contract/registration';
 import type { Region, SeriesHeader } from '#shared/contract/scan';
 import { transaxialGrid } from '#shared/imaging/orientation';
-import { runExperiment, type ExperimentId } from '#shared/simulation/experiments/index';
+import { simulate } from '#main/operations/simulate';
+import type { ExperimentId } from '#shared/simulation/experiments/index';
 import type { Warp } from '#shared/registration/warp';
 import type { TaskJob } from './job';
 import { decodeKeptNormals } from './normals';
@@ -93,7 +94,7 @@ export const analysisTasks = {
     advise(analyserOf(input.series), inputsOf(input), input.protocol, job),
 
   simulate: ({ experiment, count }: { experiment: ExperimentId; count: number }, job: TaskJob) =>
-    runExperiment(experiment, { ...job, count }),
+    simulate(experiment, { ...job, count }),
 
   async plasmaChain(input: FitInput, job: TaskJob) {
     const { steps, problems, changes } = await analyserOf(input.series).plasmaInput(

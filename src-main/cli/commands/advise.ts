@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { percent, rounded } from '#shared/text/format';
 import { methodById } from '#shared/kinetics/methods/registry';
-import type { Advice } from '#shared/trust/advice';
+import type { Advice, Candidate } from '#shared/trust/advice';
 import { withPool } from '#main/analysis/threads/pool';
 import { adviseOnFiles } from '#main/operations/analyse';
 import { jsonText } from '#main/formats/files/text-file';
@@ -9,9 +9,11 @@ import { addImageInputOptions, addProtocolOptions, requestOf, type ProtocolFlags
 import { addScanOptions, locationOf, type ScanFlags } from '../scan-options';
 import { aligned, progressReporter } from '../terminal';
 
-function describe({ measureId, noiseLevel, correlationMm, basis, ranking }: Advice): string {
-  const rows = ranking.map(({ methodId, bias, cv, rmse, failed }) => [
-    methodId,
+const nameOf = ({ methodId, denoised }: Candidate) => (denoised ? `${methodId} --denoise` : methodId);
+
+function describe({ measureId, noiseLevel, correlationMm, basis, modelWarning, ranking }: Advice): string {
+  const rows = ranking.map(({ methodId, denoised, bias, cv, rmse, failed }) => [
+    nameOf({ methodId, denoised }),
     ...[bias, cv, rmse, failed].map((share) => `${(100 * share).toFixed(1)}%`.padStart(6)),
     methodById(methodId).comparisonOnly ? 'for comparison' : '',
   ]);
@@ -25,12 +27,13 @@ function describe({ measureId, noiseLevel, correlationMm, basis, ranking }: Advi
       ['method', ...['bias', 'CV', 'RMSE', 'failed'].map((heading) => heading.padStart(6)), ''],
       ...rows,
     ]),
-    `\nLowest RMSE: ${ranking[0].methodId}. For regional means, where scatter averages out, bias matters more.\n`,
+    `\nLowest RMSE: ${nameOf(ranking[0])}. For regional means, where scatter averages out, bias matters more.\n`,
+    ...(modelWarning ? [`${modelWarning}\n`] : []),
   ].join('\n');
 }
 
 export function define(command: Command): void {
-  command.description('rank the methods by their bias and noise on this scan').option('--json', 'print JSON');
+  command.description('rank the methods by their bias and noise on this scan, with and without denoising').option('--json', 'print JSON');
   addScanOptions(addProtocolOptions(addImageInputOptions(command))).action(
     (path: string, flags: ProtocolFlags & ScanFlags & { json?: boolean }) =>
       withPool(flags.threads, async (pool) => {

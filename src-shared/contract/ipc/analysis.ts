@@ -106,7 +106,7 @@ export const analysisCalls = {
 
   'analysis.advise': call({ seriesId: id, protocol: scanProtocolSchema }, returns<Advice>()),
   'simulation.run': call(
-    { experiment: z.enum(['logan2011', 'seo2015']), count: index },
+    { experiment: z.enum(['logan2011', 'seo2015', 'denoising']), count: index },
     returns<ExperimentResult>(),
   ),
 

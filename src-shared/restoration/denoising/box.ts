@@ -1,5 +1,7 @@
-import { AXES, eachAxis, planeLength, spacingMm, type Grid, type Samples, type Vec3 } from '../../imaging/grid';
-import { countVoxels, type VoxelSet } from '../../imaging/voxel-set';
+import { AXES, compose, eachAxis, planeLength, spacingMm, type Grid, type Samples, type Vec3, type Volume } from '../../imaging/grid';
+import { shiftBy } from '../../imaging/pose';
+import { samplesLike } from '../../imaging/resample';
+import { countVoxels, gather, type VoxelSet } from '../../imaging/voxel-set';
 
 /** The part of a scan's grid that is denoised: the head, and a margin. */
 export interface Box {
@@ -97,4 +99,13 @@ export class RunsInBox {
       into.set(field.subarray(inField, inField + length), packed);
     return into;
   }
+}
+
+/** The part of a volume that lies in the box. */
+export function cropped<T extends Samples>({ grid, values }: Volume<T>, box: Box): Volume<T> {
+  const rows = rowsOfBox(box, grid);
+  const inBox = samplesLike(values, boxVoxelCount(box));
+  for (let slice = 0; slice < box.size[2]; slice++)
+    inBox.set(gather(rows, values.subarray((box.corner[2] + slice) * planeLength(grid))), slice * boxPlaneLength(box));
+  return { grid: { size: box.size, voxelToRas: compose(grid.voxelToRas, shiftBy(box.corner)) }, values: inBox };
 }

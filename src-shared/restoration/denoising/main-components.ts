@@ -52,7 +52,7 @@ function levelsOf({ box, reachMm, strength, bandShares }: RoundOnFields): Level[
   return scalesOf(box, reachMm.length - 1).map((scale, at) => ({
     mean: haarMean(scale),
     details: haarDetails(scale),
-    window: boxMean(box, scale, scale.octave < 0 ? reachMm[0] / 2 : reachMm[scale.octave]),
+    window: boxMean(box, scale, reachMm[Math.max(0, scale.octave)]),
     noiseFactors: bandShares[at].map((share) => strength * share),
   }));
 }

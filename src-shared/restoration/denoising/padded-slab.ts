@@ -24,7 +24,7 @@ export class PaddedSlab {
   ) {
     this.whole = widened(own, reach[2]);
     this.rowLength = box.size[0] + reach[0];
-    this.planeLength = BLOCK * Math.ceil((this.rowLength * (box.size[1] + reach[1])) / BLOCK);
+    this.planeLength = BLOCK * Math.ceil((this.rowLength * (box.size[1] + reach[1] + 2)) / BLOCK);
   }
 
   /** An image of zeros, with room before and after it for what a filter reads beyond its ends. */
@@ -47,10 +47,12 @@ export class PaddedSlab {
     const [width, height, depth] = this.box.size;
     const from = Math.max(0, slices.from);
     const to = Math.min(depth, slices.to);
+    // What a filter spreads beyond the first row must stay in that row's slice.
+    const firstRow = Math.ceil(this.reach[1] / 2) + 1;
     const runs = allocate(Uint32Array, 2 * height * (to - from));
     for (let slice = from, at = 0; slice < to; slice++) {
       for (let row = 0; row < height; row++, at += 2) {
-        runs[at] = (slice - this.whole.from) * this.planeLength + row * this.rowLength;
+        runs[at] = (slice - this.whole.from) * this.planeLength + (firstRow + row) * this.rowLength;
         runs[at + 1] = width;
       }
     }

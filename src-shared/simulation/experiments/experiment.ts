@@ -9,13 +9,16 @@ export interface ExperimentResult {
   figures: (LineChart & { id: string })[];
 }
 
-export interface Experiment {
+export interface ExperimentOutline {
   title: string;
-  /** What it does, and where it departs from the paper. */
+  /** What it does, and where it departs from a paper. */
   description: string;
   /** Noisy curves per condition: in a full run, and in one that takes seconds. */
   fullCount: number;
   quickCount: number;
+}
+
+export interface Experiment extends ExperimentOutline {
   /** Yields the fraction that is done, several times a second. */
   run(count: number, random: Random): Generator<number, ExperimentResult>;
 }

@@ -38,8 +38,14 @@ test.each([
     const unbiased = protocolFor(input, { methods: [input === 'plasma' ? 'ma1' : 'srtm'] });
     const truth = (await exact.fit(await exact.prepare(inputs, unbiased)))[0].maps[0].volume.values;
     const brain = [...phantom.labels().values.entries()].filter(([, label]) => label).map(([voxel]) => voxel);
-    const methods = advice.ranking.map(({ methodId }) => methodId);
-    const results = await analyser.fit(await analyser.prepare(inputs, protocolFor(input, { methods })));
+    const byCandidate = new Map();
+    for (const denoised of [false, true]) {
+      const methods = advice.ranking.filter((score) => score.denoised === denoised).map(({ methodId }) => methodId);
+      const protocol = protocolFor(input, { methods, denoise: denoised ? 'on' : 'off' });
+      for (const result of await analyser.fit(await analyser.prepare(inputs, protocol)))
+        byCandidate.set(`${result.methodId} ${denoised}`, result);
+    }
+    const results = advice.ranking.map(({ methodId, denoised }) => byCandidate.get(`${methodId} ${denoised}`));
     const rmse = results.map(({ maps: [{ volume }] }) =>
       Math.sqrt(
         brain.reduce((sum, voxel) => sum + relativeError(volume.values[voxel], truth[voxel]) ** 2, 0) /
@@ -47,6 +53,7 @@ test.each([
       ),
     );
     expect(rmse[0] / Math.min(...rmse)).toBeLessThanOrEqual(1.1);
+    expect(advice.modelWarning).toBeNull();
     expect(Math.abs(advice.noiseLevel / noise - 1)).toBeLessThan(0.25);
     expect(Math.abs(advice.correlationMm - noiseCorrelationMm)).toBeLessThan(0.5);
   },
