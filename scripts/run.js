@@ -44,7 +44,7 @@ const given = process.argv.slice(2);
 const packages = given[0]?.startsWith('--apt=') ? given.shift().slice('--apt='.length).split(',') : [];
 const [script, ...args] = given.filter((argument) => argument !== '--no-build');
 
-const { executable, folder } = ensureElectron({ packages: ['xvfb', ...packages] });
+const { executable, folder } = ensureElectron({ packages: ['xvfb', 'poppler-utils', ...packages] });
 if (!given.includes('--no-build')) npmRun('build');
 const child = spawn(executable, script === 'vitest' ? vitest(args) : [script, ...args], {
   stdio: 'inherit',

@@ -39,6 +39,28 @@ await estimates.getByText(`Voxel ${voxel.join(', ')}`).waitFor();
 await user.settled(window);
 await capture('workstation');
 
+await page.getByRole('group', { name: 'Maps' }).getByRole('button').nth(1).click();
+await user.openTab(window, 'Report');
+await user
+  .field(window, 'Impression')
+  .fill('Striatal binding is reduced on the left, most of all in the putamen. The right side is normal.');
+await user.addKeyImage(window, '1');
+await user.addKeyImage(window, '2');
+await page.keyboard.press('1');
+await user.settled(window);
+await page.getByText('Added a key image').waitFor({ state: 'detached' });
+await capture('reading');
+await user.signOff(window, { Accession: 'A-20417' });
+const pdf = join(scratch, 'report.pdf');
+await window.savesAs(pdf);
+await page.getByRole('dialog').getByRole('button', { name: 'Save PDF…' }).click();
+await page.getByText('Saved report.pdf').waitFor({ state: 'attached' });
+execFileSync('pdftoppm', ['-png', '-r', '90', '-singlefile', pdf, join(folder, 'report')]);
+await window.button('Close').click();
+await page.getByText('Saved report.pdf').waitFor({ state: 'detached' });
+await page.getByRole('group', { name: 'Maps' }).getByRole('button').first().click();
+await user.openTab(window, 'Analysis');
+
 await user.chooseMethod(window, 'logan');
 await user.field(window, 'Comparison').selectOption('side');
 await user.openTab(window, 'Agreement');

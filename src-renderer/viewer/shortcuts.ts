@@ -43,6 +43,7 @@ interface Targets {
   drawing: Drawing;
   base: BaseImage;
   overlay: Overlay;
+  addKeyImage(): unknown;
 }
 
 export interface Shortcut {
@@ -85,6 +86,7 @@ export const VIEW_SHORTCUTS: Shortcut[] = [
   { key: ',', label: 'Previous frame', run: ({ base }) => base.stepFrame(-1) },
   { key: '.', label: 'Next frame', run: ({ base }) => base.stepFrame(1) },
   { key: 'K', label: 'Play or pause the frames', run: ({ base }) => base.togglePlaying() },
+  { key: 'I', label: 'Add a key image', run: ({ addKeyImage }) => addKeyImage() },
 ];
 
 /** The keys of an open scan, which act unless a field has the focus. The help dialog lists them. */

@@ -17,6 +17,8 @@
   import { navigation } from '../navigation.svelte';
   import NormalsSection from '../normals/NormalsSection.svelte';
   import RegionList from '../regions/RegionList.svelte';
+  import { addKeyImage } from '../report/commands';
+  import ReportPanel from '../report/ReportPanel.svelte';
   import Dock from '../review/Dock.svelte';
   import { dialogs } from '../ui/dialogs.svelte';
   import { dropZone } from '../ui/drop';
@@ -44,6 +46,7 @@
   const TABS = [
     { id: 'analysis', title: 'Analysis' },
     { id: 'display', title: 'Display' },
+    { id: 'report', title: 'Report' },
   ];
 
   const { companions, ...stored } = untrack(() => opened);
@@ -57,6 +60,8 @@
 
   let tab = $state('analysis');
   let planes: ReturnType<typeof Planes>;
+
+  const keepView = () => addKeyImage(scan, () => planes.keyImage());
 
   const COMMANDS: Commands = {
     undo: () => selection.undo(),
@@ -87,15 +92,16 @@
     if (isDialogOpen() || event.altKey) return;
     const key = event.key.toUpperCase();
     const target = event.target as HTMLElement;
-    const typing = target.matches('select, input:not([type=range], [type=checkbox])');
+    const typing = target.matches('select, textarea, input:not([type=range], [type=checkbox])');
     let act: (() => unknown) | undefined;
     const pane = paneOfKey(event);
     if (pane !== null) {
       act = () => goToPane(pane);
     } else if (!event.ctrlKey && !event.metaKey) {
       const shortcut = SHORTCUTS.find((entry) => entry.key === key);
-      if (shortcut && !typing) act = () => shortcut.run({ viewer, drawing, base, overlay });
-    } else if (key === 'ENTER') {
+      if (shortcut && !typing)
+        act = () => shortcut.run({ viewer, drawing, base, overlay, addKeyImage: keepView });
+    } else if (key === 'ENTER' && !target.matches('textarea')) {
       // Leaving the field first puts what was typed there into the fit.
       target.blur();
       act = COMMANDS.fit;
@@ -108,7 +114,10 @@
   }
 </script>
 
-<svelte:window {onkeydown} onbeforeunload={() => void doc.saveAdjustments()} />
+<svelte:window
+  {onkeydown}
+  onbeforeunload={() => void Promise.all([doc.saveAdjustments(), doc.reading.save()])}
+/>
 
 <header class="row">
   <button class="quiet" title="Library (Ctrl+L)" onclick={() => navigation.showLibrary()}>
@@ -153,9 +162,11 @@
       {#if tab === 'analysis'}<InputSection /><MethodSection />
         {#if doc.protocol.suvrCalibration || scan.results.nextMethods.includes(METHOD_FOR.lateScan)}<CalibrationSection
           />{/if}
-        <NormalsSection /><SettingsSection />{:else}<DisplayPanel />{/if}
+        <NormalsSection /><SettingsSection />{:else if tab === 'display'}<DisplayPanel />{:else}<ReportPanel
+          addKeyImage={keepView}
+        />{/if}
     </div>
-    <FitBar />
+    {#if tab !== 'report' || doc.results.job.running}<FitBar />{/if}
   </aside>
 </div>
 

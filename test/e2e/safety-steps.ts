@@ -72,7 +72,7 @@ export async function expectFitToOutliveLeaving(window) {
   expect(await window.button(`MTLS1-SC #${latest.number}`).getAttribute('aria-current')).toBe('true');
 }
 
-async function moveInjection(window, injectionSec) {
+export async function moveInjection(window, injectionSec) {
   const edit = window.button('Frames, injection and decay…');
   if (!(await edit.isVisible())) await window.page.getByText('Frames, weights and mask').click();
   await edit.click();

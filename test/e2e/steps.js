@@ -141,3 +141,26 @@ export async function regionVolumeMl(window, name) {
     .filter({ has: window.button(name) });
   return parseFloat((await row.textContent()).match(/([\d.]+) mL/)[1]);
 }
+
+/** Turns to the view that a key gives, and keeps it for the report, whose tab must be open. */
+export async function addKeyImage(window, viewKey) {
+  const { page } = window;
+  const images = page.getByRole('img', { name: /^Key image/ });
+  const count = await images.count();
+  await page.getByRole('application', { name: 'Planes' }).press(viewKey);
+  await settled(window);
+  await page.keyboard.press('i');
+  await images.nth(count).waitFor();
+}
+
+/** Signs the selected result, and leaves the dialog open that files it. `beforeSigning` runs in the dialog. */
+export async function signOff(window, fields = {}, beforeSigning = undefined) {
+  await window.button('Sign off…').click();
+  const dialog = window.page.getByRole('dialog', { name: /^Sign/ });
+  const reader = { 'Your family name': 'Curie', 'Your given name': 'Irène', Institution: 'Test hospital' };
+  for (const [label, text] of Object.entries({ ...reader, ...fields }))
+    await dialog.getByLabel(label, { exact: true }).fill(text);
+  await beforeSigning?.(dialog);
+  await dialog.getByRole('button', { name: 'Sign', exact: true }).click();
+  await window.page.getByRole('dialog', { name: 'File the signed report' }).waitFor();
+}

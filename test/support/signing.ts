@@ -18,8 +18,8 @@ export const PROTOCOL = { reference: REFERENCE_REGIONS, methods: ['logan'] };
 export const STAND_IN_PDF = Buffer.from('%PDF-1.4\n%%EOF\n');
 
 /** A phantom as DICOM, with its labels. */
-export async function writeDicomStudy(folder) {
-  const phantom = new Phantom({ size: [20, 20, 10], noise: 0.05 });
+export async function writeDicomStudy(folder, size = [20, 20, 10]) {
+  const phantom = new Phantom({ size, noise: 0.05 });
   const { grid, acquisition } = phantom;
   const { labels, pet } = await writePhantom(join(folder, 'nifti'), phantom, { gzip: false });
   const dicom = join(folder, 'dicom');
