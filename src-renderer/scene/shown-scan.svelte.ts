@@ -19,7 +19,7 @@ export class ShownScan {
   readonly selection: RegionSelection;
   /** The inputs of the latest fit, so that it is not repeated. */
   private attempted: string;
-  private readonly triedAnatomies = new Set<string>();
+  private readonly triedAnatomies: string[] = [];
 
   constructor(
     readonly doc: ScanDocument,
@@ -83,9 +83,12 @@ export class ShownScan {
 
   /** An image that has been aligned before stays as it is, and a registration that was cancelled is not started again. */
   private registerIfNew(anatomyId: string): void {
-    if (this.triedAnatomies.has(anatomyId) || this.doc.transforms.some(({ from }) => from.id === anatomyId))
+    if (
+      this.triedAnatomies.includes(anatomyId) ||
+      this.doc.transforms.some(({ from }) => from.id === anatomyId)
+    )
       return;
-    this.triedAnatomies.add(anatomyId);
+    this.triedAnatomies.push(anatomyId);
     void this.doc.registerAnatomy(anatomyId);
   }
 

@@ -1,4 +1,4 @@
-import { planeLength, voxelCount, type Grid, type Samples, type Volume } from './grid';
+import { planeLength, voxelVolumeMl, voxelCount, type Grid, type Samples, type Volume } from './grid';
 import { slicer, samplesLike } from './resample';
 
 /**
@@ -114,6 +114,9 @@ export function unionOfSets(sets: readonly VoxelSet[], grid: Grid): VoxelSet {
   }
   return Uint32Array.from(runs);
 }
+
+export const volumeOfUnionMl = (sets: readonly VoxelSet[], grid: Grid) =>
+  countVoxels(unionOfSets(sets, grid)) * voxelVolumeMl(grid);
 
 /** The values at a set's voxels, in order. */
 export function gather<T extends Samples>(set: VoxelSet, values: T): T {

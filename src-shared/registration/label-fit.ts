@@ -1,7 +1,7 @@
 import type { Region } from '../contract/scan';
-import { invert, voxelCount, voxelVolumeMl, type Grid, type Volume } from '../imaging/grid';
+import { invert, voxelCount, type Grid, type Volume } from '../imaging/grid';
 import { IDENTITY } from '../imaging/space';
-import { countVoxels, paintSet, unionOfSets } from '../imaging/voxel-set';
+import { paintSet, unionOfSets, volumeOfUnionMl } from '../imaging/voxel-set';
 import { Random } from '../numerics/random';
 import { informationCost, pickClassed, unitImage, type ClassedPoints } from './information';
 import type { ScanImages } from './inputs';
@@ -44,10 +44,7 @@ function coverOf(regions: readonly Region[], grid: Grid): Volume {
   const cells = blockGrid(grid, block);
   const values = new Float32Array(voxelCount(cells));
   const share = 1 / (block[0] * block[1] * block[2]);
-  const runs = unionOfSets(
-    regions.map(({ voxels }) => voxels),
-    grid,
-  );
+  const runs = unionOfSets(voxelsOf(regions), grid);
   for (let run = 0; run < runs.length; run += 2) {
     const first = runs[run] % grid.size[0];
     const row = (runs[run] - first) / grid.size[0];
@@ -95,20 +92,14 @@ function classesOf(regions: readonly Region[], grid: Grid): Volume<Uint8Array> {
   return { grid, values };
 }
 
-const volumeMlOf = (regions: readonly Region[], grid: Grid) =>
-  countVoxels(
-    unionOfSets(
-      regions.map(({ voxels }) => voxels),
-      grid,
-    ),
-  ) * voxelVolumeMl(grid);
+const voxelsOf = (regions: readonly Region[]) => regions.map(({ voxels }) => voxels);
 
 /** On blocks of 8 mm, the eighths of a head's own labels disagree by 2 to 4 mm, and those of another's by over 5. */
 const SCREEN = { pointCount: 8000, displacementMm: 1.5, disagreementMm: 4.5 };
 
 /** A quick look, on a sum of frames in coarse blocks. Regions that pass it are not worth `judgeLabels`. */
 export function arePlainlyInPlace(coarseSum: Volume, regions: readonly Region[], grid: Grid): boolean {
-  const labelledMl = volumeMlOf(regions, grid);
+  const labelledMl = volumeOfUnionMl(voxelsOf(regions), grid);
   const image = workingImage(coarseSum);
   if (!image || labelledMl < FEWEST_ML) return false;
   const fixed = pointsOfRegions(regions, grid, SCREEN.pointCount);
@@ -158,7 +149,7 @@ export async function judgeLabels(
   // The early image, where there is one, has edges all over the brain.
   const image = (scan.early && workingImage(scan.early)) ?? workingImage(scan.late);
   if (!image) return { ...blankQuality('The scan'), verdict: 'doubtful' };
-  const labelledMl = volumeMlOf(regions, grid);
+  const labelledMl = volumeOfUnionMl(voxelsOf(regions), grid);
   const isSmall = labelledMl < FEWEST_ML;
 
   const broad = coarsened(image, 10);

@@ -1,5 +1,4 @@
-import { voxelCount, voxelVolumeMl } from '../imaging/grid';
-import type { TissueModel } from './mixture';
+import { voxelCount, voxelVolumeMl, type Grid } from '../imaging/grid';
 import { blur } from './smoothing';
 
 /** A point is cold below this share of what the template expects there. */
@@ -9,15 +8,22 @@ const CORE = { fwhmMm: 22, coldShare: 0.6 };
 /** A lesion reaches to where its core, blurred by this width, falls below this share. */
 const REACH = { fwhmMm: 24, share: 0.08 };
 
+/** Points of the template: each one's voxel of `grid`, and how far it is brain. */
+interface BrainPoints {
+  grid: Grid;
+  voxels: Int32Array;
+  brain: Float32Array;
+}
+
 export interface Lesion {
-  /** The model's points in and just around it. */
+  /** The points in and just around it. */
   points: number[];
   coldMl: number;
 }
 
 /** Large parts of the brain that an image shows as nearly empty: an old infarct, a cyst, a resection. */
 export function findLesion(
-  { grid, voxels, brain }: TissueModel,
+  { grid, voxels, brain }: BrainPoints,
   seen: Float32Array,
   expected: Float32Array,
   inView: Float32Array,
@@ -31,7 +37,9 @@ export function findLesion(
   }
   const countedNearby = blur({ grid, values: counted }, CORE.fwhmMm).values;
   const coldNearby = blur({ grid, values: cold }, CORE.fwhmMm).values;
-  const coreVoxels = voxels.filter((voxel) => cold[voxel] && coldNearby[voxel] > CORE.coldShare * countedNearby[voxel]);
+  const coreVoxels = voxels.filter(
+    (voxel) => cold[voxel] && coldNearby[voxel] > CORE.coldShare * countedNearby[voxel],
+  );
   if (!coreVoxels.length) return { points: [], coldMl: 0 };
 
   const core = new Float32Array(voxelCount(grid));

@@ -15,6 +15,9 @@ import {
 import { anatomicalAxes } from '../imaging/orientation';
 import { blockMeans, blockOf, coarsened } from './smoothing';
 
+/** No activity or signal reaches this in any unit. Like NaN, it counts as nothing. */
+const WILD_VALUE = 1e15;
+
 /** The same voxels, running to the right, the front and the top, so that storage order cannot matter. */
 function inRasOrder({ grid, values }: Volume<Samples>): Volume {
   const order = anatomicalAxes(grid);
@@ -31,7 +34,7 @@ function inRasOrder({ grid, values }: Volume<Samples>): Volume {
       const to = size[0] * (j + size[1] * k);
       for (let i = 0; i < size[0]; i++) {
         const value = values[from + i * steps[0]];
-        ordered[to + i] = Number.isFinite(value) ? value : 0;
+        ordered[to + i] = Math.abs(value) < WILD_VALUE ? value : 0;
       }
     }
   }

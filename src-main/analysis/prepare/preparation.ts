@@ -11,13 +11,7 @@ import type { CurveTable, Region } from '#shared/contract/scan';
 import { counted, percent, rounded } from '#shared/text/format';
 import { voxelVolumeMl, type Grid, type Volume } from '#shared/imaging/grid';
 import { MASK } from '#shared/imaging/mask';
-import {
-  countVoxels,
-  unionOfSets,
-  wholeGrid,
-  withoutVoxels,
-  type VoxelSet,
-} from '#shared/imaging/voxel-set';
+import { countVoxels, unionOfSets, wholeGrid, withoutVoxels, type VoxelSet } from '#shared/imaging/voxel-set';
 import { givenChoice } from '#shared/kinetics/planning/choices';
 import { draftPlan, plasmaInputOf } from '#shared/kinetics/planning/draft';
 import { makePlan, tissuesWanted } from '#shared/kinetics/planning/plan';
@@ -229,7 +223,7 @@ export async function prepare(
     ...(survey.asTaken.frameIndices.length > 1
       ? motionFindings(plan, motion, sum(survey.asTaken.frames.durationMin))
       : []),
-    ...unplacedRegionFindings(plan, countVoxels(unionOfSets(voxelsOf(regions), grid)) * voxelVolumeMl(grid)),
+    ...unplacedRegionFindings(plan, voxelsOf(regions), grid),
     ...leftOutFindings(plan, survey.asTaken),
     ...referenceFindings(plan, referenceVoxels && countVoxels(referenceVoxels) * voxelVolumeMl(grid)),
     ...scanLengthFindings(plan, plan.highBindingCurve ?? hottestShape),

@@ -28,6 +28,7 @@ export function structureShare(head: HeadImages, one: Float32Array, other: Float
     const ofB = products(b, b);
     // The two images may be of different brightness.
     const scale = Math.sqrt(ofA.trace() / ofB.trace());
+    if (!Number.isFinite(scale) || scale === 0) return 0;
     const symmetric = (matrix: Matrix) => matrix.add(matrix.transpose()).div(2);
     const whole = new CholeskyDecomposition(symmetric(ofA.div(scale).add(ofB.mul(scale)).div(2)));
     if (!whole.isPositiveDefinite()) return 0;

@@ -33,6 +33,8 @@ export interface HeadImages {
 /** Why no movement can be measured, as a clause. */
 export type NoHead = string;
 
+/** A block this many times the level of the head's outline is no activity, and would decide its frame's pose alone. */
+const WILD_FACTOR = 5000;
 const MARGIN_MM = 16;
 const BROAD_SD_MM = 4.5;
 const THINNEST_MM = 40;
@@ -81,13 +83,13 @@ function smooth(image: Float32Array, size: Vec3): Float32Array {
   return image;
 }
 
-/** The part of an image within a box, counting what is not finite as nothing. */
-function cropped(image: Float32Array, grid: Grid, low: Vec3, size: Vec3): Float32Array {
+/** The part of an image within a box, counting as nothing what is not finite, or not within ±`limit`. */
+function cropped(image: Float32Array, grid: Grid, low: Vec3, size: Vec3, limit = Infinity): Float32Array {
   const part = new Float32Array(size[0] * size[1] * size[2]);
   for (let line = 0; line < size[1] * size[2]; line++) {
     const from = voxelIndex(grid, [low[0], low[1] + (line % size[1]), low[2] + Math.floor(line / size[1])]);
     for (let x = 0; x < size[0]; x++)
-      if (Number.isFinite(image[from + x])) part[line * size[0] + x] = image[from + x];
+      if (Math.abs(image[from + x]) < limit) part[line * size[0] + x] = image[from + x];
   }
   return part;
 }
@@ -193,7 +195,8 @@ export function headImages(
       3 * point,
     ),
   );
-  const smoothed = images.map((image) => smooth(cropped(image, grid, low, size), size));
+  const limit = (WILD_FACTOR * level) / weights.reduce((total, weight) => total + weight);
+  const smoothed = images.map((image) => smooth(cropped(image, grid, low, size, limit), size));
   return {
     grid: box,
     images: smoothed,
