@@ -30,7 +30,7 @@ await capture('import', page.getByRole('dialog'));
 await window.button('Cancel').click();
 
 await window.button('Open the demo study').click();
-await window.button('Use the cerebellar cortex').click();
+await user.settled(window);
 await user.fit(window);
 await page.mouse.click(...(await user.pointIn(window, 'Axial', 0.405, 0.42)));
 const voxel = await user.cursorOf(window);
@@ -60,6 +60,18 @@ await window.button('Close').click();
 await page.getByText('Saved report.pdf').waitFor({ state: 'detached' });
 await page.getByRole('group', { name: 'Maps' }).getByRole('button').first().click();
 await user.openTab(window, 'Analysis');
+
+const images = user.field(window, 'Planes');
+await window.button('Shrink this panel').click();
+await window.button('Cortex').click();
+await user.settled(window);
+await capture('cortex', images);
+await window.button('Mosaic').click();
+await window.button('AC-PC').click();
+await user.settled(window);
+await capture('mosaic', images);
+await window.button('AC-PC').click();
+await window.button('Three planes').click();
 
 await user.chooseMethod(window, 'logan');
 await user.field(window, 'Comparison').selectOption('side');

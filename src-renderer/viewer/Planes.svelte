@@ -116,6 +116,10 @@
     background: var(--line);
     container-type: size;
   }
+  /* A canvas that lies between pixels would be blended into colours that the bar does not have. */
+  .area :global(canvas) {
+    image-rendering: pixelated;
+  }
   .area:focus-visible {
     outline: 0;
   }

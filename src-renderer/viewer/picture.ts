@@ -14,6 +14,7 @@ export async function pictureOf(area: HTMLElement, caption: string): Promise<Uin
   const context = picture.getContext('2d')!;
   context.scale(devicePixelRatio, devicePixelRatio);
   context.fillRect(0, 0, box.width, height);
+  context.imageSmoothingEnabled = false;
   context.textBaseline = 'middle';
 
   const write = (text: string, like: Element, x: number, y: number, width: number) => {

@@ -46,8 +46,16 @@ async function expectHotSpotOn(side, view) {
 async function expectTrueColour(window, point) {
   const reading = await user.readAt(window, point);
   const [value] = (await user.mapValuesAt(window, point)).values;
-  const [shown] = await user.coloursAt(window, [point]);
-  expect([colourOf(value - 5e-4), colourOf(value + 5e-4)]).toContainEqual(shown);
+  // The mouse is at the corner of four pixels, and the read-out is rounded.
+  const [x, y] = point;
+  const shown = await user.coloursAt(window, [
+    [x, y],
+    [x - 1, y],
+    [x, y - 1],
+    [x - 1, y - 1],
+  ]);
+  const possible = [value - 5e-4, value + 5e-4].map((near) => String(colourOf(near)));
+  expect(shown.map(String).filter((colour) => possible.includes(colour))).not.toEqual([]);
   return reading;
 }
 
