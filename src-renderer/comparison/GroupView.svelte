@@ -36,7 +36,7 @@
       {const series = $derived(
         chart.series.map((own) => ({ ...own, label: '', name: (at: number) => analysis.scans[at].title })),
       )}
-      <Plot {...chart} title={chart.yLabel} {series} />
+      <Plot {...chart} title={chart.yLabel ?? chart.title} {series} />
     {/each}
   </div>
 {/if}

@@ -1,7 +1,7 @@
 import { comparisonDescriptionName } from '#main/analysis/comparison/comparison-files';
 import { filesOfSet, type FileSetTarget } from '#main/analysis/comparison/file-set';
 import { GROUP_DESCRIPTION } from '#main/analysis/comparison/group-files';
-import type { LibraryResult } from '#main/analysis/results/library-result';
+import type { LibraryResult } from '#main/library/fitted-results';
 import { outputName } from '#main/formats/series-name';
 import { readParticipants } from '#main/formats/tables/participants';
 import type { comparisonCalls } from '#shared/contract/ipc/comparison';

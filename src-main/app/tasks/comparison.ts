@@ -2,7 +2,7 @@ import { writeComparison } from '#main/analysis/comparison/comparison-files';
 import { comparisonReport } from '#main/analysis/comparison/comparison-report';
 import type { FileSetTarget } from '#main/analysis/comparison/file-set';
 import { reportWithMaps, writeGroup } from '#main/analysis/comparison/group-files';
-import { readLibraryResult, type LibraryResult } from '#main/analysis/results/library-result';
+import { readLibraryResult, type LibraryResult } from '#main/library/fitted-results';
 import { analyseGroup, type GroupScan, type GroupSettings } from '#shared/comparison/analyse-group';
 import { ofCommonestMethod } from '#shared/comparison/comparable';
 import { compareScans, type ComparisonSettings } from '#shared/comparison/compare-scans';

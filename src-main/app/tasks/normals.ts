@@ -1,5 +1,5 @@
 import { normalDatabaseReport } from '#main/analysis/outputs/report/normals';
-import { readLibraryResult, type LibraryResult } from '#main/analysis/results/library-result';
+import { readLibraryResult, type LibraryResult } from '#main/library/fitted-results';
 import { decodeNormalDatabase, readNormalDatabase } from '#main/formats/normal-database';
 import { buildNormals } from '#main/operations/normals';
 import type { FittedResult } from '#shared/comparison/fitted-result';

@@ -14,9 +14,9 @@ import { countVoxels } from '#shared/imaging/voxel-set';
 import { estimatedMeasures } from '#shared/kinetics/fitting/estimator';
 import { fitRegions } from '#shared/kinetics/regional/standard-errors';
 import type { Warp } from '#shared/registration/warp';
-import type { StoredAnalysis } from '#main/library/analyses';
-import { readMap, readRegionSnapshot } from '#main/library/map-files';
-import type { StoredSeries } from '#main/library/series';
+import type { StoredAnalysis } from './analyses';
+import { readMap, readRegionSnapshot } from './map-files';
+import type { StoredSeries } from './series';
 
 /** What a worker needs of one of the library's results, to set it beside others. */
 export interface LibraryResult {
