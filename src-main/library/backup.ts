@@ -34,6 +34,8 @@ interface OpenLibrary {
   close(): void;
 }
 
+type SignedIds = Record<'id' | 'seriesId' | 'analysisId', string>;
+
 const removeFolder = (path: string) => rm(path, { recursive: true, force: true });
 
 function damageReport(damage: readonly string[]): string {
@@ -57,10 +59,16 @@ async function copyAndMeasure(from: string, to: string, signal?: AbortSignal): P
   return measureFile(to, signal);
 }
 
-/** Copies the folders that `db` owns, and checks each copy. Damaged files are copied as they are, and named. */
-async function copyFolders(db: Database, source: string, target: string, job: JobOptions): Promise<string[]> {
+/** Copies some of the folders that `db` owns, and checks each copy. Damaged files are copied as they are, and named. */
+async function copyFolders(
+  db: Database,
+  ownedIds: readonly string[],
+  source: string,
+  target: string,
+  job: JobOptions,
+): Promise<string[]> {
   const damage: string[] = [];
-  const ids = ownedFolders(db).map((id) => basename(id));
+  const ids = ownedIds.map((id) => basename(id));
   for (const [done, id] of ids.entries()) {
     job.signal?.throwIfAborted();
     job.onProgress?.('Copying and checking', done / ids.length);
@@ -93,7 +101,7 @@ async function copyLibrary(
   checkBackupDatabase(file, MIGRATIONS, source);
   const db = openDatabase(file, MIGRATIONS);
   try {
-    const damage = await copyFolders(db, source, target, job);
+    const damage = await copyFolders(db, ownedFolders(db), source, target, job);
     syncFolder(join(target, DATA_FOLDER));
     syncFolder(target);
     return damage;
@@ -167,23 +175,47 @@ function readableHistory(db: Database, seriesId: string) {
 }
 
 /**
- * The archives keep what was sent after a backup was made. So those series numbers stay taken, and each scan's
- * history goes on saying what was done.
+ * A report that was signed after the backup still stands, and so does its result. Their folders describe
+ * themselves, so the restored library adopts them when it opens.
+ */
+async function carrySignedReports({ db, folder, folders }: OpenLibrary, restored: string): Promise<void> {
+  const isInBackup = (id: string) => existsSync(join(restored, DATA_FOLDER, id));
+  const reports = db.prepare<[], SignedIds>('SELECT id, seriesId, analysisId FROM reports').all();
+  const ofSigned = new Set(
+    reports.filter(({ seriesId }) => isInBackup(seriesId)).flatMap(({ id, analysisId }) => [id, analysisId]),
+  );
+  const missing = ownedFolders(db).filter((id) => ofSigned.has(id) && !isInBackup(id));
+  await folders.whileKept(() => copyFolders(db, missing, folder, restored, {}));
+  syncFolder(join(restored, DATA_FOLDER));
+}
+
+/**
+ * The archives keep what was sent after a backup was made. So those series numbers stay taken, each scan's
+ * history goes on saying what was done, and a result that has been signed since is kept.
  */
 function carryRecords(from: Database, restored: string): void {
   const numbers = from.prepare<[], { seriesId: string }>('SELECT * FROM seriesNumbers').all();
   const db = openDatabase(join(restored, DATABASE_NAME), MIGRATIONS);
   try {
     const insert = db.prepare('INSERT OR IGNORE INTO seriesNumbers VALUES (@study, @number, @seriesId)');
+    const signedIds = from.prepare<[], string>('SELECT analysisId FROM reports').pluck().all();
+    const keep = db.prepare('UPDATE analyses SET live = 0, deletedAt = NULL WHERE id = ?');
     const seriesIds = db.prepare<[], string>('SELECT id FROM series').pluck().all();
     db.transaction(() => {
       for (const row of numbers) insert.run(row);
+      for (const id of signedIds) keep.run(id);
       for (const id of seriesIds) {
         keepEntries(db, id, readableHistory(from, id));
-        note(db, id, 'changed', 'Restored from a backup, which undid all changes since that backup');
+        note(
+          db,
+          id,
+          'changed',
+          'Restored from a backup. Of the work since that backup, only signed reports were kept',
+        );
       }
     })();
-    for (const id of seriesIds) writeDescription(db, id, join(restored, DATA_FOLDER, basename(id)));
+    for (const id of [...seriesIds, ...signedIds])
+      writeDescription(db, id, join(restored, DATA_FOLDER, basename(id)));
   } finally {
     db.close();
   }
@@ -220,6 +252,7 @@ export async function restore(library: OpenLibrary, backup: string, options: Res
       );
     }
     options.signal?.throwIfAborted();
+    await carrySignedReports(library, incoming);
     carryRecords(library.db, incoming);
     commitRestore(library.folder);
   } catch (error) {

@@ -70,7 +70,7 @@ const entriesOfRows = (db: Database, seriesId: string) =>
 const notedEntries = (db: Database, seriesId: string) =>
   rowsOf<HistoryEntry>(
     db,
-    'SELECT id, at, kind, text FROM history WHERE seriesId = ? ORDER BY rowid',
+    'SELECT id, at, kind, text, reportId FROM history WHERE seriesId = ? ORDER BY rowid',
     seriesId,
   );
 
@@ -85,9 +85,9 @@ export function historyOf(db: Database, seriesId: string): HistoryEntry[] {
 /** Stores entries, unless they are there. As every change, it belongs within `DataFolders.change`. */
 export function keepEntries(db: Database, seriesId: string, entries: readonly HistoryEntry[]): void {
   const insert = db.prepare(
-    'INSERT OR IGNORE INTO history (id, seriesId, at, kind, text) VALUES (@id, @seriesId, @at, @kind, @text)',
+    'INSERT OR IGNORE INTO history VALUES (@id, @seriesId, @at, @kind, @text, @reportId)',
   );
-  for (const entry of entries) insert.run({ ...entry, seriesId });
+  for (const entry of entries) insert.run({ reportId: null, ...entry, seriesId });
 }
 
 /** Adds what has just happened. `reportId` names the signed report that it happened to. */
@@ -98,8 +98,7 @@ export function note(
   text: string,
   reportId: string | null = null,
 ): void {
-  const row = { id: randomUUID(), seriesId, at: new Date().toISOString(), kind, text, reportId };
-  db.prepare('INSERT INTO history VALUES (@id, @seriesId, @at, @kind, @text, @reportId)').run(row);
+  keepEntries(db, seriesId, [{ id: randomUUID(), at: new Date().toISOString(), kind, text, reportId }]);
 }
 
 /** As `note`, but a change that only goes on with the one before is not noted again. */

@@ -51,7 +51,7 @@
   }
 
   async function remove() {
-    const text = `${counted(unfinishedOf(send), 'image')} may never be kept by ${send.destinationName}.`;
+    const text = `${counted(unfinishedOf(send), 'file')} may never be kept by ${send.destinationName}.`;
     if (unfinishedOf(send) && !(await confirm('Remove this from the queue?', text, 'Remove'))) return;
     await call('sends.remove', { sendId: send.id });
   }
@@ -90,7 +90,7 @@
     <Message severity={verdict.tone === 'danger' ? 'error' : 'warning'} text="{send.detail}.{nextTry}" />
   {/if}
   <details bind:open={expanded}>
-    <summary class="hint">{counted(totalOf(send), 'image')}: {tally}</summary>
+    <summary class="hint">{counted(totalOf(send), 'file')}: {tally}</summary>
     <div class="scrolled">
       <table>
         <tbody>

@@ -49,7 +49,7 @@ class Archives {
     if (!wasRunning || send.progress !== null || send.retryAtMs !== null || isQueueOpen) return;
     if (verdictOf(send).tone === 'good')
       notify(
-        `${send.destinationName} stored ${send.isCommitted ? 'and committed ' : ''}${counted(totalOf(send), 'image')}.`,
+        `${send.destinationName} stored ${send.isCommitted ? 'and committed ' : ''}${counted(totalOf(send), 'file')}.`,
       );
     else reportError(NEEDS_ATTENTION);
   }

@@ -88,9 +88,9 @@
   <PatientLine patient={report.patient} />
   <p><b>{report.title}</b></p>
   <p class="hint">
-    Version {report.version}, signed by <bdi>{personName(report.reader)}</bdi> on {formatMoment(
-      report.signedAt,
-    )}.
+    Version {report.version}, of result #{report.resultNumber}, signed by
+    <bdi>{personName(report.reader)}</bdi>
+    on {formatMoment(report.signedAt)}.
     {#if report.sentAt}An archive stored it on {formatMoment(report.sentAt)}.{/if}
   </p>
   {#each warnings as text, at (at)}<Message severity="warning" {text} />{/each}

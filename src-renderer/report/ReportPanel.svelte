@@ -60,7 +60,7 @@
       <p class="impression">{standing.impression}</p>
       {#if keyImages.list?.length}<KeyImageList images={keyImages.list} />{/if}
     {/if}
-    <div class="row">
+    <div class="actions">
       <button class={{ primary: !standing.sentAt && !isDrafting }} onclick={() => fileReport(scan)}>
         Send to PACS…
       </button>
@@ -123,6 +123,14 @@
     padding: 0.8rem;
     border-bottom: 1px solid var(--line);
     overflow-wrap: anywhere;
+  }
+  .actions {
+    display: flex;
+    flex-wrap: wrap;
+    gap: 0.5rem;
+  }
+  .actions button {
+    flex: 1 0 40%;
   }
   b {
     font-weight: 600;

@@ -74,4 +74,6 @@ export interface HistoryEntry {
   at: string;
   kind: 'imported' | 'changed' | 'fitted' | 'signed' | 'exported' | 'sent' | 'not-sent' | 'bin';
   text: string;
+  /** The signed report that an archive has answered for. */
+  reportId?: string | null;
 }

@@ -215,29 +215,47 @@ test('reports, drafts and the history survive the bin, a lost database, a backup
   );
 
   rmSync(join(folder, 'library.sqlite'));
-  await using(folder, async (library) => {
-    expect(await stateOf(library)).toEqual(before);
+  await using(folder, async (library) => expect(await stateOf(library)).toEqual(before));
+  await using(folder, (library) => restore(library, backup));
+  const restored = expect.stringMatching(/^Restored from a backup/);
+  expect(await using(folder, stateOf)).toEqual({ ...before, history: [...before.history, restored] });
+});
+
+test('a restore keeps what was signed and sent after its backup', async () => {
+  const folder = freshLibrary();
+  const signed = await using(folder, async (library) => {
+    const backup = await backUp(library, scratch());
     await sign(library, analysisId);
+    const later = await fit(library, seriesId, { protocol: PROTOCOL });
+    await sendToArchive(library, await sign(library, later.id), { state: 'stored', detail: '' });
+    const reports = library.reports.signed(seriesId);
     await restore(library, backup);
+    return reports;
   });
-  const since = [
-    expect.stringMatching(/^Report version 2/),
-    expect.stringMatching(/^Restored from a backup/),
-  ];
-  expect(await using(folder, stateOf)).toEqual({ ...before, history: [...before.history, ...since] });
+  await using(folder, async (library) => {
+    expect(library.reports.signed(seriesId)).toEqual(signed);
+    expect(await bytesOf(library, signed[0], 'pdf')).toEqual(STAND_IN_PDF);
+    expect(library.analyses.list(seriesId)).toMatchObject(
+      signed.map(({ analysisId }) => ({ id: analysisId, live: false, damage: null })),
+    );
+  });
 });
 
 describe('the report', () => {
   const draft = (reading) =>
-    using(freshLibrary(), (library) => report(savedResult(library, analysisId, reading)));
-  const firstPageOf = (page) => /<section class="first">[^]*?<h2>/.exec(page)[0];
+    using(freshLibrary(), (library) => {
+      const saved = savedResult(library, analysisId, reading);
+      saved.series.header.acquisition.doseMbq = 370;
+      return report(saved);
+    });
+  const firstPageOf = (page) => /<section class="first[^]*?<h2>/.exec(page)[0];
 
   test('leads with the measure and the colours on screen, and marks a draft', async () => {
     const map = { measureId: 'BPND', colourMap: 'viridis', range: [0, 3.3], threshold: 0.5 };
     const page = await draft({ shown: { methodId: 'logan', map }, impression: 'Low <b>uptake</b>' });
     const first = firstPageOf(page);
     expect(textOf(first)).toMatch(
-      /Not signed.*Accession A17.*Brain receptor study.*Binding potential, cerebellum cortex as reference.*Low &#60;b&#62;uptake.*BPND 0 .* 3.3 Black: no estimate, or below 0.5.*Putamen/,
+      /Not signed.*Accession A17.*Brain receptor study.*Dose 370 MBq.*Binding potential, cerebellum cortex as reference.*Low &#60;b&#62;uptake.*BPND 0 .* 3.3 Black: no estimate, or below 0.5.*Putamen/,
     );
     const allowed = new Set(
       COLOUR_MAPS.viridis.colours

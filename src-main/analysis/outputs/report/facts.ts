@@ -73,7 +73,7 @@ export function technicalFacts({ header: { grid, frameCount }, plan }: Analysis)
     Frames: `${plan.frameIndices.length} of ${frameCount}`,
     Voxels: `${grid.size.join(' × ')} of ${voxelMm.join(' × ')} mm`,
     'Partial volume': correction ? `corrected (${correction})` : 'not corrected',
-    Denoising: plan.protocol.denoise === 'on' ? 'of the maps' : 'none',
+    Maps: plan.protocol.denoise === 'on' ? 'denoised' : 'not denoised',
   });
 }
 

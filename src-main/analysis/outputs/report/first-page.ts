@@ -1,4 +1,5 @@
 // The answer: what was measured, what the reader makes of it, what speaks against it, and the map itself.
+import { referenceNamesOf } from '#shared/comparison/plan-facts';
 import type { Problem } from '#shared/contract/problem';
 import { processingOf } from '#shared/contract/processing';
 import type { CurveFit, Measure, Plan } from '#shared/contract/results';
@@ -7,6 +8,7 @@ import { methodById } from '#shared/kinetics/methods/registry';
 import { calibratedOf, equationOf } from '#shared/kinetics/regional/calibration';
 import { resultTitle } from '#shared/kinetics/regional/result-words';
 import { estimatedMeasures } from '#shared/kinetics/fitting/estimator';
+import { sum } from '#shared/numerics/vectors';
 import { counted, figures, listed } from '#shared/text/format';
 import { html, type Markup } from '#shared/text/html';
 import type { Analysis } from './analysis';
@@ -15,6 +17,9 @@ import { keyValues } from './key-values';
 import { qualityChecks } from './parts';
 
 const MOST_WARNINGS = 3;
+/** A printed line holds about so many characters, and the page so many lines of text beside two rows of slices. */
+const LINE_LENGTH = 95;
+const LINES_BESIDE_ALL_SLICES = 7;
 
 /** What a report leads with. */
 export interface Answer {
@@ -37,8 +42,7 @@ function calibratedValue(plan: Plan): Markup | null {
     </p>`;
 }
 
-function warningsInBrief(problems: readonly Problem[]): Markup {
-  const warnings = problems.filter(({ severity }) => severity !== 'note');
+function warningsInBrief(warnings: readonly Problem[]): Markup {
   if (!warnings.length) return html`<p class="quiet">The quality checks gave no warning.</p>`;
   const more = warnings.length - MOST_WARNINGS;
   return html`${qualityChecks(warnings.slice(0, MOST_WARNINGS), ({ message }) => message)}
@@ -51,13 +55,31 @@ function tabulatedMeasure({ setup }: Plan, { methodId, measure }: Answer): Measu
   return estimated.find(({ id }) => id === measure.id) ?? estimated[0];
 }
 
+/** With much to read, half of the slices make way, so that the map and its values stay on the page. */
+function isCrowded({ plan, reading = {} }: Analysis, warnings: readonly Problem[]): boolean {
+  const paragraphs = [
+    ...(reading.impression?.trim().split('\n') ?? []),
+    ...warnings.slice(0, MOST_WARNINGS).map(({ message }) => message),
+  ];
+  const boxes = [!reading.signature, reading.outdatedNote, reading.supersedes, plan.compositeSuvr].filter(
+    Boolean,
+  );
+  const lineCounts = paragraphs.map((text) => Math.ceil(text.length / LINE_LENGTH) || 1);
+  return sum(lineCounts) + 3 * boxes.length > LINES_BESIDE_ALL_SLICES;
+}
+
 export function firstPage(analysis: Analysis, answer: Answer, problems: readonly Problem[]): Markup {
-  const { plan, reading } = analysis;
-  const how = [methodById(answer.methodId).title, ...processingOf(plan.protocol)];
+  const { plan, regions, reading } = analysis;
+  const warnings = problems.filter(({ severity }) => severity !== 'note');
+  // The command line may have given it by label numbers.
+  const reference = referenceNamesOf(plan.protocol.reference, regions);
+  const how = [methodById(answer.methodId).title, ...processingOf(plan.protocol)].filter(
+    (words) => words !== answer.measure.title,
+  );
   const impression = reading?.impression?.trim();
-  return html`<section class="first">
+  return html`<section class="first${isCrowded(analysis, warnings) && ' crowded'}">
     ${standing(analysis)} ${studyFacts(analysis)}
-    <h2 class="answer">${resultTitle(answer.measure, plan.protocol)}</h2>
+    <h2 class="answer">${resultTitle(answer.measure, { ...plan.protocol, reference })}</h2>
     <p class="quiet">${how.join(' · ')}</p>
     ${calibratedValue(plan)}
     ${
@@ -65,7 +87,7 @@ export function firstPage(analysis: Analysis, answer: Answer, problems: readonly
       html`<h3>Impression</h3>
         <p class="impression">${impression}</p>`
     }
-    ${warningsInBrief(problems)} ${answer.picture}
+    ${warningsInBrief(warnings)} ${answer.picture}
     ${keyValues(analysis, answer.fits, tabulatedMeasure(plan, answer))}
   </section>`;
 }

@@ -11,13 +11,17 @@ import { estimateFormat, headingOf, withStatus } from './columns';
 import { table } from './parts';
 import { sourceOfEstimates } from './regional-table';
 
-const MOST_ROWS = 6;
+const MOST_ROWS = 7;
 
 /** One region, or a left one and then its right one. */
 interface Row {
   name: string;
   fits: CurveFit[];
 }
+
+const capitalised = (name: string) => name.replace(/^./, (first) => first.toUpperCase());
+const isTissue = (name: string) => !isOutsideBrain(name) && !/vent(ricle)?$/i.test(name);
+const isSound = ({ status }: CurveFit) => status === Status.fitted || status === Status.sharedK2ref;
 
 function pairedRows(fits: readonly CurveFit[]): Row[] {
   const groups = new Map<string | CurveFit, CurveFit[]>();
@@ -29,9 +33,10 @@ function pairedRows(fits: readonly CurveFit[]): Row[] {
     const [left, right] = ['left', 'right'].map((side) =>
       group.find(({ name }) => sideOf(name)?.side === side),
     );
-    if (group.length !== 2 || !left || !right) return group.map((fit) => ({ name: fit.name, fits: [fit] }));
+    if (group.length !== 2 || !left || !right)
+      return group.map((fit) => ({ name: capitalised(fit.name), fits: [fit] }));
     const name = sideOf(left.name)!.rest.replace(/^ctx (.*)/, '$1 cortex');
-    return [{ name: name.replace(/^./, (first) => first.toUpperCase()), fits: [left, right] }];
+    return [{ name: capitalised(name), fits: [left, right] }];
   });
 }
 
@@ -50,7 +55,7 @@ export function keyValues(
   const reference = plan.protocol.reference
     .flatMap((text) => regionsNamed(regions, text))
     .map(({ name }) => name);
-  const targets = fits.filter(({ name }) => !reference.includes(name) && !isOutsideBrain(name));
+  const targets = fits.filter(({ name }) => !reference.includes(name) && isTissue(name));
   if (!targets.length) return null;
   const scores = plan.normals?.methodId === fits[0].methodId ? plan.normals.regions : [];
   const zOf = (fit: CurveFit) => scores.find(({ name }) => name === fit.name)?.z ?? NaN;
@@ -60,8 +65,7 @@ export function keyValues(
 
   function weightOf(fit: CurveFit): number {
     const weight = scores.length ? Math.abs(zOf(fit)) : fit.estimates[measure.id];
-    const isSound = fit.status === Status.fitted || fit.status === Status.sharedK2ref;
-    return isSound && Number.isFinite(weight) ? weight : -Number.MAX_VALUE;
+    return isSound(fit) && Number.isFinite(weight) ? weight : -Number.MAX_VALUE;
   }
   const isDrawn = (row: Row) => Number(row.fits.some(({ name }) => drawn.includes(name)));
   const heaviest = (row: Row) => Math.max(...row.fits.map(weightOf));
@@ -71,7 +75,7 @@ export function keyValues(
   const format = estimateFormat(fits, measure);
   function cellOf(fit: CurveFit): string {
     const score = Number.isFinite(zOf(fit)) ? `, z\u00a0${fixed(zOf(fit), 1)}` : '';
-    return withStatus(format(fit) + score, fit);
+    return isSound(fit) ? format(fit) + score : withStatus(format(fit) + score, fit);
   }
   const hasPairs = rows.some((row) => row.fits.length === 2);
   const hasSingles = rows.some((row) => row.fits.length === 1);
@@ -94,7 +98,7 @@ export function keyValues(
     ${table(['Region', ...headings], cells)}
     <p class="quiet">
       ${measure.title}, ${sourceOfEstimates(plan)}${hasErrors && ', ± its standard error'}.
-      ${all.length > rows.length && `${choice}; all ${fits.length} regions follow.`}
+      ${all.length > rows.length && `${choice} are listed here, and all ${fits.length} regions on a later page.`}
     </p>
   </section>`;
 }

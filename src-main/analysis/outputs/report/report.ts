@@ -58,8 +58,9 @@ function methodSection(
   const tabulated =
     onFirstPage && !isZScore(onFirstPage.measure.id) ? onFirstPage : digest && { measure, digest };
   const map = tabulated && { measure: tabulated.measure, regions: tabulated.digest.statistics() };
+  const { title } = methodById(methodId);
   const processing = processingOf(plan.protocol).map((step) => `, ${step}`);
-  return html`<h2>${measure.title} (${measure.id}): ${methodById(methodId).title}${processing}</h2>
+  return html`<h2>${measure.title} (${measure.id})${title !== measure.title && `: ${title}`}${processing}</h2>
     ${digest && onFirstPage?.measure.id !== measure.id && pictureOf(analysis, digest, measure)}
     ${fits.length > 0 && regionalTable(plan, fits, map)}
     <div class="charts">
@@ -105,13 +106,13 @@ function reproductionSections(analysis: Analysis): Markup {
   return html`${(!isStatic(plan) || plan.setup.plasma) && html`<div class="charts">${inputCharts(plan)}</div>`}
     ${table(['Choice', 'Value', 'Evidence'], choices, 'words')}
     <h2>Methods</h2>
+    ${technicalFacts(analysis)}
     <p>${methodsParagraph(plan)}</p>
     <ul class="quiet">
       ${[...citations].map((citation) => html`<li>${citation}</li>`)}
     </ul>
     <h2>Settings</h2>
-    ${technicalFacts(analysis)} ${settingsList(plan.protocol)}
-    ${checksums.length > 0 && table(['Input', 'SHA-256'], checksums, 'words')}`;
+    ${settingsList(plan.protocol)} ${checksums.length > 0 && table(['Input', 'SHA-256'], checksums, 'words')}`;
 }
 
 /** A report from the window is read by people who have neither its controls nor the command line's options. */

@@ -13,7 +13,7 @@ dl { display: grid; grid-template-columns: max-content 1fr max-content 1fr; gap:
 dd, figure { margin: 0; }
 ul { padding: 0; list-style: none; margin: 0; }
 li { margin: 4px 0; }
-.checks li, .standing { padding: 4px 10px; border-left: 3px solid #cfd6dd; }
+:where(.checks li, .standing) { padding: 4px 10px; border-left: 3px solid #cfd6dd; }
 .error { border-color: #b3261e; background: #fdecea; }
 .warning { border-color: #c77700; background: #fff6e5; }
 .standing { margin: 8px 0 0; }
@@ -45,7 +45,7 @@ th, td { padding: 2px 6px; text-align: right; border-bottom: 1px solid #e6eaee; 
 th { vertical-align: bottom; border-color: #9aa5b0; }
 :is(th, td):first-child, .words :is(th, td) { text-align: left; vertical-align: top; }
 .words td:nth-child(-n + 2) { min-width: 9em; }
-@media print { body { margin: 0; padding: 0; font-size: 11px; } table { font-size: 10px; } .first { break-after: page; } .first + h2 { margin-top: 0; } .first .montage img { max-height: 36mm; width: auto; max-width: 100%; margin: auto; } }
+@media print { body { margin: 0; padding: 0; font-size: 11px; } table { font-size: 10px; } .first { break-after: page; } .first + h2 { margin-top: 0; } .first .montage img { width: 88%; margin: auto; } .crowded .montage figure:nth-child(odd) { display: none; } }
 </style>`);
 
 /** All but letters and digits is escaped, so that a patient's name can end neither the string nor the style. */

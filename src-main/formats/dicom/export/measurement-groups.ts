@@ -1,7 +1,7 @@
 // A result's regional table as measurement groups (TID 1501), one for each region and method.
 import { ATLAS_NAMES } from '#shared/atlas/names';
 import type { RegionRow } from '#shared/comparison/fitted-result';
-import { zScoreOf } from '#shared/comparison/normals/z-measure';
+import { isZScore, zScoreOf } from '#shared/comparison/normals/z-measure';
 import type { Measure } from '#shared/contract/results';
 import type { Calibration } from '#shared/contract/stored/calibration';
 import { Status, STATUS_NAMES } from '#shared/kinetics/fitting/status';
@@ -49,7 +49,7 @@ function measurementsOf({ values }: RegionRow, measures: Measure[]): Dataset[] {
   const of = (measure: Measure, column: string, how: Dataset[]) =>
     numeric(quantityCode(measure), values[column], unitsCode({ Units: measure.unit }), how);
   const estimates = measures
-    .filter(({ id }) => !DIAGNOSTICS.includes(id))
+    .filter(({ id }) => !DIAGNOSTICS.includes(id) && !isZScore(id))
     .flatMap((measure) => [
       ...of(measure, measure.id, OF_REGION),
       ...of(measure, standardErrorOf(measure).id, ITS_ERROR),
