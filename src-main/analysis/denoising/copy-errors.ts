@@ -12,7 +12,7 @@ import type { FitContext, SliceOfMask } from '../threads/fit-task';
 import type { SlicePool } from '../threads/pool';
 import type { DenoisedScan } from './denoised-scan';
 import { denoise, newRoom } from './denoise';
-import { slabsOf, slicesOf } from './slabs';
+import { passOptions, slabsOf, slicesOf } from './slabs';
 
 /** Few are enough, since neighbouring voxels pool their errors under a Gaussian. */
 const COPIES = 3;
@@ -34,7 +34,12 @@ async function mapsInBox(
   const inBox = items.filter(({ slice }) => slice >= box.corner[2] && slice < box.corner[2] + box.size[2]);
   const setup = { ...context.setup, uncertainty: false };
   let done = 0;
-  for await (const methods of pool.map('fit', { ...context, setup, stack: { ...context.stack, denoised } }, inBox, job)) {
+  for await (const methods of pool.map(
+    'fit',
+    { ...context, setup, stack: { ...context.stack, denoised } },
+    inBox,
+    job,
+  )) {
     const boxSlice = inBox[done].slice - box.corner[2];
     methods.forEach(({ values }, at) => planeOfField(maps[at], box, boxSlice).set(gather(rows, values[0])));
     done++;
@@ -64,20 +69,26 @@ export async function errorsFromCopies(
   const maps = await mapsInBox(pool, context, items, components, job);
   const totals = maps.map(() => ({ sizes: newField(box), counts: newField(box) }));
   const noisy = newFields(box, basis.shapes.length);
-  const room = newRoom(box, noisy.length);
+  const room = newRoom(box);
 
   for (const [copy, shapes] of noiseShapesOfCopies(basis, COPIES).entries()) {
     const vectors = shapes.map((shape) => projectorOf(basis, shape));
     await pool.collect('projectBox', { stack, box, strays, vectors, fields: noisy }, slicesOf(box), job);
     noisy.forEach((field, at) => addTo(field, 1, components.amounts[at]));
-    const ofCopy = (_: string, fraction: number) => onProgress?.('Estimating errors', (copy + fraction) / COPIES);
+    const ofCopy = (_: string, fraction: number) =>
+      onProgress?.('Estimating errors', (copy + fraction) / COPIES);
     const denoised = await denoise(pool, { ...model, noisy }, { signal, onProgress: ofCopy }, room);
     const copies = await mapsInBox(pool, context, items, denoised, job);
     totals.forEach(({ sizes, counts }, at) => addErrors(sizes, counts, copies[at], maps[at]));
   }
 
   const pooled = (from: Field, to: Field) =>
-    pool.collect('smoothField', { box, from, sdMm: POOLING_SD_MM, to }, slabsOf(box, pool), job);
+    pool.collect(
+      'smoothField',
+      { box, from, sdMm: POOLING_SD_MM, to },
+      slabsOf(box, pool),
+      passOptions(box, pool, job),
+    );
   const [sizes, counts] = noisy;
   for (const total of totals) {
     await pooled(total.sizes, sizes);

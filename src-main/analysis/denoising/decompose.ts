@@ -5,10 +5,15 @@ import type { VoxelSet } from '#shared/imaging/voxel-set';
 import { sum } from '#shared/numerics/vectors';
 import { blocksAlong } from '#shared/restoration/denoising/blocks';
 import { boxVoxelCount, newField, newFields, type Field } from '#shared/restoration/denoising/box';
-import { noiseSdsFrom, projectorOf, temporalBasis, type TemporalBasis } from '#shared/restoration/denoising/temporal-basis';
+import {
+  noiseSdsFrom,
+  projectorOf,
+  temporalBasis,
+  type TemporalBasis,
+} from '#shared/restoration/denoising/temporal-basis';
 import type { BoxOfScan } from '../threads/denoising-tasks';
 import type { SlicePool } from '../threads/pool';
-import { slabsOf, slicesOf } from './slabs';
+import { passOptions, slabsOf, slicesOf } from './slabs';
 
 const NOISE_SLICES = 10;
 /** A voxel's own residuals give its noise only roughly. */
@@ -82,11 +87,17 @@ export async function decompose(
   await pool.collect('projectBox', projection, slicesOf(box), { ...job, stage: 'Measuring noise' });
 
   const variance = newField(box);
+  const ofPass = passOptions(box, pool, job);
   const pure = [{ box, noise }];
   const [[bandShares], [detailShares]] = await Promise.all([
-    pool.collect('bandShares', undefined, pure, quietly),
-    pool.collect('detailShares', undefined, pure, quietly),
-    pool.collect('smoothField', { box, from: ownVariance, sdMm: VARIANCE_SD_MM, to: variance }, slabsOf(box, pool), quietly),
+    pool.collect('bandShares', undefined, pure, ofPass),
+    pool.collect('detailShares', undefined, pure, ofPass),
+    pool.collect(
+      'smoothField',
+      { box, from: ownVariance, sdMm: VARIANCE_SD_MM, to: variance },
+      slabsOf(box, pool),
+      ofPass,
+    ),
   ]);
   return { ...part, basis, noisy, missing, noise: { variance, bandShares, detailShares } };
 }

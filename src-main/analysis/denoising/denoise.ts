@@ -7,32 +7,42 @@ import { giveBack, SKIRT_SD_MM, weighPeaks } from '#shared/restoration/denoising
 import { curvesOf, MAIN_COMPONENTS } from '#shared/restoration/denoising/temporal-basis';
 import type { SlicePool } from '../threads/pool';
 import type { Decomposition } from './decompose';
-import { slabsOf } from './slabs';
+import { passOptions, slabsOf } from './slabs';
 
 /** What denoising writes to. Shared memory is freed late, so repeated runs use the same. */
 export interface Room {
-  amounts: Field[];
+  main: Field[];
+  firstMinor: Field;
   pilot: Field[];
   peaks: Field;
   spots: Field;
 }
 
-export function newRoom(box: Box, componentCount: number): Room {
-  const [peaks, spots] = newFields(box, 2);
-  return { amounts: newFields(box, componentCount), pilot: newFields(box, MAIN_COMPONENTS), peaks, spots };
+export function newRoom(box: Box): Room {
+  const [firstMinor, peaks, spots] = newFields(box, 3);
+  return {
+    main: newFields(box, MAIN_COMPONENTS),
+    pilot: newFields(box, MAIN_COMPONENTS),
+    firstMinor,
+    peaks,
+    spots,
+  };
 }
 
-/** Takes the noise out of a scan's components: first the two main ones, and then the rest with their help. */
+/**
+ * Takes the noise out of a scan's components: first the two main ones, and then the rest with their help.
+ * The last of the noisy components are overwritten.
+ */
 export async function denoise(
   pool: SlicePool,
   { box, basis, noise, missing, noisy: components }: Decomposition,
   { signal, onProgress }: JobOptions,
-  { amounts, pilot, peaks, spots }: Room = newRoom(box, components.length),
+  { main, firstMinor, pilot, peaks, spots }: Room = newRoom(box),
 ): Promise<Components> {
   const noisy = components.slice(0, MAIN_COMPONENTS);
-  const main = amounts.slice(0, MAIN_COMPONENTS);
+  const amounts = [...main, firstMinor, ...components.slice(MAIN_COMPONENTS + 1)];
   const slabs = slabsOf(box, pool);
-  const job = { signal };
+  const job = passOptions(box, pool, { signal });
   const reached = (fraction: number) => onProgress?.('Denoising', fraction);
 
   reached(0);
@@ -51,7 +61,9 @@ export async function denoise(
   main.forEach((field, at) => giveBack(field, noisy[at], spots));
   reached(0.7);
 
-  const minor = components.map((field, at) => ({ noisy: field, estimate: amounts[at] })).slice(MAIN_COMPONENTS);
+  const minor = components
+    .map((field, at) => ({ noisy: field, estimate: amounts[at] }))
+    .slice(MAIN_COMPONENTS);
   const guide = { ...noise, box, main, leastFirst: backgroundLevel(main[0]) };
   await pool.collect('filterMinorComponent', guide, minor, job);
   // A spot's kinetics need not be those of the tissue around it.

@@ -15,8 +15,15 @@ const AHEAD_PER_THREAD = 4;
 interface Job {
   start: NonNullable<Request['start']>;
   item: unknown;
+  mostThreads: number;
   resolve(result: unknown): void;
   reject(error: Error): void;
+}
+
+export interface MapOptions extends JobOptions {
+  stage?: string;
+  /** A thread keeps the memory that it once needed, so work that needs much is kept to the first few. */
+  mostThreads?: number;
 }
 
 class PoolThread extends Thread<Reply> {
@@ -42,7 +49,7 @@ export class SlicePool {
     task: T,
     context: ContextOf<T>,
     items: readonly ItemOf<T>[],
-    { signal, onProgress, stage = '' }: JobOptions & { stage?: string } = {},
+    { signal, onProgress, stage = '', mostThreads = this.size }: MapOptions = {},
   ): AsyncGenerator<ResultOf<T>> {
     const start = { task, context };
     const pending: Promise<unknown>[] = [];
@@ -50,7 +57,7 @@ export class SlicePool {
       for (let sent = 0, done = 0; done < items.length; done++) {
         signal?.throwIfAborted();
         while (sent < items.length && pending.length < this.size * AHEAD_PER_THREAD) {
-          pending.push(this.submit(start, items[sent]));
+          pending.push(this.submit({ start, item: items[sent], mostThreads }));
           sent++;
         }
         const result = (await pending.shift()) as ResultOf<T>;
@@ -75,8 +82,8 @@ export class SlicePool {
     await Promise.all(this.threads.map((thread) => thread.stop()));
   }
 
-  private submit(start: Job['start'], item: unknown): Promise<unknown> {
-    const result = new Promise((resolve, reject) => this.queue.push({ start, item, resolve, reject }));
+  private submit(job: Omit<Job, 'resolve' | 'reject'>): Promise<unknown> {
+    const result = new Promise((resolve, reject) => this.queue.push({ ...job, resolve, reject }));
     // It is awaited in its turn, which may be after it has failed.
     result.catch(() => {});
     this.dispatch();
@@ -88,9 +95,9 @@ export class SlicePool {
       return this.queue.splice(0).forEach((job) => job.reject(new DOMException('Closed', 'AbortError')));
     while (this.queue.length) {
       this.replenish();
-      const thread = this.threads.reduce((idlest, next) =>
-        next.jobs.length < idlest.jobs.length ? next : idlest,
-      );
+      const thread = this.threads
+        .slice(0, this.queue[0].mostThreads)
+        .reduce((idlest, next) => (next.jobs.length < idlest.jobs.length ? next : idlest));
       if (thread.jobs.length >= ITEMS_PER_THREAD) return;
       const job = this.queue.shift()!;
       const start = thread.lastStart === job.start ? undefined : job.start;

@@ -7,23 +7,25 @@ export interface Tap {
   weight: number;
 }
 
-/** Taps as the kernel reads them. */
-export function placeTaps(taps: readonly Tap[]): Int32Array {
+/** `to = Σ weight·from[shift]` over the length of `to`, or with `adds`, on top of what it holds. */
+export type Pass = (from: Float32Array, to: Float32Array, adds?: boolean) => void;
+
+/** It lasts until the enclosing `scoped` returns. */
+export function passOf(taps: readonly Tap[]): Pass {
   const placed = allocate(Int32Array, 2 * taps.length);
   const weights = new Float32Array(placed.buffer, placed.byteOffset, placed.length);
   taps.forEach(({ shift, weight }, at) => {
     placed[2 * at] = 4 * shift;
     weights[2 * at + 1] = weight;
   });
-  return placed;
+  const { sumShifted } = kernels();
+  return (from, to, adds = false) => {
+    sumShifted(from.byteOffset, placed.byteOffset, taps.length, Number(adds), to.byteOffset, to.length);
+  };
 }
 
-/** `to = Σ weight·from[shift]` over the length of `to`. Both are in the kernels' memory. */
-export function sumShifted(from: Float32Array, taps: readonly Tap[], to: Float32Array, adds = false): void {
-  scoped(() => {
-    const placed = placeTaps(taps);
-    kernels().sumShifted(from.byteOffset, placed.byteOffset, taps.length, +adds, to.byteOffset, to.length);
-  });
+export function multiply(a: Float32Array, b: Float32Array, product: Float32Array): void {
+  kernels().multiply(a.byteOffset, b.byteOffset, product.byteOffset, product.length);
 }
 
 const CHUNK = 4096;

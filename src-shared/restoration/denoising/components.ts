@@ -1,5 +1,5 @@
 import { Curves } from '../../kinetics/kernels/curves';
-import { sumShifted } from '../../numerics/simd/rows';
+import { passOf } from '../../numerics/simd/rows';
 import type { Box, Field, RunsInBox } from './box';
 
 /** A denoised scan within a box: each voxel's curve is `Σ amounts[k]·curves[k]`. */
@@ -15,7 +15,7 @@ export interface Components {
 /** `to = Σ weights[k]·frame k` */
 export function combineFrames(curves: Curves, weights: readonly number[], to: Float32Array): void {
   const taps = weights.map((weight, frame) => ({ shift: frame * curves.stride, weight }));
-  sumShifted(curves.values, taps, to);
+  passOf(taps)(curves.values, to);
 }
 
 /** The denoised curves of some voxels, and the places among them of those that have none. */

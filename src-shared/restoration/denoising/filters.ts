@@ -67,11 +67,12 @@ function centredTaps(weights: number[], stride: number): Tap[] {
 /** `[1 2 1] / 4` at a scale's steps. */
 export const triangle = ({ steps }: Scale): Filter => eachAxis((axis) => centredTaps([1, 2, 1], steps[axis]));
 
-/** The mean over `reachMm` to either side. A scale's bands are smooth, so only every step is read. */
+/** The mean over `reachMm` to either side, from at most five voxels along each axis, and no closer than a scale's steps. */
 export function boxMean({ size, spacingMm }: Box, { steps }: Scale, reachMm: number): Filter {
   return eachAxis((axis) => {
-    const stride = size[axis] > 1 ? Math.max(1, steps[axis]) : 0;
-    const reach = stride && voxelsIn(reachMm, stride * spacingMm[axis]);
+    if (size[axis] === 1) return UNCHANGED;
+    const stride = Math.max(1, steps[axis], voxelsIn(reachMm / 2, spacingMm[axis]));
+    const reach = Math.min(2, voxelsIn(reachMm, stride * spacingMm[axis]));
     return centredTaps(Array<number>(2 * reach + 1).fill(1), stride);
   });
 }

@@ -5,6 +5,7 @@
 // n is the band's noise variance, and P the 2 × 2 covariance of the same band of a pilot, around the voxel. Where an
 // edge shows clearly in one component, P lets through just the part of the other that goes with it.
 import { eachAxis } from '../../imaging/grid';
+import { multiply } from '../../numerics/simd/rows';
 import { kernels, scoped } from '../../numerics/simd/workspace';
 import { allSlices, widened, type Box, type Field, type Slices } from './box';
 import { boxMean, haarDetails, haarMean, mirrored, reachOf, scalesOf, type Filter } from './filters';
@@ -33,6 +34,12 @@ export interface RoundOnFields extends Round {
   estimate: Field[];
 }
 
+const COVARIANCE_ENTRIES = [
+  [0, 0],
+  [0, 1],
+  [1, 1],
+];
+
 interface Level {
   mean: Filter;
   details: Filter[];
@@ -57,47 +64,72 @@ function levelsOf({ box, reachMm, strength, bandShares }: RoundOnFields): Level[
   }));
 }
 
-function meanOf(slab: PaddedSlab, image: Float32Array, mean: Filter): Float32Array {
-  const result = slab.image();
-  slab.filterAtOnce(image, mean, result, slab.whole);
-  return result;
+/** Replaces an image by its mean at a level. `spare` is any other image. */
+function coarsen(slab: PaddedSlab, image: Float32Array, mean: Filter, spare: Float32Array): void {
+  slab.atOnce(mean)(image, spare);
+  image.set(spare);
 }
 
-/** Adds to `removed` what the filter takes out of one level's bands. */
-function removeFromBands(slab: PaddedSlab, level: Level, means: Means, removed: Float32Array[], slices: Slices) {
+/** Adds to `removed` what the filter takes out of one level's bands. It goes slice by slice, to stay in the cache. */
+function removeFromBands(
+  slab: PaddedSlab,
+  level: Level,
+  means: Means,
+  removed: Float32Array[],
+  slices: Slices,
+) {
   const ofBands = widened(slices, reachOf(level.mean)[2]);
   const ofPilot = widened(ofBands, reachOf(level.window)[2]);
-  const [a, b, aa, ab, bb] = Array.from({ length: 5 }, () => slab.image());
-  const pair = [a, b];
-  level.details.forEach((detail, band) => {
-    means.pilot.forEach((image, at) => slab.filterAtOnce(image, detail, pair[at], ofPilot));
-    slab.multiply(a, a, aa, ofPilot);
-    slab.multiply(a, b, ab, ofPilot);
-    slab.multiply(b, b, bb, ofPilot);
-    for (const entry of [aa, ab, bb]) slab.smooth(entry, level.window, a, ofBands);
+  const window = slab.inTwoPasses(level.window);
+  const pair = [slab.image(), slab.image()];
+  const covariance = [slab.image(), slab.image(), slab.image()];
+  const planes = [slab.plane(), slab.plane(), slab.plane()];
 
-    means.noisy.forEach((image, at) => slab.filterAtOnce(image, detail, pair[at], ofBands));
-    const pointers = [a, b, aa, ab, bb, means.variance].map((image) => slab.part(image, ofBands).byteOffset);
-    kernels().noiseOfPair(...pointers, level.noiseFactors[band], slab.part(a, ofBands).length);
-    pair.forEach((image, at) => slab.filterAtOnce(image, mirrored(detail), removed[at], slices, true));
+  level.details.forEach((filter, band) => {
+    const detail = slab.atOnce(filter);
+    const bandOf = (images: Float32Array[], at: number) =>
+      images.forEach((image, k) => detail(slab.slice(image, at), slab.slice(pair[k], at)));
+
+    for (let at = ofPilot.from; at < ofPilot.to; at++) {
+      bandOf(means.pilot, at);
+      COVARIANCE_ENTRIES.forEach(([i, j], entry) => {
+        multiply(slab.slice(pair[i], at), slab.slice(pair[j], at), planes[0]);
+        window.within(planes[0], slab.slice(covariance[entry], at));
+      });
+    }
+    for (let at = ofBands.from; at < ofBands.to; at++) {
+      if (means.noisy !== means.pilot) bandOf(means.noisy, at);
+      covariance.forEach((image, entry) => window.across(slab.slice(image, at), planes[entry]));
+      const rows = [...pair.map((image) => slab.slice(image, at)), ...planes, slab.slice(means.variance, at)];
+      kernels().noiseOfPair(
+        ...rows.map(({ byteOffset }) => byteOffset),
+        level.noiseFactors[band],
+        planes[0].length,
+      );
+    }
+    const back = slab.atOnce(mirrored(filter));
+    pair.forEach((image, k) => back(slab.part(image, slices), slab.part(removed[k], slices), true));
   });
 }
 
-/** What the filter takes out of this level and all coarser ones. */
+/** What the filter takes out of this level and all coarser ones. It uses up `means`. */
 function removedFrom(slab: PaddedSlab, [level, ...coarser]: Level[], means: Means, slices: Slices) {
   const removed = [slab.image(), slab.image()];
+  const toNextLevel = (images: Float32Array[]) =>
+    scoped(() => {
+      const spare = slab.image();
+      for (const image of new Set(images)) coarsen(slab, image, level.mean, spare);
+    });
+  // A band's noise is that of the voxels which it compares.
+  toNextLevel([means.variance]);
+  scoped(() => removeFromBands(slab, level, means, removed, slices));
+  if (!coarser.length) return removed;
+
+  toNextLevel([...means.noisy, ...means.pilot]);
   scoped(() => {
-    const next = (image: Float32Array) => meanOf(slab, image, level.mean);
-    // A band's noise is that of the voxels which it compares.
-    const variance = next(means.variance);
-    scoped(() => removeFromBands(slab, level, { ...means, variance }, removed, slices));
-    if (!coarser.length) return;
-    const noisy = means.noisy.map(next);
-    const pilot = means.pilot === means.noisy ? noisy : means.pilot.map(next);
-    const further = widened(slices, reachOf(level.mean)[2]);
-    removedFrom(slab, coarser, { noisy, pilot, variance }, further).forEach((image, at) =>
-      slab.filterAtOnce(image, mirrored(level.mean), removed[at], slices, true),
-    );
+    const back = slab.atOnce(mirrored(level.mean));
+    const ofCoarser = removedFrom(slab, coarser, means, widened(slices, reachOf(level.mean)[2]));
+    ofCoarser.forEach((image, k) => back(slab.part(image, slices), slab.part(removed[k], slices), true));
   });
   return removed;
 }
@@ -110,14 +142,16 @@ export function filterMainComponents(round: RoundOnFields) {
     (axis) => 2 * ofMeans[axis] + Math.max(0, ...levels.map(({ window }) => reachOf(window)[axis])),
   );
   return (own: Slices): null => {
-    const slab = new PaddedSlab(round.box, own, reach);
-    const noisy = round.noisy.map((field) => slab.load(field));
-    if (levels.length) {
-      const pilot = round.pilot === round.noisy ? noisy : round.pilot.map((field) => slab.load(field));
-      const removed = removedFrom(slab, levels, { noisy, pilot, variance: slab.load(round.variance) }, own);
-      noisy.forEach((image, at) => slab.add(image, -1, removed[at]));
-    }
-    noisy.forEach((image, at) => slab.store(image, round.estimate[at]));
+    const slab = new PaddedSlab(round.box, own, reach, ofMeans[2]);
+    const load = (fields: Field[]) => fields.map((field) => slab.load(field));
+    const noisy = load(round.noisy);
+    const pilot = round.pilot === round.noisy ? noisy : load(round.pilot);
+    const means = { noisy, pilot, variance: slab.load(round.variance) };
+    const removed = levels.length ? removedFrom(slab, levels, means, own) : [slab.image(), slab.image()];
+    load(round.noisy).forEach((image, k) => {
+      slab.add(image, -1, removed[k]);
+      slab.store(image, round.estimate[k]);
+    });
     return null;
   };
 }
@@ -125,17 +159,18 @@ export function filterMainComponents(round: RoundOnFields) {
 /** How the variance of pure noise divides among the bands, which tells how it is correlated between voxels. */
 export function measureBandShares(box: Box, noise: Field): number[][] {
   const scales = scalesOf(box, ANATOMY_ROUND.reachMm.length - 1);
-  const reach = reachOf(...scales.map(haarMean), ...scales.map(haarMean));
-  const slab = new PaddedSlab(box, widened(allSlices(box), reachOf(...scales.map(haarMean))[2]), reach);
-  let image = slab.load(noise);
+  const means = scales.map(haarMean);
+  const spread = reachOf(...means)[2];
+  const slab = new PaddedSlab(box, widened(allSlices(box), spread), reachOf(...means, ...means), spread);
+  const image = slab.load(noise);
   const total = slab.dot(image, image);
   const band = slab.image();
-  return scales.map((scale) => {
+  return scales.map((scale, level) => {
     const shares = haarDetails(scale).map((detail) => {
-      slab.filterAtOnce(image, detail, band, slab.own);
+      slab.atOnce(detail)(slab.part(image), slab.part(band));
       return slab.dot(band, band) / total || 0;
     });
-    image = meanOf(slab, image, haarMean(scale));
+    coarsen(slab, image, means[level], band);
     return shares;
   });
 }

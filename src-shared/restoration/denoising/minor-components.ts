@@ -4,7 +4,8 @@
 //   minor ≈ α·c1 + β·c2 + γ·c2²/c1
 //
 // What that leaves is kept where it stands out from the noise, scale by scale, and always as a broad mean.
-import { pseudoInverse } from 'ml-matrix';
+import { Matrix, pseudoInverse } from 'ml-matrix';
+import { multiply } from '../../numerics/simd/rows';
 import { kernels, scoped } from '../../numerics/simd/workspace';
 import { allSlices, type Box, type Field } from './box';
 import { reachOf, scalesOf, triangle, type Scale } from './filters';
@@ -37,9 +38,11 @@ export function backgroundLevel(first: Field): number {
   return BACKGROUND_SHARE * (squares / total || 1);
 }
 
+/** Little spreads further than the coarsest step and comes back, so the slab has no more slices than that. */
 function slabFor(box: Box, scales: Scale[]): PaddedSlab {
-  const last = scales.slice(-1).map(triangle);
-  return new PaddedSlab(box, allSlices(box), reachOf(...scales.map(triangle), ...last));
+  const [x, y] = reachOf(...scales.map(triangle));
+  const z = scales.at(-1)?.steps[2] ?? 0;
+  return new PaddedSlab(box, allSlices(box), [x, y, z], z);
 }
 
 /** Takes each scale's detail off `image` in turn, and leaves the broad mean in it. */
@@ -59,22 +62,23 @@ function forEachDetail(
   });
 }
 
-/** The least-squares fit of `target` by some images. */
-function predictedBy(slab: PaddedSlab, terms: Float32Array[], target: Float32Array): Float32Array {
+/** Adds to `sum` the least-squares fit of `target` by some images. */
+function addPrediction(
+  slab: PaddedSlab,
+  terms: Float32Array[],
+  target: Float32Array,
+  sum: Float32Array,
+): void {
   const products = terms.map((a) => terms.map((b) => slab.dot(a, b)));
   const moments = terms.map((term) => slab.dot(term, target));
-  const inverse = pseudoInverse(products, 1e-9);
-  const prediction = slab.image();
-  terms.forEach((term, row) => {
-    const factor = moments.reduce((total, moment, column) => total + inverse.get(row, column) * moment, 0);
-    slab.add(prediction, factor, term);
-  });
-  return prediction;
+  const factors = pseudoInverse(products, 1e-9).mmul(Matrix.columnVector(moments));
+  terms.forEach((term, at) => slab.add(sum, factors.get(at, 0), term));
 }
 
 function curvatureTerm(slab: PaddedSlab, [first, second]: Float32Array[], leastFirst: number): Float32Array {
   const term = slab.image();
   for (let v = 0; v < term.length; v++) {
+    if (!second[v]) continue;
     // A curve that is unlike any tissue's must not be bent without limit.
     const divisor = Math.max(first[v], leastFirst, Math.abs(second[v]));
     term[v] = (second[v] * second[v]) / divisor;
@@ -91,7 +95,7 @@ export function filterMinorComponent({ box, leastFirst, detailShares, ...fields 
     const result = slab.image();
     scoped(() => {
       const main = fields.main.map((field) => slab.load(field));
-      result.set(predictedBy(slab, [...main, curvatureTerm(slab, main, leastFirst)], rest));
+      addPrediction(slab, [...main, curvatureTerm(slab, main, leastFirst)], rest, result);
     });
     slab.add(rest, -1, result);
 
@@ -99,7 +103,7 @@ export function filterMinorComponent({ box, leastFirst, detailShares, ...fields 
     const energy = slab.image();
     forEachDetail(slab, scales, rest, (detail, level, spare) => {
       const window = triangle(scales[level]);
-      slab.multiply(detail, detail, energy);
+      multiply(detail, detail, energy);
       slab.smooth(energy, window, spare);
       slab.smooth(variance, window, spare);
       const pointers = [result, detail, energy, variance].map(({ byteOffset }) => byteOffset);

@@ -1,5 +1,5 @@
 import type { Vec3 } from '../../imaging/grid';
-import { dotProduct, placeTaps, sumShifted, type Tap } from '../../numerics/simd/rows';
+import { dotProduct, passOf, type Pass, type Tap } from '../../numerics/simd/rows';
 import { allocate, kernels, place, scoped } from '../../numerics/simd/workspace';
 import { widened, type Box, type Field, type Slices } from './box';
 import { reachOf, type Filter } from './filters';
@@ -21,19 +21,34 @@ export class PaddedSlab {
     readonly box: Box,
     readonly own: Slices,
     private readonly reach: Vec3,
+    /** How many slices a filter that runs over the whole slab reads beyond it. */
+    private readonly overreach = 0,
   ) {
     this.whole = widened(own, reach[2]);
     this.rowLength = box.size[0] + reach[0];
     this.planeLength = BLOCK * Math.ceil((this.rowLength * (box.size[1] + reach[1] + 2)) / BLOCK);
   }
 
-  /** An image of zeros, with room before and after it for what a filter reads beyond its ends. */
-  image(): Float32Array {
-    const length = (this.whole.to - this.whole.from) * this.planeLength;
-    const room = (Math.ceil(this.reach[2] / 2) + 2) * this.planeLength;
+  /** Zeros, with room before and after them for what a filter reads beyond their ends. */
+  private zeros(planeCount: number, roomPlanes: number): Float32Array {
+    const length = planeCount * this.planeLength;
+    const room = roomPlanes * this.planeLength;
     return allocate(Float32Array, length + 2 * room)
       .fill(0)
       .subarray(room, room + length);
+  }
+
+  image(): Float32Array {
+    return this.zeros(this.whole.to - this.whole.from, this.overreach + 1);
+  }
+
+  /** One slice by itself, for work that should stay in the cache. */
+  plane(): Float32Array {
+    return this.zeros(1, 1);
+  }
+
+  slice(image: Float32Array, at: number): Float32Array {
+    return this.part(image, { from: at, to: at + 1 });
   }
 
   /** Some slices of an image, padding included. */
@@ -85,40 +100,34 @@ export class PaddedSlab {
     return [x, spaced(y, this.rowLength), spaced(z, this.planeLength)];
   }
 
-  /** A filter of few taps, in one pass. */
-  filterAtOnce(from: Float32Array, filter: Filter, to: Float32Array, slices: Slices, adds = false): void {
+  /** A filter of few taps, as one pass. */
+  atOnce(filter: Filter): Pass {
     const taps = this.alongAxes(filter).reduce((earlier, next) =>
       next.flatMap((b) => earlier.map((a) => ({ shift: a.shift + b.shift, weight: a.weight * b.weight }))),
     );
-    sumShifted(this.part(from, slices), taps, this.part(to, slices), adds);
+    return passOf(taps);
   }
 
-  /** A filter of many taps, axis by axis, in place. `spare` is any other image. */
+  /** A filter of many taps, as one pass within a slice and another across slices. */
+  inTwoPasses(filter: Filter): { within: Pass; across: Pass } {
+    const [alongX, alongY, across] = this.alongAxes(filter).map(passOf);
+    const between = this.plane();
+    const within: Pass = (from, to) => {
+      alongX(from, between);
+      alongY(between, to);
+    };
+    return { within, across };
+  }
+
+  /** Filters an image in place. `spare` is any other image. */
   smooth(image: Float32Array, filter: Filter, spare: Float32Array, slices: Slices = this.whole): void {
-    const [x, y, z] = this.alongAxes(filter);
-    const reach = reachOf(filter)[2];
-    const from = Math.max(this.whole.from, slices.from - reach);
-    const to = Math.min(this.whole.to, slices.to + reach);
+    const { from, to } = widened(slices, reachOf(filter)[2]);
     scoped(() => {
-      // One slice at a time, so that it is still in the cache for the second axis. The rows before it come too.
-      const before = BLOCK * Math.ceil((this.rowLength * (reachOf(filter)[1] + 1)) / BLOCK);
-      const across = allocate(Float32Array, this.planeLength + 2 * before);
-      const alongX = placeTaps(x).byteOffset;
-      const alongY = placeTaps(y).byteOffset;
-      for (let slice = from; slice < to; slice++) {
-        const offset = 4 * (slice - this.whole.from) * this.planeLength;
-        const source = image.byteOffset + offset - 4 * before;
-        kernels().sumShifted(source, alongX, x.length, 0, across.byteOffset, across.length);
-        const middle = across.byteOffset + 4 * before;
-        kernels().sumShifted(middle, alongY, y.length, 0, spare.byteOffset + offset, this.planeLength);
-      }
+      const { within, across } = this.inTwoPasses(filter);
+      for (let at = Math.max(from, this.whole.from); at < Math.min(to, this.whole.to); at++)
+        within(this.slice(image, at), this.slice(spare, at));
+      across(this.part(spare, slices), this.part(image, slices));
     });
-    sumShifted(this.part(spare, slices), z, this.part(image, slices));
-  }
-
-  multiply(a: Float32Array, b: Float32Array, to: Float32Array, slices: Slices = this.whole): void {
-    const [first, second, product] = [a, b, to].map((image) => this.part(image, slices));
-    kernels().multiply(first.byteOffset, second.byteOffset, product.byteOffset, product.length);
   }
 
   /** `sum += factor·image` */
