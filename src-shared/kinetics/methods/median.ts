@@ -115,7 +115,7 @@ export const median: Method = {
   id: 'median',
   title: 'Median of four graphical methods',
   guidance:
-    'The first choice with a plasma input: few outliers, and flags; reads low on noisy, slow tracers.',
+    'The first choice with a plasma input: few outliers. Without denoising, it reads low on slow tracers.',
   needs: { ...GRAPHICAL_FAMILY.needs, ceiling: true },
   parameters: [CEILING, MAX_VARIANCE, REPAIR],
   measures: (input) => [...distributionMeasures(input), varianceOf(distributionVolumeOf(input)), COUNT],

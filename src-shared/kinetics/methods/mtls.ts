@@ -63,7 +63,8 @@ export const mtls1Sc: Method = {
   ...constrained(withNoisyTissue),
   id: 'mtls1-sc',
   title: 'Total least squares, spatially constrained',
-  guidance: 'The first choice with a reference region: little scatter; reads low on noisy, slow tracers.',
+  guidance:
+    'The first choice with a reference region: little scatter. Without denoising, it reads low on slow tracers.',
 };
 
 /** `β = (XᵀWX − μP)⁻¹·XᵀWy`, with `P = diag(0, 0, 1)`. */
