@@ -1,4 +1,4 @@
-import { acPcFrame, acPcGrid, BRAIN_BOX } from '#shared/display/ac-pc';
+import { acPcFrame, acPcGrid, brainBounds } from '#shared/display/ac-pc';
 import type { Bounds } from '#shared/display/mosaic';
 import { ViewSpace } from '#shared/display/planes';
 import { compose, invert, transform, type Affine, type Vec3 } from '#shared/imaging/grid';
@@ -29,9 +29,8 @@ export class AcPcSlicing implements Slicing {
   ) {
     const grid = acPcGrid(viewer.grid);
     const frame = acPcFrame(warp.affine);
-    const toVoxel = invert(grid.voxelToRas);
     this.space = new ViewSpace(grid);
-    this.head = { low: transform(toVoxel, BRAIN_BOX.low), high: transform(toVoxel, BRAIN_BOX.high) };
+    this.head = brainBounds(warp.affine, grid);
     this.sceneToFrame = {
       from: warp.to,
       to: { kind: 'scan', id: `${warp.to.id} AC-PC` },
@@ -73,10 +72,11 @@ export class AcPcSlicing implements Slicing {
     return placement;
   }
 
-  /** Its distance from the anterior commissure, as `S 12 mm`. */
+  /** Its distance from the anterior commissure, as `L 12 mm`. Heights have a sign, since `I 8` would read as 18. */
   sliceName(axis: 0 | 1 | 2, index: number) {
     const mm = transform(this.space.grid.voxelToRas, [index, index, index])[axis];
-    const short = mm ? `${(mm < 0 ? 'LPI' : 'RAS')[axis]} ${Math.abs(mm)}` : '0';
+    const directions = mm < 0 ? ['L ', 'P ', '−'] : ['R ', 'A ', '+'];
+    const short = mm ? `${directions[axis]}${Math.abs(mm)}` : '0';
     return { short, full: `${short} mm` };
   }
 

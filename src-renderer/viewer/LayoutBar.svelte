@@ -62,5 +62,6 @@
   }
   div input[type='range'] {
     width: 14rem;
+    margin-right: 0.4rem;
   }
 </style>

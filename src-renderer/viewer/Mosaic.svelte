@@ -1,5 +1,12 @@
 <script lang="ts">
-  import { bestColumns, framingAround, mosaicSlices, sizeMmOf, type Bounds } from '#shared/display/mosaic';
+  import {
+    bestColumns,
+    framingAround,
+    mosaicSlices,
+    mosaicSpacing,
+    sizeMmOf,
+    type Bounds,
+  } from '#shared/display/mosaic';
   import { PLANES, sidesOf } from '#shared/display/planes';
   import type { ShownMap } from '../scene/overlay.svelte';
   import { useScene } from '../workspace/context';
@@ -21,8 +28,8 @@
     mosaicSlices(slicing.space, head, viewer.plane, slicing.cursor, viewer.mosaicCount),
   );
   const sizeMm = $derived(sizeMmOf(head, slicing.space));
-  // Of the number that was asked for, so that the tiles keep their size while the slices are stepped.
-  const count = $derived(Math.min(viewer.mosaicCount, Math.ceil(head.high[through] - head.low[through] + 1)));
+  // Room for the most, so that the tiles keep their size while the slices are stepped.
+  const count = $derived(mosaicSpacing(head, viewer.plane, viewer.mosaicCount).most);
   const columns = $derived(bestColumns(count, sizeMm[across] / sizeMm[down], width, height));
   const tileWidth = $derived(Math.floor(width / columns));
   const tileHeight = $derived(Math.floor(height / Math.ceil(count / columns)));

@@ -11,7 +11,9 @@
 
   const DEGREES_PER_PIXEL = 0.5;
   /** How much larger than the head the picture is. */
-  const MARGIN = 1.15;
+  const MARGIN = 1.25;
+  /** The highest of many noisy voxels lies above a slice's white. */
+  const HEADROOM = 1.3;
 
   const scene = useScene();
   const { viewer, primary } = scene;
@@ -53,7 +55,7 @@
       {widthOverHeight}
       {voxelOf}
       layers={{
-        base: { slice, window: base.pet.window },
+        base: { slice, window: [base.pet.window[0], HEADROOM * base.pet.window[1]] },
         overlay: ofMap &&
           overlay.scale && { slice: ofMap.slice, scale: overlay.scale, opacity: doc.view.opacity },
         smooth: doc.view.smooth,

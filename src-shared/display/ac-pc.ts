@@ -2,14 +2,17 @@
 import {
   affineFromColumns,
   column,
+  compose,
   cross,
   eachAxis,
+  invert,
   spacingMm,
   transform,
   type Affine,
   type Grid,
   type Vec3,
 } from '../imaging/grid';
+import type { Bounds } from './mosaic';
 
 /** Their centres in the template's T1 image. The line between them is 6° off the template's own axial plane. */
 export const ANTERIOR_COMMISSURE: Vec3 = [0, 3, -5];
@@ -17,7 +20,9 @@ export const POSTERIOR_COMMISSURE: Vec3 = [0, -25, -2];
 
 /** In mm from the anterior commissure. */
 const HEAD_BOX = { low: [-96, -132, -96], high: [96, 96, 108] };
-export const BRAIN_BOX: { low: Vec3; high: Vec3 } = { low: [-70, -108, -66], high: [70, 70, 78] };
+
+/** Around the template's brain, in its own coordinates. */
+const BRAIN = { centre: [0, -17, 8] as Vec3, reachMm: [72, 90, 75] };
 
 const unit = (vector: Vec3) => eachAxis((axis) => vector[axis] / Math.hypot(...vector));
 
@@ -41,4 +46,13 @@ export function acPcGrid(scanGrid: Grid): Grid {
     size: eachAxis((axis) => (high[axis] - low[axis]) / step + 1),
     voxelToRas: affineFromColumns([step, 0, 0], [0, step, 0], [0, 0, step], low as Vec3),
   };
+}
+
+/** The box around this head's brain, in the voxels of its AC-PC grid. */
+export function brainBounds(templateToHead: Affine, grid: Grid): Bounds {
+  const toVoxel = compose(invert(compose(acPcFrame(templateToHead), grid.voxelToRas)), templateToHead);
+  const centre = transform(toVoxel, BRAIN.centre);
+  const end = (side: number) =>
+    eachAxis((axis) => centre[axis] + side * BRAIN.reachMm[axis] * toVoxel[axis][axis]);
+  return { low: end(-1), high: end(1) };
 }

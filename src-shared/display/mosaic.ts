@@ -13,16 +13,22 @@ const MARGIN = 1.08;
 /** On screen, the patient's left and back come last, and the top first. */
 const SCREEN_DIRECTIONS = [1, 1, -1];
 
+/** The slices of a box, the step that leaves at most `count` of them, and the most that it can leave. */
+export function mosaicSpacing(box: Bounds, plane: Plane, count: number) {
+  const { through } = PLANES[plane];
+  const first = Math.ceil(box.low[through]);
+  const length = Math.floor(box.high[through]) - first + 1;
+  const step = Math.ceil(length / count);
+  return { all: Array.from({ length }, (_, at) => first + at), step, most: Math.ceil(length / step) };
+}
+
 /**
  * At most `count` evenly spaced slices through a box, in the order of reading: from the top, the front or the right.
  * They keep step with the slice of the crosshairs, so that stepping it shows what lay between them.
  */
 export function mosaicSlices(space: ViewSpace, box: Bounds, plane: Plane, cursor: Vec3, count: number) {
   const { through } = PLANES[plane];
-  const first = Math.ceil(box.low[through]);
-  const length = Math.floor(box.high[through]) - first + 1;
-  const step = Math.ceil(length / count);
-  const all = Array.from({ length }, (_, at) => first + at);
+  const { all, step } = mosaicSpacing(box, plane, count);
   const slices = all.filter((index) => (index - cursor[through]) % step === 0);
   return space.stepMm[through] * SCREEN_DIRECTIONS[through] > 0 ? slices : slices.reverse();
 }

@@ -1,7 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { loadAtlas } from '#main/formats/atlas-files';
 import { ATLAS_GRID, TEMPLATE_GRID } from '#shared/atlas/atlas';
-import { acPcFrame, acPcGrid, ANTERIOR_COMMISSURE, POSTERIOR_COMMISSURE } from '#shared/display/ac-pc';
+import {
+  acPcFrame,
+  acPcGrid,
+  ANTERIOR_COMMISSURE,
+  brainBounds,
+  POSTERIOR_COMMISSURE,
+} from '#shared/display/ac-pc';
 import { cortexSlice, cortexViews, placeBeneath } from '#shared/display/cortex-map';
 import { cortexSurfaces } from '#shared/display/cortex-surface';
 import { bestColumns, framingAround, mosaicSlices } from '#shared/display/mosaic';
@@ -154,6 +160,10 @@ test('the AC-PC frame has both commissures on its y axis and the midline at x = 
   expect(y).toBeLessThan(-25);
   expect(inFrame([0, 40, 60])[0]).toBeCloseTo(0, 9);
   expect(inFrame(SPOT).map(Math.sign)).toEqual([-1, 1, 1]);
+  const grid = acPcGrid(TEMPLATE_GRID);
+  const { low, high } = brainBounds(toHead, grid);
+  const lengthMm = 2 * (high[1] - low[1]);
+  expect(lengthMm / 180).toBeCloseTo(1.1, 1);
   expect(determinant(frame)).toBeCloseTo(1, 9);
   expect(distance(inFrame(SPOT), [0, 0, 0])).toBeCloseTo(
     distance(transform(toHead, SPOT), transform(toHead, ANTERIOR_COMMISSURE)),
