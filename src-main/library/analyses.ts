@@ -3,7 +3,8 @@ import type { AnalysisRecord, AnalysisSummary, Departure } from '#shared/contrac
 import { InputError } from '#shared/contract/problem';
 import { planText, readPlan } from '#shared/contract/stored/plan';
 import { readFittedProtocol, readRequestedProtocol, storedProtocol } from '#shared/contract/stored/protocol';
-import { readMethods } from '#shared/contract/stored/result';
+import { readMethods, readProblems } from '#shared/contract/stored/result';
+import { isWarning, qualityChecks } from '#shared/trust/quality-checks';
 import type { Database } from './database';
 import type { DataFolders } from './folders';
 import { evidentDamage, type StoredFolder } from './stored-files';
@@ -16,13 +17,14 @@ type Row = Pick<AnalysisSummary, 'id' | 'seriesId' | 'number' | 'createdAt' | 'i
   protocol: string;
   requested: string | null;
   methods: string;
+  problems: string;
 };
 type Origin = Pick<AnalysisSummary, 'seriesId' | 'live' | 'inputsDigest'>;
 type Outcome = Pick<AnalysisRecord, 'plan' | 'methods'>;
 
 const COLUMNS = 'id, seriesId, number, createdAt, live, inputsDigest, methods, protocol';
 
-const SUMMARIES = `SELECT ${COLUMNS}, plan ->> 'requested' AS requested FROM analyses`;
+const SUMMARIES = `SELECT ${COLUMNS}, plan ->> 'requested' AS requested, plan -> 'problems' AS problems FROM analyses`;
 
 const gone = () => new InputError('This result is no longer in the library.');
 
@@ -110,7 +112,8 @@ export class AnalysisStore {
     this.events.emit('change');
   }
 
-  private summaryOf(row: Row): AnalysisSummary {
+  private summaryOf({ problems, ...row }: Row): AnalysisSummary {
+    const methods = readMethods(row.methods);
     const departures = this.db
       .prepare<[string], Omit<Departure, 'finished'> & { finished: number }>(
         `SELECT leftAt, kind, place, seriesNumber, description, finished FROM departures
@@ -122,7 +125,8 @@ export class AnalysisStore {
       live: !!row.live,
       protocol: readFittedProtocol(row.protocol),
       requested: row.requested ? readRequestedProtocol(row.requested) : null,
-      methods: readMethods(row.methods),
+      methods,
+      warnings: qualityChecks(readProblems(problems), methods).filter(isWarning),
       departures: departures.map((departure) => ({ ...departure, finished: !!departure.finished })),
       damage: evidentDamage(this.folders.stored(row.id)),
     };

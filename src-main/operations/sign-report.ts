@@ -21,7 +21,7 @@ import { fitTable } from '#shared/kinetics/regional/result-tables';
 import { resultTitle } from '#shared/kinetics/regional/result-words';
 import { fitRegions } from '#shared/kinetics/regional/standard-errors';
 import type { Cell } from '#shared/text/tables';
-import { statusFindings } from '#shared/trust/findings';
+import { qualityChecks } from '#shared/trust/quality-checks';
 import { warningsOf } from './export-values';
 import type { Saved } from './save-results';
 
@@ -53,11 +53,11 @@ export async function storedValues({
   const { plan } = analysis;
   if (!plan.regionCurves.length) return [];
   const regions = await readRegionSnapshot(analysis);
-  const ofMaps = analysis.methods.flatMap(({ methodId, statusCounts }) =>
-    statusFindings(methodId, statusCounts),
-  );
   // The window's remedies are no use to whoever reads the values.
-  const problems = [...plan.problems, ...ofMaps].map((problem) => ({ ...problem, remedy: undefined }));
+  const problems = qualityChecks(plan.problems, analysis.methods).map((problem) => ({
+    ...problem,
+    remedy: undefined,
+  }));
 
   async function valuesOf(methodId: string): Promise<RegionalValues> {
     const measures = estimatedMeasures(plan.setup, methodId);

@@ -4,6 +4,9 @@
   import type { AnalysisSummary } from '#shared/contract/ipc/records';
   import { outdatedNote } from '#shared/contract/ipc/outdated';
   import { methodById } from '#shared/kinetics/methods/registry';
+  import { measureLabel } from '#shared/kinetics/regional/measure-words';
+  import { titleOfResult } from '#shared/kinetics/regional/result-words';
+  import { counted } from '#shared/text/format';
   import { dialogs } from '../ui/dialogs.svelte';
   import { formatMoment, methodName, resultName, withUnit } from '../ui/format';
   import IconButton from '../ui/IconButton.svelte';
@@ -16,6 +19,16 @@
 
   const doc = useDocument();
   const { results } = useScan();
+
+  let { onchecks }: { onchecks: () => void } = $props();
+
+  const isSigned = ({ id }: AnalysisSummary) =>
+    doc.reading.signed.some(({ analysisId }) => analysisId === id);
+
+  function showChecks({ id }: AnalysisSummary, methodId: string) {
+    results.select(id, methodId);
+    onchecks();
+  }
 
   async function remove(analysis: AnalysisSummary) {
     const text = `The maps of ${analysis.protocol.methods.map(methodName).join(' and ')}, fitted on ${formatMoment(analysis.createdAt)}, will go to the bin.${analysis.departures.length ? ' They have been exported, and the record of that goes with them.' : ''}`;
@@ -31,13 +44,8 @@
     { label: 'Use its settings', run: () => doc.load(analysis.requested ?? analysis.protocol) },
     { label: 'Where it went…', disabled: !analysis.departures.length, run: () => showDepartures(analysis) },
     'separator',
-    { label: 'Delete…', run: () => remove(analysis) },
+    { label: 'Delete…', disabled: isSigned(analysis), run: () => remove(analysis) },
   ];
-
-  function inputOf({ protocol }: AnalysisSummary, methodId: string): string {
-    if (methodById(methodId).needs.dose) return 'By body weight';
-    return protocol.input === 'plasma' ? 'Plasma' : protocol.reference.join(', ') || 'Reference curve';
-  }
 </script>
 
 <section aria-label="Results">
@@ -49,36 +57,17 @@
         {const title = $derived(`${resultName(methodId, analysis.protocol)} #${analysis.number}`)}
         <li class={{ selected }}>
           <div class="row head">
-            <span class="lines grow">
-              <span class="row">
-                <button
-                  class="bare covering"
-                  {title}
-                  aria-current={selected}
-                  onclick={() => results.select(analysis.id, methodId)}
-                >
-                  <b class="clip">{title}</b>
-                </button>
-                {#if analysis.damage}
-                  <span class="badge danger" title={analysis.damage}>Damaged</span>
-                {:else if doc.results.isOutdated(analysis)}
-                  <span class="badge warning" title={outdatedNote(analysis, doc)}> Out of date </span>
-                {:else if analysis.live}
-                  <span
-                    class="badge accent"
-                    title="It follows the settings, and the next change replaces it. Fit keeps it."
-                  >
-                    Live
-                  </span>
-                {/if}
+            <button
+              class="bare covering"
+              title="{methodById(methodId).title}, fitted on {formatMoment(analysis.createdAt)}"
+              aria-current={selected}
+              onclick={() => results.select(analysis.id, methodId)}
+            >
+              <span class="lines">
+                <b>{titleOfResult(analysis, methodId)}</b>
+                <span class="hint">{title}</span>
               </span>
-              <span
-                class="hint clip"
-                title="{inputOf(analysis, methodId)}, fitted on {formatMoment(analysis.createdAt)}"
-              >
-                {inputOf(analysis, methodId)}
-              </span>
-            </span>
+            </button>
             {#if analysis.departures.length}
               <IconButton
                 icon={Share}
@@ -87,6 +76,30 @@
               />
             {/if}
             <Menu label="More for {title}" icon={Ellipsis} iconOnly items={actions(analysis)} />
+          </div>
+          <div class="row marks">
+            {#if isSigned(analysis)}<span class="badge good">Signed</span>{/if}
+            {#if analysis.damage}
+              <span class="badge danger" title={analysis.damage}>Damaged</span>
+            {:else if doc.results.isOutdated(analysis)}
+              <span class="badge warning" title={outdatedNote(analysis, doc)}>Out of date</span>
+            {:else if analysis.live}
+              <span
+                class="badge accent"
+                title="It follows the settings, and the next change replaces it. Fit keeps it."
+              >
+                Live
+              </span>
+            {/if}
+            {#if analysis.warnings.length}
+              <button
+                class="badge warning"
+                title="Show the quality checks"
+                onclick={() => showChecks(analysis, methodId)}
+              >
+                {counted(analysis.warnings.length, 'warning')}
+              </button>
+            {/if}
           </div>
           {#if selected}
             <DenoisedOrPublished {analysis} {methodId} />
@@ -97,7 +110,7 @@
                   aria-pressed={map === results.selectedMap}
                   onclick={() => (results.wanted.measureId = map.measureId)}
                 >
-                  {map.measureId}
+                  {measureLabel(map.measure)}
                 </button>
               {:else}
                 <span class="hint">Regions only, with no map. See the table.</span>
@@ -117,7 +130,7 @@
     display: flex;
     flex: none;
     flex-direction: column;
-    max-height: 42%;
+    max-height: 48%;
     border-top: 1px solid var(--line);
   }
   h3 {
@@ -141,15 +154,25 @@
     gap: 0;
   }
   /* Above the button that covers the row. */
-  .head :global(:is(.badge, .icon)) {
+  .head :global(.icon) {
     position: relative;
-  }
-  .head .bare:enabled,
-  .head .bare:hover:enabled {
-    flex: 0 1 auto;
   }
   b {
     font-weight: 550;
+    line-height: 1.25;
+  }
+  .bare .lines {
+    gap: 0.1rem;
+    white-space: normal;
+    overflow-wrap: anywhere;
+  }
+  .marks {
+    flex-wrap: wrap;
+    gap: 0.25rem;
+  }
+  .marks button {
+    height: var(--least-target);
+    border: 0;
   }
   .maps {
     --control: 1.8rem;

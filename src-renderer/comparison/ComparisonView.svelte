@@ -5,7 +5,7 @@
   import type { Plane } from '#shared/display/planes';
   import Plot from '../plots/Plot.svelte';
   import ComparedMaps from './ComparedMaps.svelte';
-  import Findings from './Findings.svelte';
+  import QualityChecks from './QualityChecks.svelte';
   import ResultTable from './ResultTable.svelte';
 
   /** `at` is the place among all scans of the later one that is shown. */
@@ -24,7 +24,7 @@
   });
 </script>
 
-<Findings problems={problems.filter(({ code }) => code !== 'registered')} />
+<QualityChecks problems={problems.filter(({ code }) => code !== 'registered')} />
 {#if aligned}
   {const region = $derived(regions?.find(({ name }) => name === selected))}
   <ComparedMaps {comparison} {at} {plane} {region} />

@@ -10,7 +10,7 @@
   import { INK } from '../plots/plot';
   import Plot from '../plots/Plot.svelte';
   import Tabs from '../ui/Tabs.svelte';
-  import Findings from './Findings.svelte';
+  import QualityChecks from './QualityChecks.svelte';
   import ResultTable from './ResultTable.svelte';
 
   /** `tab` is the title of the table that the user last chose. */
@@ -41,7 +41,7 @@
   </div>
 {/if}
 <ResultTable {table} />
-<Findings problems={analysis.problems} />
+<QualityChecks problems={analysis.problems} />
 
 <style>
   div {

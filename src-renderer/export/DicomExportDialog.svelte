@@ -9,6 +9,7 @@
   } from '#shared/contract/dicom';
   import type { ExportOrder } from '#shared/contract/ipc/pacs';
   import { STATUS_MAP, type SeriesRecord } from '#shared/contract/ipc/records';
+  import type { Problem } from '#shared/contract/problem';
   import { call } from '../ipc';
   import PatientLine from '../library/PatientLine.svelte';
   import { archives } from '../pacs/archives.svelte';
@@ -18,10 +19,10 @@
   import { dialogs } from '../ui/dialogs.svelte';
   import { formatDate } from '../ui/format';
   import { Job } from '../ui/job.svelte';
-  import Message from '../ui/Message.svelte';
   import { messageOf, notify } from '../ui/notices.svelte';
   import Progress from '../ui/Progress.svelte';
   import Switch from '../ui/Switch.svelte';
+  import Warnings from '../ui/Warnings.svelte';
   import IdentityFields, { parseIdentity, typedIdentity } from './IdentityFields.svelte';
 
   interface Props {
@@ -32,10 +33,10 @@
     subject: string;
     /** The series' description, until the user types another. Empty for one with its number. */
     title: string;
-    warning?: string;
+    warnings?: Problem[];
     onclose: () => void;
   }
-  let { series, map, subject, title, warning, onclose }: Props = $props();
+  let { series, map, subject, title, warnings = [], onclose }: Props = $props();
 
   const USES: Record<ExportForm, string> = {
     pet: 'Values that any PET viewer reads, and that any archive of PET stores. 16 bits.',
@@ -103,6 +104,7 @@
         patient: order.identity ?? header.patient ?? patient,
         pseudonym: order.pseudonym,
         what,
+        warnings,
         destination,
         onconfirm,
       });
@@ -152,7 +154,7 @@
       bind:value={() => description, (text) => (typedDescription = text)}
     />
   </label>
-  {#if warning}<Message severity="warning" text={warning} />{/if}
+  <Warnings {warnings} />
   {#if map}
     <div class="forms" role="radiogroup" aria-label="Form">
       <!-- A status map's codes have no colour bar. -->

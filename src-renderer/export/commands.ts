@@ -1,3 +1,5 @@
+import { warningsOf } from '#shared/contract/ipc/outdated';
+import { resultTitle } from '#shared/kinetics/regional/result-words';
 import { counted } from '#shared/text/format';
 import { dialogs } from '../ui/dialogs.svelte';
 import { resultName, withUnit } from '../ui/format';
@@ -38,9 +40,9 @@ export function exportMap({ doc, results, overlay, base }: ShownScan): void {
     series,
     // Reactive arrays cannot be sent to another process.
     map: JSON.parse(JSON.stringify(map)),
-    subject: `${measure.title} (${measure.id}) by ${method}`,
+    subject: `${resultTitle(measure, results.selected!.protocol)}, by ${method}`,
     title: `${withUnit(measure.id, measure.unit)} ${method}, result ${results.selected?.number}`,
-    warning: results.outdatedWarning,
+    warnings: warningsOf(results.selected!, doc),
   });
 }
 

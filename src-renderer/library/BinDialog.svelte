@@ -2,11 +2,12 @@
   import Trash from '@lucide/svelte/icons/trash-2';
   import Undo from '@lucide/svelte/icons/undo-2';
   import type { BinEntry } from '#shared/contract/ipc/records';
+  import { titleOfResult } from '#shared/kinetics/regional/result-words';
   import { counted } from '#shared/text/format';
   import { call } from '../ipc';
   import { navigation } from '../navigation.svelte';
   import Dialog from '../ui/Dialog.svelte';
-  import { formatMoment, methodName, seriesTitle } from '../ui/format';
+  import { formatMoment, seriesTitle } from '../ui/format';
   import IconButton from '../ui/IconButton.svelte';
   import Message from '../ui/Message.svelte';
   import { confirm } from '../ui/notices.svelte';
@@ -19,7 +20,7 @@
   void navigation.refresh();
 
   const resultTitle = ({ result }: BinEntry) =>
-    result ? `${result.protocol.methods.map(methodName).join(', ')} #${result.number}` : undefined;
+    result ? `${titleOfResult(result)} (#${result.number})` : undefined;
 
   async function erase(ids: string[], what: string) {
     const text = `This deletes ${what} from the disk, and cannot be undone. Backups are not touched.`;

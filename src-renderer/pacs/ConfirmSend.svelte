@@ -2,20 +2,24 @@
   import Lock from '@lucide/svelte/icons/lock';
   import LockOpen from '@lucide/svelte/icons/lock-open';
   import { addressOf, isEncrypted, type Destination } from '#shared/contract/pacs';
+  import type { Problem } from '#shared/contract/problem';
   import type { Patient } from '#shared/contract/scan';
   import Dialog from '../ui/Dialog.svelte';
   import { formatDate, patientName } from '../ui/format';
+  import Warnings from '../ui/Warnings.svelte';
 
   interface Props {
     patient: Patient;
     /** Set where the series is de-identified. Empty where a code is made up. */
     pseudonym?: string | null;
     what: string;
+    /** Of the result that is sent. */
+    warnings?: Problem[];
     destination: Destination;
     onconfirm: () => unknown;
     onclose: () => void;
   }
-  let { patient, pseudonym = null, what, destination, onconfirm, onclose }: Props = $props();
+  let { patient, pseudonym = null, what, warnings = [], destination, onconfirm, onclose }: Props = $props();
 
   function confirm() {
     void onconfirm();
@@ -23,7 +27,7 @@
   }
 </script>
 
-<Dialog title="Send to the archive?" {onclose}>
+<Dialog title="Send to the archive?" widthRem={warnings.length ? 46 : 34} {onclose}>
   <dl>
     <dt>Patient</dt>
     <dd>
@@ -46,6 +50,7 @@
       </span>
     </dd>
   </dl>
+  <Warnings {warnings} />
   <p class="hint">Voxkin cannot take back what the archive has stored.</p>
   {#snippet footer()}
     <button onclick={onclose}>Cancel</button>

@@ -4,7 +4,6 @@
   import { outdatedNote } from '#shared/contract/ipc/outdated';
   import type { SignedReport } from '#shared/contract/reading';
   import { formatMoment, personName } from '#shared/text/people';
-  import { statusFindings } from '#shared/trust/findings';
   import type { ScanDocument } from '../document/scan-document.svelte';
   import { call } from '../ipc';
   import PatientLine from '../library/PatientLine.svelte';
@@ -38,12 +37,7 @@
   );
   const warnings = $derived.by(() => {
     if (!result.value) return [];
-    const { plan, methods } = result.value;
-    const problems = [
-      ...plan.problems,
-      ...methods.flatMap(({ methodId, statusCounts }) => statusFindings(methodId, statusCounts)),
-    ];
-    const ofChecks = problems.filter(({ severity }) => severity !== 'note').map(({ message }) => message);
+    const ofChecks = result.value.warnings.map(({ message }) => message);
     const outdated = outdatedNote(result.value, doc);
     return outdated
       ? [`${outdated}${report.outdatedNote ? '' : ' The signed report does not say so.'}`, ...ofChecks]
@@ -80,7 +74,14 @@
       void job.run('Writing DICOM', (options) => call('reports.send', order, options));
       if (await job.succeeded) finish(`Queued for ${destination.name}`);
     }
-    dialogs.open(ConfirmSend, { patient: report.patient, pseudonym, what, destination, onconfirm });
+    dialogs.open(ConfirmSend, {
+      patient: report.patient,
+      pseudonym,
+      what,
+      warnings: result.value?.warnings,
+      destination,
+      onconfirm,
+    });
   }
 </script>
 

@@ -9,6 +9,7 @@
   import { rounded } from '#shared/text/format';
   import { formatMoment, personName } from '#shared/text/people';
   import IdentityFields, { parseIdentity, typedIdentity } from '../export/IdentityFields.svelte';
+  import { isWarning } from '#shared/trust/quality-checks';
   import { call } from '../ipc';
   import PatientLine from '../library/PatientLine.svelte';
   import type { ShownScan } from '../scene/shown-scan.svelte';
@@ -34,7 +35,7 @@
   const { doc, results } = untrack(() => scan);
   const { reading, series } = doc;
   const previous = reading.standing;
-  const warnings = results.findings.filter(({ severity }) => severity !== 'note');
+  const warnings = results.checks.filter(isWarning);
   const { plan } = results.record!;
   const keyImages = new KeyImages(untrack(() => scan));
 

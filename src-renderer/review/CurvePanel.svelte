@@ -4,6 +4,7 @@
   import { voxelIndex } from '#shared/imaging/grid';
   import { unionOfSets } from '#shared/imaging/voxel-set';
   import { Status, STATUS_NAMES } from '#shared/kinetics/fitting/status';
+  import { measureLabel, measureValue } from '#shared/kinetics/regional/measure-words';
   import { call } from '../ipc';
   import { INK, type Series } from '../plots/plot';
   import Plot from '../plots/Plot.svelte';
@@ -100,10 +101,10 @@
       {#if review.status !== Status.fitted}<span class="badge warning">
           {STATUS_NAMES[review.status]}
         </span>{/if}
-      {#each review.measures as { id, title, unit } (id)}
-        <span title={withUnit(title, unit)}>
-          <span class="muted">{id}</span>
-          {formatNumber(review.estimates[id])}
+      {#each review.measures as measure (measure.id)}
+        <span title={withUnit(measure.title, measure.unit)}>
+          <span class="muted">{measureLabel(measure)}</span>
+          {measureValue(measure, review.estimates[measure.id])}
         </span>
       {/each}
     {:else}

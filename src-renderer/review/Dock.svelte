@@ -9,8 +9,8 @@
   import AgreementPanel from './AgreementPanel.svelte';
   import BloodPanel from './BloodPanel.svelte';
   import CurvePanel from './CurvePanel.svelte';
-  import FindingsPanel from './FindingsPanel.svelte';
   import MotionPanel from './MotionPanel.svelte';
+  import QualityChecksPanel from './QualityChecksPanel.svelte';
   import TablePanel from './TablePanel.svelte';
 
   const PANELS = {
@@ -19,7 +19,7 @@
     Blood: BloodPanel,
     Motion: MotionPanel,
     Agreement: AgreementPanel,
-    Findings: FindingsPanel,
+    'Quality checks': QualityChecksPanel,
   };
   const TABS = [...(Object.keys(PANELS) as (keyof typeof PANELS)[]), 'Advisor' as const];
   /** As shares of the window's middle column. */
@@ -39,16 +39,16 @@
   let selected = $state<(typeof TABS)[number]>(doc.timing.isStatic ? 'Table' : 'Curve');
   let size = $state(1);
 
-  const warnings = $derived(results.findings.filter(({ severity }) => severity !== 'note').length);
+  const warnings = $derived(results.selected?.warnings.length ?? 0);
   const tabs = $derived(
     TABS.filter(suitsScan).map((id) => ({
       id,
       title: id,
-      count: id === 'Findings' ? warnings : 0,
+      count: id === 'Quality checks' ? warnings : 0,
     })),
   );
 
-  function select(id: typeof selected) {
+  export function select(id: typeof selected) {
     selected = id;
     size ||= 1;
   }

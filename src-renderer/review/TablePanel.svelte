@@ -5,6 +5,7 @@
   import { STATUS_MAP } from '#shared/contract/ipc/records';
   import { SUVR } from '#shared/kinetics/methods/measures';
   import { calibratedOf } from '#shared/kinetics/regional/calibration';
+  import { measureValue } from '#shared/kinetics/regional/measure-words';
   import { formatTable } from '#shared/text/tables';
   import { isZScore } from '#shared/comparison/normals/z-measure';
   import { controlsInWords } from '#shared/comparison/normals/database';
@@ -108,6 +109,12 @@
     notifySaved(await call('files.saveTable', { name, text: text(), analysisIds }));
   }
 
+  /** `fromEnd` is −1 for the last column. */
+  function cellText(value: number, fromEnd: number): string {
+    const ofColumn = table?.measures?.at(fromEnd);
+    return ofColumn ? measureValue(ofColumn, value) : formatNumber(value);
+  }
+
   function select(name: string) {
     const region = regions.list.find((candidate) => candidate.name === name);
     if (region) scan.goToRegion(region);
@@ -182,7 +189,7 @@
             </td>
             {#each values as value, column (column)}
               {#if typeof value === 'string'}<td class="status">{value}</td>{:else}<td class="number">
-                  {formatNumber(value)}
+                  {cellText(value, column - values.length)}
                 </td>{/if}
             {/each}
           </tr>

@@ -2,6 +2,7 @@ import type { RegionalTable } from '#shared/contract/ipc/analysis';
 import type { Measure } from '#shared/contract/results';
 import { STATUS_NAMES } from '#shared/kinetics/fitting/status';
 import { standardErrorOf } from '#shared/kinetics/methods/measures';
+import { measureSymbol } from '#shared/kinetics/regional/measure-words';
 import { withUnit } from '../ui/format';
 
 export type Row = [name: string, ...values: (number | string)[]];
@@ -9,15 +10,24 @@ export type Row = [name: string, ...values: (number | string)[]];
 export interface Contents {
   headings: string[];
   rows: Row[];
+  /** Where the last columns each hold one measure. */
+  measures?: Measure[];
 }
 
 /** What the table gives of each region: the statistics of a map's voxels, the fit of its mean curve, or its z-score. */
 export type Source = 'voxels' | 'fits' | 'scores';
 
 /** A standard error follows its measure, and has its unit. */
-function headingOf({ id, unit }: Measure, at: number, measures: Measure[]): string {
+function headingOf(measure: Measure, at: number, measures: Measure[]): string {
   const before = measures[at - 1];
-  return before && id === standardErrorOf(before).id ? `SE of ${before.id}` : withUnit(id, unit);
+  return before && measure.id === standardErrorOf(before).id
+    ? `SE of ${before.id}`
+    : withUnit(measureSymbol(measure), measure.unit);
+}
+
+function meanOf(measure: Measure): string {
+  const symbol = measureSymbol(measure);
+  return `Mean ${symbol === measure.id ? symbol : symbol.toLowerCase()}`;
 }
 
 export function contentsOf(
@@ -35,6 +45,7 @@ export function contentsOf(
     // The status comes first, so that it is seen however many measures follow.
     return {
       headings: ['Region', 'Status', ...measures.map(headingOf)],
+      measures,
       rows: fits.map(({ name, estimates, status }) => [
         name,
         STATUS_NAMES[status],
@@ -46,7 +57,7 @@ export function contentsOf(
     headings: [
       'Region',
       'Volume (mL)',
-      withUnit(`Mean ${measure.id}`, measure.unit),
+      withUnit(meanOf(measure), measure.unit),
       'SD',
       'Median',
       'Mean without outliers',
@@ -74,12 +85,12 @@ function valuesByRegion({ statistics, fits, scores }: RegionalTable, source: Sou
 export function comparedContents(
   results: { title: string; table: RegionalTable }[],
   source: Source,
-  { id, unit }: Measure,
+  measure: Measure,
 ): Contents {
-  const columns = results.map(({ table }) => valuesByRegion(table, source, id));
+  const columns = results.map(({ table }) => valuesByRegion(table, source, measure.id));
   const names = new Set(columns.flatMap((column) => [...column.keys()]));
   const isPair = results.length === 2;
-  const quantity = withUnit(source === 'voxels' ? `Mean ${id}` : id, unit);
+  const quantity = withUnit(source === 'voxels' ? meanOf(measure) : measureSymbol(measure), measure.unit);
   return {
     headings: [
       'Region',

@@ -6,7 +6,7 @@ import type { Measure } from '#shared/contract/results';
 import { defaultMethod, methodById } from '#shared/kinetics/methods/registry';
 import { asksToDenoise } from '#shared/kinetics/planning/denoising';
 import { recommendedMethod } from '#shared/kinetics/planning/recommended';
-import { statusFindings } from '#shared/trust/findings';
+import { qualityChecks } from '#shared/trust/quality-checks';
 import type { ScanDocument } from '../document/scan-document.svelte';
 import { call } from '../ipc';
 import { resultName } from '../ui/format';
@@ -45,13 +45,9 @@ export class ResultView {
   }
 
   /** Warnings first. */
-  readonly findings = $derived.by(() => {
-    const ofMaps = this.record?.methods.flatMap(({ methodId, statusCounts }) =>
-      statusFindings(methodId, statusCounts),
-    );
-    const all = [...(this.record?.plan.problems ?? []), ...(ofMaps ?? [])];
-    return all.sort((a, b) => Number(a.severity === 'note') - Number(b.severity === 'note'));
-  });
+  readonly checks = $derived.by(() =>
+    this.record ? qualityChecks(this.record.plan.problems, this.record.methods) : [],
+  );
 
   /** It may be one that fits only regions, and has no map. */
   readonly methodId = $derived.by(() => {

@@ -2,15 +2,13 @@ import type { Protocol } from '#shared/contract/protocol';
 import type { SeriesSummary } from '#shared/contract/ipc/records';
 import type { Patient } from '#shared/contract/scan';
 import { MOST_STATIC_FRAMES } from '#shared/acquisition/static-scan';
+import { figures } from '#shared/text/format';
 import { formatDate, personName } from '#shared/text/people';
 
 export { formatDate, formatMoment } from '#shared/text/people';
 
 /** To a number of significant digits, with a dash for no value. The point is never a comma, as in the files. */
-export function formatNumber(value: number | null | undefined, digits = 3): string {
-  if (value == null || !Number.isFinite(value)) return '–';
-  return Math.abs(value) >= 10 ** digits ? value.toFixed(0) : value.toPrecision(digits);
-}
+export const formatNumber = (value: number | null | undefined, digits = 3) => figures(value ?? NaN, digits);
 
 export const withUnit = (text: string, unit: string | null | undefined) =>
   unit ? `${text} (${unit})` : text;

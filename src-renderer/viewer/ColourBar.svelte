@@ -4,6 +4,7 @@
   import { colourEntry } from '#shared/display/colour-maps';
   import { fuse, type ColourScale } from '#shared/display/fusion';
   import { colourBarTicks } from '#shared/display/tick-labels';
+  import { measureSymbol } from '#shared/kinetics/regional/measure-words';
   import { remPx } from '../ui/rem';
 
   let { scale, measure, opacity }: { scale: ColourScale; measure: Measure; opacity: number } = $props();
@@ -67,7 +68,7 @@
     </div>
   {:else}
     <figcaption title={measure.title}>
-      <span data-label>{measure.id}</span>
+      <span data-label>{measureSymbol(measure)}</span>
       <span class="hint" data-label>{measure.unit || 'no unit'}</span>
     </figcaption>
     <div class="bar" style:margin-right="calc(0.5rem + {longest}ch)" bind:clientHeight={barHeight}>

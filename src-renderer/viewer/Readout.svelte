@@ -1,5 +1,6 @@
 <script lang="ts">
   import { transform, voxelIndex } from '#shared/imaging/grid';
+  import { measureLabel, measureValue } from '#shared/kinetics/regional/measure-words';
   import { formatNumber } from '../ui/format';
   import { useDocument, useScan, useScene } from '../workspace/context';
 
@@ -17,7 +18,7 @@
 
   function describe(value: number): string {
     const names = overlay.scale?.categories;
-    return names ? names[value || 0] : formatNumber(value, 4);
+    return names ? names[value || 0] : measureValue(overlay.measure!, value, 4);
   }
 </script>
 
@@ -25,7 +26,7 @@
 <p class="row" role="group" aria-label="Read-out">
   {#if overlay.measure}
     <span>
-      <span class="muted">{overlay.measure.id}</span>
+      <span class="muted">{measureLabel(overlay.measure)}</span>
       <output aria-label="Map value">
         {overlay.shown.map(({ volume }) => describe(volume.values[voxelIndex(grid, voxel)])).join(' | ')}
       </output>

@@ -59,6 +59,7 @@
   void addCompanions(doc, companions);
 
   let tab = $state('analysis');
+  let dock: ReturnType<typeof Dock>;
   let planes: ReturnType<typeof Planes>;
 
   const keepView = () => addKeyImage(scan, () => planes.keyImage());
@@ -145,7 +146,7 @@
 <div class="columns" {@attach dropZone(receive)}>
   <aside>
     <RegionList />
-    <ResultList />
+    <ResultList onchecks={() => dock.select('Quality checks')} />
   </aside>
   <div class="middle">
     <Toolbar />
@@ -154,7 +155,7 @@
     <Planes bind:this={planes} />
     <Readout />
     <TimeBar />
-    <Dock />
+    <Dock bind:this={dock} />
   </div>
   <aside>
     <Tabs label="Settings" tabs={TABS} bind:selected={tab} />

@@ -2,9 +2,17 @@
 export const rounded = (value: number, digits = 3) =>
   Number.isFinite(value) ? String(Number(value.toPrecision(digits))) : 'n/a';
 
-/** A number for a table: three significant figures, and a dash for no value. */
-export const figures = (value: number) =>
-  Number.isFinite(value) ? (Math.abs(value) >= 1000 ? value.toFixed(0) : value.toPrecision(3)) : '–';
+/** No measure means anything below this: it is what rounding leaves of a zero. */
+const MOST_DECIMALS = 6;
+
+/** A number for a table: three significant figures, never with an exponent, and a dash for no value. */
+export function figures(value: number, digits = 3): string {
+  if (!Number.isFinite(value)) return '–';
+  const size = Math.abs(Number(value.toPrecision(digits)));
+  if (size < 10 ** -MOST_DECIMALS) return fixed(0, digits - 1);
+  const decimals = digits - 1 - Math.floor(Math.log10(size));
+  return fixed(value, Math.max(0, Math.min(MOST_DECIMALS, decimals)));
+}
 
 /** With so many decimals, and no minus sign before a zero. */
 export const fixed = (value: number, decimals: number) => value.toFixed(decimals).replace(/^-(?=[0.]+$)/, '');

@@ -50,7 +50,7 @@ test('settings refit the map, which equals the command line’s, and is reviewed
   await user.field(window, 'Motion correction').selectOption('off');
   await user.fit(window);
 
-  await user.openTab(window, 'Findings');
+  await user.openTab(window, 'Quality checks');
   await page.getByRole('button', { name: /^Leave out \d+ frames/ }).click();
   await page.getByText('Frames left out: 43, 44').waitFor();
   await user.openTab(window, 'Curve');

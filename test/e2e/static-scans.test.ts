@@ -66,7 +66,7 @@ test('one press analyses a static scan, which a calibration and a normal databas
   await importAndFit(window, { id: 'P', ageYears: 70, uptake: { leftPutamen: 0.8 } }, 9);
   expect(await page.getByRole('tablist', { name: 'Review' }).getByRole('tab').allInnerTexts()).toEqual([
     'Table',
-    'Findings',
+    'Quality checks',
   ]);
   expect(await page.getByRole('note', { name: 'SUV, as chosen' }).textContent()).toContain(
     '300 MBq injected, 75 kg',
@@ -98,7 +98,7 @@ test('one press analyses a static scan, which a calibration and a normal databas
   await user.settled(window);
   await user.cursorOf(window);
   expect(Number(await user.field(window, 'Map value').textContent())).toBeLessThan(-2.5);
-  expect(await page.getByRole('figure', { name: 'Colour bar' }).innerText()).toMatch(/SUVRz[^]*[-−]4[^]*4/);
+  expect(await page.getByRole('figure', { name: 'Colour bar' }).innerText()).toMatch(/z-score[^]*[-−]4[^]*4/);
 
   await takePicture(window, 'normal-database');
 

@@ -1,4 +1,5 @@
 import sameJson from 'fast-deep-equal';
+import type { Problem } from '../problem';
 import type { ScanProtocol } from '../protocol';
 import type { AnalysisSummary } from './records';
 
@@ -41,4 +42,12 @@ export function outdatedNote(fitted: Inputs, present: Inputs): string | undefine
   const changed = changedInputs(fitted, present);
   if (!changed.length) return undefined;
   return `This result is out of date: ${changed.join(', and ')} has changed since it was fitted.`;
+}
+
+/** What travels with a result: that it is out of date, if it is, and then the warnings of its quality checks. */
+export function warningsOf(result: AnalysisSummary, present: Inputs): Problem[] {
+  const message = outdatedNote(result, present);
+  return message
+    ? [{ severity: 'warning', code: 'out-of-date', message }, ...result.warnings]
+    : result.warnings;
 }

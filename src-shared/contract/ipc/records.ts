@@ -5,6 +5,7 @@ import type { Transform } from '../../imaging/space';
 import type { VoxelSet } from '../../imaging/voxel-set';
 import type { Warp } from '../../registration/warp';
 import type { BloodRecording } from '../blood';
+import type { Problem } from '../problem';
 import type { ScanProtocol } from '../protocol';
 import type { SignedReport } from '../reading';
 import type { RegistrationRecord } from '../registration';
@@ -177,6 +178,8 @@ export interface AnalysisSummary {
   /** As the user gave it. Null for a result of Voxkin 0.1. */
   requested: ScanProtocol | null;
   methods: MethodSummary[];
+  /** Those of its quality checks that may change what it means. */
+  warnings: Problem[];
   /** The latest first. */
   departures: Departure[];
   /** As for a series. */

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { MethodSummary } from '../ipc/records';
 import type { Region } from '../scan';
 import { reader, readsAs } from './document';
+import { storedProblem } from './problem';
 
 const methods = readsAs<MethodSummary[]>()(
   z.array(
@@ -22,4 +23,5 @@ const regionEntries = z.array(
 
 export const readMethods = reader("a result's methods", methods);
 export const readMethodsOfResults = reader("a result's methods", z.array(methods));
+export const readProblems = reader("a result's quality checks", z.array(storedProblem));
 export const readRegionEntries = reader("a result's regions", readsAs<RegionEntry[]>()(regionEntries));

@@ -1,8 +1,9 @@
 // What a result is, as a physician would say it.
+import type { AnalysisSummary } from '../../contract/ipc/records';
 import type { Protocol } from '../../contract/protocol';
 import type { Measure } from '../../contract/results';
 import { counted } from '../../text/format';
-import { needsNoInput } from '../methods/registry';
+import { methodById, needsNoInput } from '../methods/registry';
 import { sideOf } from './region-names';
 
 const MOST_NAMED_REGIONS = 3;
@@ -30,3 +31,13 @@ export function inputInWords(protocol: Protocol): string | null {
 /** As `Binding potential, cerebellum as reference`. */
 export const resultTitle = ({ title }: Measure, protocol: Protocol) =>
   [title, inputInWords(protocol)].filter(Boolean).join(', ');
+
+/** Of one method of a stored result, by its main measure. A method that gives no map has none stored. */
+export function titleOfResult(
+  { protocol, methods }: Pick<AnalysisSummary, 'protocol' | 'methods'>,
+  methodId = protocol.methods[0],
+): string {
+  const stored = methods.find((method) => method.methodId === methodId)?.measures;
+  const input = protocol.input === 'plasma' ? 'plasma' : 'reference';
+  return resultTitle((stored ?? methodById(methodId).measures(input))[0], protocol);
+}

@@ -15,10 +15,10 @@
   </p>
 {:else}
   <div class="stack">
-    {#if !results.findings.some(({ severity }) => severity !== 'note')}
+    {#if !results.record.warnings.length}
       <p class="row"><CircleCheck color="var(--good)" />The checks found nothing to warn of.</p>
     {/if}
-    {#each results.findings as finding, at (at)}
+    {#each results.checks as finding, at (at)}
       {const frames = $derived(
         finding.excludeFrames?.filter((frame) => !doc.protocol.edits.excludeFrames.includes(frame)) ?? [],
       )}
