@@ -50,7 +50,6 @@ test('two scans of a patient, and then the groups of a cohort', async () => {
     const files = await writeHeadScan(scratch(), name, options);
     await addFitted(window, files, { name: 'Doe^Jane', id }, byCerebellum);
   }
-  await page.reload();
   await window.button('Open baseline').click();
   await window.button('Compare with…').click();
   const comparison = page.getByRole('dialog', { name: /^Compare scans/ });
