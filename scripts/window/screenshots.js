@@ -43,7 +43,7 @@ await page.getByRole('group', { name: 'Maps' }).getByRole('button').nth(1).click
 await user.openTab(window, 'Report');
 await user
   .field(window, 'Impression')
-  .fill('Striatal binding is reduced on the left, most of all in the putamen. The right side is normal.');
+  .fill('Binding is reduced in the left putamen and the left temporal lobe. The right side is normal.');
 await user.addKeyImage(window, '1');
 await user.addKeyImage(window, '2');
 await page.keyboard.press('1');

@@ -18,7 +18,7 @@ import { qualityChecks } from './parts';
 
 const MOST_WARNINGS = 3;
 /** A printed line holds about so many characters, and the page so many lines of text beside two rows of slices. */
-const LINE_LENGTH = 95;
+const LINE_LENGTH = 85;
 const LINES_BESIDE_ALL_SLICES = 7;
 
 /** What a report leads with. */
@@ -65,7 +65,8 @@ function isCrowded({ plan, reading = {} }: Analysis, warnings: readonly Problem[
     Boolean,
   );
   const lineCounts = paragraphs.map((text) => Math.ceil(text.length / LINE_LENGTH) || 1);
-  return sum(lineCounts) + 3 * boxes.length > LINES_BESIDE_ALL_SLICES;
+  const headingLines = reading.impression ? 2 : 0;
+  return headingLines + sum(lineCounts) + 3 * boxes.length > LINES_BESIDE_ALL_SLICES;
 }
 
 export function firstPage(analysis: Analysis, answer: Answer, problems: readonly Problem[]): Markup {

@@ -71,7 +71,9 @@ function measurementsOf({ values }: RegionRow, measures: Measure[]): Dataset[] {
 }
 
 function commentsOn({ status, values }: RegionRow, calibration: Calibration | null): Dataset[] {
-  const isDoubtful = STATUS_NAMES.some((name, code) => name === status && code !== Status.fitted);
+  const isDoubtful = STATUS_NAMES.some(
+    (name, code) => name === status?.toLowerCase() && code !== Status.fitted,
+  );
   const isCalibrated = calibration && Number.isFinite(values.calibrated);
   return [
     ...(isDoubtful ? [`Status of the regional estimate: ${status}`] : []),
