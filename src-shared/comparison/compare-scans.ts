@@ -1,6 +1,7 @@
 // Two or more scans of one patient: each later one against the first.
 import type { JobOptions } from '../contract/job';
 import { InputError, type Problem } from '../contract/problem';
+import { REGISTRATION_TITLES } from '../contract/registration';
 import type { Dissimilarity } from '../contract/remedy';
 import type { Measure } from '../contract/results';
 import type { Region } from '../contract/scan';
@@ -119,6 +120,17 @@ function tableFindings(
   return [warning('own-regions', message)];
 }
 
+const alignmentFindings = (aligned: AlignedMaps | null): Problem[] =>
+  (aligned?.alignments ?? []).flatMap(({ record }, at) =>
+    registrationFindings([record]).map((problem) => ({
+      ...problem,
+      message: problem.message.replace(
+        REGISTRATION_TITLES[record.kind],
+        `Registration of ${letterOf(at + 1)} to A`,
+      ),
+    })),
+  );
+
 function lassenOf(regions: RegionChange[], wanted?: string[]): Lassen | null {
   return lassenPlot(wanted?.length ? selectRegions(regions, wanted) : lassenRegions(regions));
 }
@@ -173,7 +185,7 @@ export async function compareScans(
     return { scan, regions: found, lassen: hasLassen ? lassenOf(found, settings.lassenRegions) : null };
   });
   problems.push(
-    ...registrationFindings(aligned?.alignments.map(({ record }) => record) ?? []),
+    ...alignmentFindings(aligned),
     ...(regions ? [] : tableFindings(results, aligned, changes)),
     ...(hasLassen ? changes.flatMap(lassenFindings) : []),
   );

@@ -45,7 +45,9 @@ export function lassenSummary({ occupancyPercent, vnd, points }: Lassen): string
   return `Occupancy ${intervalText(occupancyPercent, tenths)}%, ${ofVnd}, from ${points.length} regions.`;
 }
 
-export function changeTable({ measure, hasOccupancy }: Comparison, { scan, regions }: Change): ShownTable {
+export function changeTable(comparison: Comparison, { scan, regions }: Change): ShownTable {
+  const { measure, hasOccupancy } = comparison;
+  const covered = comparison.regions ? 'noise and registration' : 'noise';
   const format = formatFor(regions.map(({ before }) => before));
   const ofOccupancy = ` Occupancy is given where A's BPND is at least ${LEAST_BINDING}.`;
   return {
@@ -69,6 +71,6 @@ export function changeTable({ measure, hasOccupancy }: Comparison, { scan, regio
       ],
       standsOut: excludesZero(region.difference),
     })),
-    legend: `In brackets, the 95% interval for noise and registration; bold where it leaves out 0. It does not cover how a patient varies from day to day.${hasOccupancy ? ofOccupancy : ''}`,
+    legend: `In brackets, the 95% interval for ${covered}; bold where it leaves out 0. It does not cover how a patient varies from day to day.${hasOccupancy ? ofOccupancy : ''}`,
   };
 }

@@ -4,7 +4,7 @@ import { listed } from '../text/format';
 import type { Cell } from '../text/tables';
 import type { GroupAnalysis } from './analyse-group';
 import { CHECKS, type Check } from './cohort-quality';
-import { ALPHA, cellsOf, headingsOf, intervalText, tenths } from './interval';
+import { ALPHA, cellsOf, headingsOf, intervalText, tenths, withDecimals } from './interval';
 import { formatFor, quantityOf, type ShownTable } from './shown-table';
 
 const CHECK_WORDS: Record<Check, { title: string; quantity: string; heading: string }> = {
@@ -91,7 +91,7 @@ export function groupCells({
   return Object.entries(tables).filter(([, cells]) => cells.length > 1);
 }
 
-const hundredths = (value: number) => (Number.isFinite(value) ? value.toFixed(2) : '–');
+const hundredths = withDecimals(2);
 
 const formatOf = ({ means }: GroupAnalysis) => formatFor(means.map(({ byGroup }) => byGroup[0].mean));
 

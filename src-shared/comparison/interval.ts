@@ -30,7 +30,11 @@ export const excludesZero = ({ low, high }: Interval) => low > 0 || high < 0;
 export const cellsOf = ({ value, low, high }: Interval) => [value, low, high];
 export const headingsOf = (heading: string) => [heading, `${heading}_low`, `${heading}_high`];
 
-export const tenths = (value: number) => (Number.isFinite(value) ? value.toFixed(1) : '–');
+/** A dash for no value, and no sign before what rounds to 0. */
+export const withDecimals = (decimals: number) => (value: number) =>
+  Number.isFinite(value) ? value.toFixed(decimals).replace(/^-(?=[0.]+$)/, '') : '–';
+
+export const tenths = withDecimals(1);
 
 /** As `60.2 (58.9 to 61.5)`. */
 export function intervalText({ value, low, high }: Interval, format = figures): string {

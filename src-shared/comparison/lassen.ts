@@ -1,5 +1,6 @@
 // Occupancy without a reference region. Cunningham et al., J Cereb Blood Flow Metab 2010;30:46.
 import { isGroupName } from '../atlas/names';
+import { STRUCTURES } from '../atlas/structures';
 import { isOutsideBrain } from '../kinetics/regional/region-names';
 import { meanAndSd } from '../numerics/statistics';
 import { intervalOf, NO_INTERVAL, type Interval } from './interval';
@@ -26,8 +27,8 @@ export function lassenRegions(changes: readonly RegionChange[]): RegionChange[] 
     ({ name, volumeMl }) => !NOT_GREY.test(name) && !isOutsideBrain(name) && !(volumeMl < SMALLEST_REGION_ML),
   );
   // A user's own few regions may bear the names of the atlas's unions.
-  const single = grey.filter(({ name }) => !isGroupName(name));
-  return single.length > grey.length / 2 ? single : grey;
+  const hasAtlasRegions = changes.some(({ name }) => STRUCTURES.some((structure) => structure.name === name));
+  return hasAtlasRegions ? grey.filter(({ name }) => !isGroupName(name)) : grey;
 }
 
 /**

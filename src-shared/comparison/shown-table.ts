@@ -1,5 +1,6 @@
 import type { Measure } from '../contract/results';
 import { quantile, sortedFinite } from '../numerics/statistics';
+import { withDecimals } from './interval';
 
 /** A table as the window and the report both show it. The files have the same values with more digits. */
 export interface ShownTable {
@@ -15,6 +16,5 @@ export const quantityOf = ({ id, unit }: Measure) => (unit ? `${id} (${unit})` :
 /** One number of decimals for a table's values, which gives the larger ones three figures. */
 export function formatFor(values: readonly number[]): (value: number) => string {
   const large = quantile(sortedFinite(values.map(Math.abs)), 0.95) || 1;
-  const decimals = Math.max(0, Math.min(6, 2 - Math.floor(Math.log10(large))));
-  return (value) => (Number.isFinite(value) ? value.toFixed(decimals).replace(/^-(?=[0.]+$)/, '') : '–');
+  return withDecimals(Math.max(0, Math.min(6, 2 - Math.floor(Math.log10(large)))));
 }

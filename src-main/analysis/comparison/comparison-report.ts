@@ -21,7 +21,7 @@ function mapSection(comparison: Comparison) {
       const { difference, percent } = changeMaps(comparison, maps, at + 1);
       return [
         mapRow(`${letter} − A`, difference, slices),
-        mapRow(`${letter} − A, as a per cent of A`, percent, slices),
+        mapRow(`${letter} − A, as a per cent of A`, percent, slices, difference.volume),
       ];
     })}`;
 }

@@ -41,6 +41,11 @@ export function slicesAbove({ grid, values }: Volume, level: number): number[] {
 }
 
 /** One row of slices under a caption. */
-export const mapRow = (caption: string, { volume, measure, scale }: ColouredMap, slices: number[]) =>
+export const mapRow = (
+  caption: string,
+  { volume, measure, scale }: ColouredMap,
+  slices: number[],
+  croppedLike?: Volume,
+) =>
   html`<p><b>${caption}</b></p>
-    ${volumeMontage(volume, slices, measure, scale)}`;
+    ${volumeMontage(volume, slices, measure, scale, croppedLike)}`;

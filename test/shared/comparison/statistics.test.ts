@@ -8,6 +8,7 @@ import { benjaminiHochberg, holm } from '#shared/comparison/multiple-tests';
 import { changesInMaps } from '#shared/comparison/regional-change';
 import { repeatabilityOf } from '#shared/comparison/test-retest';
 import { RunningMoments } from '#shared/comparison/running-moments';
+import { timeAxisOf } from '#shared/comparison/time-axis';
 import { blur } from '#shared/imaging/gaussian';
 import { setFromMask } from '#shared/imaging/voxel-set';
 import { BPND, VT } from '#shared/kinetics/methods/measures';
@@ -180,6 +181,7 @@ describe('the Lassen plot', () => {
     ];
     const kept = lassenRegions(names.map((name) => ({ name, volumeMl: 5 })));
     expect(kept.map(({ name }) => name)).toEqual(names.slice(0, 3));
+    expect(lassenRegions([{ name: 'striatum' }, { name: 'cerebellum' }])).toHaveLength(2);
   });
 });
 
@@ -217,6 +219,14 @@ it('maps are averaged one by one, where enough of them have a value', () => {
   expect([...mean.values]).toEqual([1e4 + 3, 3, NaN]);
   expect([...sd.values]).toEqual([Math.fround(Math.sqrt(7)), Math.fround(Math.SQRT2), NaN]);
   expect([...count.values]).toEqual([3, 2, 1]);
+});
+
+it.each([
+  [['2026-03-01T09:00:00', '2026-03-01T11:30:00', '2026-03-02T09:00:00'], 'Hours after scan A', [0, 2.5, 24]],
+  [['2026-03-01', '2026-03-08', '2026-03-31'], 'Days after scan A', [0, 7, 30]],
+  [['2026-03-01', null, '2026-03-31'], 'Scan (A is 1)', [1, 2, 3]],
+])('scans of %j are plotted by %s', (dates, label, values) => {
+  expect(timeAxisOf(dates.map((scannedAt) => ({ scannedAt })))).toEqual({ label, values });
 });
 
 describe('a cohort', () => {

@@ -106,14 +106,20 @@ function scaleOf({ planes }: Pick<MapDigest, 'planes'>) {
   return scaleLinear(automaticRange(values), [0, 100]);
 }
 
-function colouredMontage(digest: Planes, grid: Grid, { id, unit }: Measure, colouring: Colouring) {
+function colouredMontage(
+  digest: Planes,
+  grid: Grid,
+  { id, unit }: Measure,
+  colouring: Colouring,
+  frame = digest,
+) {
   const { range, colours, threshold = null } = colouring;
   const scale = scaleLinear(range, [0, 100]);
   const [low, high] = range;
   const colourOf = (value: number) =>
     value >= (threshold ?? -Infinity) ? colours[colourEntry(value, low, high)] : BLACK;
   const barColour = (entry: number) => colourOf(scale.invert((100 * (entry + 0.5)) / colours.length));
-  const pictures = tiles(digest, grid, (slice) => {
+  const pictures = tiles(frame, grid, (slice) => {
     const plane = digest.planes.get(slice)!;
     return (index) => colourOf(plane[index]);
   });
@@ -147,13 +153,15 @@ export function mapMontage(digest: MapDigest, grid: Grid, measure: Measure, colo
 }
 
 /** Some transaxial slices of a whole volume, in colours that the caller chooses. */
-export function volumeMontage(volume: Volume, shownSlices: number[], measure: Measure, colouring: Colouring) {
-  return colouredMontage(
-    { planes: planesOf(volume, shownSlices), shownSlices },
-    volume.grid,
-    measure,
-    colouring,
-  );
+export function volumeMontage(
+  volume: Volume,
+  shownSlices: number[],
+  measure: Measure,
+  colouring: Colouring,
+  croppedLike = volume,
+) {
+  const slicesOf = (image: Volume) => ({ planes: planesOf(image, shownSlices), shownSlices });
+  return colouredMontage(slicesOf(volume), volume.grid, measure, colouring, slicesOf(croppedLike));
 }
 
 /** For a fit that made no map: slices through the regions, cropped to them and to the head. */
