@@ -1,107 +1,111 @@
+// Commands from start to exit, on 256 × 256 × 127 × 44 float32. `folder` keeps the generated files.
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { openSeries } from '#main/formats/registry';
-import { rounded } from '#shared/text/format';
-import { REFERENCE_REGIONS } from '#shared/simulation/phantom/tissues';
 import { writeDicomSeries } from '#test/support/dicom-series';
-import { atMost, bestSeconds, canRun, memoryRow, run, type Row } from './measure';
+import { bestSeconds, canRun, leftOut, memoryRow, run, timeRow, type Row } from './measure';
+import { splitFrames } from './split-frames';
+import { movingStudy, stillStudy, voxkin } from './voxkin';
 
-const REPORT_PEAK =
-  'data:text/javascript,process.on("exit",()=>console.error("peak",process.resourceUsage().maxRSS))';
-const ROUNDS = 5;
+const SIZE = '256x256x127';
+const TENTH_SIZE = '119x119x59';
+/** Small enough for 440 frames. */
+const SMALL_SIZE = '90x90x50';
 
-/** Runs the built command, and gives its peak resident bytes. */
-function voxkin(...args: string[]): number {
-  return (
-    1024 *
-    Number(
-      /peak (\d+)/.exec(
-        run(process.execPath, '--import', REPORT_PEAK, 'out/cli/voxkin.js', ...args).stderr,
-      )![1],
-    )
-  );
+interface Contest {
+  /** Gives its peak memory. */
+  ours: () => number;
+  theirs: () => unknown;
+  rounds: number;
+  /** The target for the ratio of their times. */
+  most: number;
 }
 
-/** A phantom with Seo's 1.4 mm pixels. More slices are thinner, so that ten times as many hold ten times the brain. */
-function phantom(folder: string, slices: number) {
-  const pet = join(folder, 'sub-demo_pet.nii');
-  if (!existsSync(pet))
-    voxkin('phantom', '--out', folder, '--size', `256x256x${slices}`, '--fov', '358x358x254', '--no-gzip');
-  const options = [
-    '--labels',
-    join(folder, 'sub-demo_dseg.nii'),
-    '--reference',
-    REFERENCE_REGIONS.join(),
-    '--threads',
-    '2',
+async function compare(work: string, { ours, theirs, rounds, most }: Contest): Promise<Row[]> {
+  const peaks: number[] = [];
+  const seconds = await bestSeconds(rounds, { theirs, ours: () => peaks.push(ours()) });
+  return [
+    timeRow(work, seconds.ours, seconds.theirs, most),
+    memoryRow('Its peak memory', Math.max(...peaks)),
   ];
-  return {
-    pet,
-    fit: (file = pet) => voxkin('fit', file, ...options, '--out', join(folder, 'maps'), '--overwrite'),
-  };
 }
 
-/** Start to exit, on 256 × 256 × 127 × 44 float32. `folder` keeps the generated files. */
-export async function commandRows(folder: string, tenfold: boolean): Promise<Row[]> {
-  const { pet, fit } = phantom(join(folder, 'study'), 127);
-  const rows: Row[] = [];
-  let peakBytes = 0;
-  async function compare(
-    work: string,
-    ours: () => number,
-    theirs: () => unknown,
-    most: number,
-    rounds = ROUNDS,
-  ) {
-    const seconds = await bestSeconds(rounds, {
-      theirs,
-      ours: () => (peakBytes = Math.max(peakBytes, ours())),
-    });
-    const ratio = seconds.ours / seconds.theirs;
-    rows.push({
-      work,
-      measured: `${rounded(ratio, 2)}× the time (${rounded(seconds.ours)} s)`,
-      target: atMost(ratio, most),
-    });
-  }
+const largeStillStudy = (folder: string) => stillStudy(join(folder, 'study'), SIZE);
 
-  await compare('`voxkin fit` of .nii against `md5sum`', fit, () => run('md5sum', pet), 1);
+export function stillRows(folder: string): Promise<Row[]> {
+  const { pet, fit } = largeStillStudy(folder);
+  return compare('`voxkin fit --method mtls1-sc` of a still .nii with labels, against `md5sum`', {
+    ours: fit,
+    theirs: () => run('md5sum', pet),
+    rounds: 4,
+    most: 1,
+  });
+}
+
+export function gzipRows(folder: string): Promise<Row[]> {
+  const { pet, fit } = largeStillStudy(folder);
   if (!existsSync(`${pet}.gz`)) run('gzip', '--keep', pet);
-  await compare(
-    '`voxkin fit` of .nii.gz against `gzip -t`',
-    () => fit(`${pet}.gz`),
-    () => run('gzip', '-t', `${pet}.gz`),
-    1.2,
-  );
+  return compare('`voxkin fit --method mtls1-sc` of a still .nii.gz with labels, against `gzip -t`', {
+    ours: () => fit(`${pet}.gz`),
+    theirs: () => run('gzip', '-t', `${pet}.gz`),
+    rounds: 3,
+    most: 1.2,
+  });
+}
 
-  if (canRun('dcm2niix', '-v')) {
-    const dicom = join(folder, 'dicom');
-    const out = join(folder, 'converted');
-    const { header, planes } = await openSeries(pet);
-    if (!existsSync(dicom))
-      await writeDicomSeries(dicom, { ...header, patient: undefined, planes: planes() });
-    mkdirSync(out, { recursive: true });
-    const convert = () => voxkin('convert', dicom, '--out', join(out, 'voxkin_pet.nii'), '--overwrite');
-    await compare(
-      '`voxkin convert` of 5,588 files against `dcm2niix`',
-      convert,
-      () => run('dcm2niix', '-w', '1', '-z', 'n', '-f', 'peer', '-o', out, dicom),
-      2,
-      3,
-    );
-  } else console.error('dcm2niix is not installed, so its row is left out.');
-  rows.push(memoryRow('Peak memory of these commands', peakBytes));
+export async function convertRows(folder: string): Promise<Row[]> {
+  if (!canRun('dcm2niix', '-h')) return leftOut('dcm2niix is not installed');
+  const dicom = join(folder, 'dicom');
+  const out = join(folder, 'converted');
+  const { header, planes } = await openSeries(largeStillStudy(folder).pet);
+  if (!existsSync(dicom)) await writeDicomSeries(dicom, { ...header, patient: undefined, planes: planes() });
+  mkdirSync(out, { recursive: true });
+  return compare('`voxkin convert` of 5,588 files against `dcm2niix`', {
+    ours: () => voxkin('convert', dicom, '--out', join(out, 'voxkin_pet.nii'), '--overwrite'),
+    theirs: () => run('dcm2niix', '-w', '1', '-z', 'n', '-f', 'peer', '-o', out, dicom),
+    rounds: 3,
+    most: 2,
+  });
+}
 
-  if (tenfold) {
-    peakBytes = 0;
-    await compare(
-      '`voxkin fit` of ten times the slices',
-      phantom(join(folder, 'tenfold'), 1270).fit,
-      fit,
-      12,
-      2,
-    );
-    rows.push(memoryRow('Its peak memory', peakBytes));
-  }
-  return rows;
+export async function movingRows(folder: string): Promise<Row[]> {
+  const large = movingStudy(join(folder, 'moving'), SIZE);
+  const tenth = movingStudy(join(folder, 'moving-tenth'), TENTH_SIZE);
+  const peaks: number[] = [];
+  const seconds = await bestSeconds(2, {
+    md5sum: () => run('md5sum', large.pet),
+    large: () => peaks.push(large.fit()),
+    tenth: tenth.fit,
+  });
+  return [
+    timeRow(
+      '`voxkin fit` of a moving .nii without labels, against `md5sum`',
+      seconds.large,
+      seconds.md5sum,
+      5,
+    ),
+    memoryRow('Its peak memory', Math.max(...peaks)),
+    timeRow('The same, against a tenth of the voxels', seconds.large, seconds.tenth, 12),
+  ];
+}
+
+export async function frameRows(folder: string): Promise<Row[]> {
+  const { pet, fit } = movingStudy(join(folder, 'frames'), SMALL_SIZE, '--noise', '0');
+  const few = await splitFrames(pet, 1);
+  const many = await splitFrames(pet, 10);
+  return compare('`voxkin fit` of a moving .nii without labels, 440 frames against 44', {
+    ours: () => fit(many),
+    theirs: () => fit(few),
+    rounds: 2,
+    most: 12,
+  });
+}
+
+export function tenfoldRows(folder: string): Promise<Row[]> {
+  return compare('`voxkin fit --method mtls1-sc` of ten times the slices', {
+    ours: stillStudy(join(folder, 'tenfold'), '256x256x1270').fit,
+    theirs: largeStillStudy(folder).fit,
+    rounds: 2,
+    most: 12,
+  });
 }

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { Analyser } from '#main/analysis/fit/analyser';
 import { SlicePool } from '#main/analysis/threads/pool';
 import { withScan, type Scan } from '#main/analysis/scan/scan';
@@ -13,9 +12,9 @@ import { scaled } from '#shared/numerics/vectors';
 import { C11_HALF_LIFE_MIN, fineCurve, SEO_FRAMES, seoPlasma } from '#shared/simulation/inputs';
 import { noiseShape } from '#shared/simulation/noise';
 import { Random } from '#shared/numerics/random';
-import { atLeast, atMost, bestSeconds, run, type Row } from './measure';
+import { atLeast, atMost, bestSeconds, leftOut, memoryRow, run, type Row } from './measure';
+import { NUMPY_SCRIPTS, obstacle, PYTHON } from './real-head';
 
-const BASELINE = '../shared/reference/bench.py';
 const TIMES_BASELINE = { 'mtls1-sc': 60, 'lls-sc': 30, mrtm2: 30, median: 30, bfm: 100 };
 const METHODS = [...Object.keys(TIMES_BASELINE), 'srtm'];
 const ROUNDS = 30;
@@ -103,9 +102,11 @@ async function timeMethods(study: Scan, [two, oneAlone, twoAlone]: SlicePool[]) 
 
 /** Whole maps of 500,000 voxels × 44 frames, from a file in the page cache. */
 export async function engineRows(): Promise<Row[]> {
-  const baseline = existsSync(BASELINE)
-    ? (JSON.parse(run('/usr/bin/python3', '-B', BASELINE).stdout) as Record<string, number>)
-    : null;
+  const reason = obstacle();
+  if (reason) leftOut(reason);
+  const baseline = reason
+    ? null
+    : (JSON.parse(run(PYTHON, '-B', `${NUMPY_SCRIPTS}/bench.py`).stdout) as Record<string, number>);
   const pools = [2, 1, 2].map((threads) => new SlicePool(threads));
   const seconds = await withScan(source, {}, (study) => timeMethods(study, pools));
   await Promise.all(pools.map((pool) => pool.close()));
@@ -123,7 +124,7 @@ export async function engineRows(): Promise<Row[]> {
   const againstMemory = METHODS.map((method): Row => ({
     work: `\`${method}\` against one pass over its bytes`,
     measured: `${rounded(seconds[method] / seconds.onePass, 2)}× the time (${millions(method)})`,
-    target: null,
+    target: method === 'mtls1-sc' ? atMost(seconds[method] / seconds.onePass, 6) : null,
   }));
   const overBfm = seconds.srtm / seconds.bfm;
   const speedUp = seconds.oneThread / seconds.twoThreads;
@@ -136,5 +137,6 @@ export async function engineRows(): Promise<Row[]> {
       target: atLeast(speedUp, 1.7),
     },
     ...againstMemory,
+    memoryRow('Peak memory of the rows above', 1024 * process.resourceUsage().maxRSS),
   ];
 }

@@ -1,30 +1,56 @@
-// npm run bench [-- --tenfold] [--engine-only] [--keep FOLDER]
+// npm run bench [-- --only NAME,…] [--tenfold] [--keep FOLDER]
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { aligned } from '#main/cli/terminal';
-import { commandRows } from './commands';
+import { antsRows } from './ants';
+import { convertRows, frameRows, gzipRows, movingRows, stillRows, tenfoldRows } from './commands';
 import { engineRows } from './engine';
-import { memoryRow } from './measure';
+import type { Row } from './measure';
+import { preparationRows } from './preparation';
+
+/** Each takes the folder for its studies. `engine` is first, because it reports this process's own memory. */
+const GROUPS: Record<string, (folder: string) => Promise<Row[]>> = {
+  engine: engineRows,
+  still: stillRows,
+  gzip: gzipRows,
+  convert: convertRows,
+  preparation: preparationRows,
+  ants: antsRows,
+  moving: movingRows,
+  frames: frameRows,
+  tenfold: tenfoldRows,
+};
 
 const { values: options } = parseArgs({
-  options: { tenfold: { type: 'boolean' }, 'engine-only': { type: 'boolean' }, keep: { type: 'string' } },
+  options: { only: { type: 'string' }, tenfold: { type: 'boolean' }, keep: { type: 'string' } },
 });
+const names = Object.keys(GROUPS);
+// Its study takes 15 GB, so `tenfold` runs only when it is asked for.
+const wanted = options.only?.split(',') ?? names.filter((name) => name !== 'tenfold');
+if (options.tenfold) wanted.push('tenfold');
+const unknown = wanted.filter((name) => !names.includes(name));
+if (unknown.length) {
+  console.error(`There is no group ${unknown.join(', ')}. Choose from ${names.join(', ')}.`);
+  process.exit(1);
+}
 
-const rows = await engineRows();
-rows.push(memoryRow('Peak memory of the rows above', 1024 * process.resourceUsage().maxRSS));
-
-if (!options['engine-only']) {
-  const folder = options.keep ?? mkdtempSync(join(tmpdir(), 'voxkin-bench-'));
-  console.error(
-    `Generating ${options.tenfold ? 21 : 6} GB of studies in ${folder}, then timing the commands. This takes some minutes.`,
-  );
-  try {
-    rows.push(...(await commandRows(folder, !!options.tenfold)));
-  } finally {
-    if (!options.keep) rmSync(folder, { recursive: true, force: true });
+const rows: Row[] = [];
+const folder = options.keep ?? mkdtempSync(join(tmpdir(), 'voxkin-bench-'));
+console.error(`Studies of several GB are made in ${folder}.`);
+try {
+  for (const name of names.filter((each) => wanted.includes(each))) {
+    const start = performance.now();
+    rows.push(...(await GROUPS[name](folder)));
+    console.error(`${name} took ${Math.round((performance.now() - start) / 1000)} s.`);
   }
+} catch (error) {
+  // The rows so far took minutes, and are still printed.
+  console.error(error);
+  process.exitCode = 1;
+} finally {
+  if (!options.keep) rmSync(folder, { recursive: true, force: true });
 }
 
 console.log(`${cpus()[0].model}, two threads, Node ${process.versions.node}\n`);

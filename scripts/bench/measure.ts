@@ -1,4 +1,12 @@
 import { spawnSync } from 'node:child_process';
+import { rounded } from '#shared/text/format';
+
+/** What NumPy and ANTs read. */
+const TWO_THREADS = {
+  OMP_NUM_THREADS: '2',
+  OPENBLAS_NUM_THREADS: '2',
+  ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS: '2',
+};
 
 export interface Row {
   work: string;
@@ -12,6 +20,25 @@ export const atLeast = (ratio: number, least: number) => ({
   met: ratio >= least,
 });
 export const atMost = (ratio: number, most: number) => ({ text: `at most ${most}×`, met: ratio <= most });
+
+const bothTimes = (ours: number, theirs: number) => `(${rounded(ours)} s against ${rounded(theirs)} s)`;
+
+export const timeRow = (work: string, ours: number, theirs: number, most: number): Row => ({
+  work,
+  measured: `${rounded(ours / theirs, 2)}× the time ${bothTimes(ours, theirs)}`,
+  target: atMost(ours / theirs, most),
+});
+
+export const speedRow = (work: string, ours: number, theirs: number, least: number): Row => ({
+  work,
+  measured: `${rounded(theirs / ours, 2)}× as fast ${bothTimes(ours, theirs)}`,
+  target: atLeast(theirs / ours, least),
+});
+
+export function leftOut(reason: string): Row[] {
+  console.error(`${reason}, so the rows that need it are left out.`);
+  return [];
+}
 
 export const memoryRow = (work: string, bytes: number): Row => ({
   work,
@@ -39,9 +66,13 @@ export async function bestSeconds<Key extends string>(
 }
 
 export function run(program: string, ...args: string[]) {
-  const result = spawnSync(program, args, { encoding: 'utf8', maxBuffer: 2 ** 26 });
+  const result = spawnSync(program, args, {
+    encoding: 'utf8',
+    maxBuffer: 2 ** 26,
+    env: { ...process.env, ...TWO_THREADS },
+  });
   if (result.status !== 0) throw new Error(`${program} failed: ${result.error?.message ?? result.stderr}`);
   return result;
 }
 
-export const canRun = (program: string, ...args: string[]) => !spawnSync(program, args).error;
+export const canRun = (program: string, ...args: string[]) => spawnSync(program, args).status === 0;
