@@ -1,5 +1,6 @@
 <script lang="ts">
   import type { SeriesSummary } from '#shared/contract/ipc/records';
+  import { counted } from '#shared/text/format';
   import { call } from '../ipc';
   import { navigation } from '../navigation.svelte';
   import Dialog from '../ui/Dialog.svelte';
@@ -17,6 +18,7 @@
 
   let includesOutOfView = $state(false);
   const chosen = $derived(includesOutOfView ? [...series, ...outOfView] : series);
+  const signedCount = $derived(chosen.filter(({ signed }) => signed).length);
 
   async function remove() {
     const seriesIds = chosen.map(({ id }) => id);
@@ -38,6 +40,12 @@
     >
       <label class="row"><input type="checkbox" bind:checked={includesOutOfView} />Include here</label>
     </Message>
+  {/if}
+  {#if signedCount}
+    <Message
+      severity="warning"
+      text="This takes the signed reports of {counted(signedCount, 'scan')} to the bin."
+    />
   {/if}
   <ul class="stack">
     {#each chosen as one (one.id)}<li class="row"><SeriesIdentity series={one} /></li>{/each}

@@ -110,7 +110,7 @@
   }
 </script>
 
-<Dialog title={previous ? `Sign version ${previous.version + 1}` : 'Sign off'} widthRem={66} {onclose}>
+<Dialog title={previous ? `Sign version ${previous.version + 1}` : 'Sign off'} widthRem={76} {onclose}>
   <div class="columns">
     <div class="stack">
       <h3>Result #{result.number}</h3>
@@ -205,7 +205,7 @@
   .columns {
     --label-width: 8.5rem;
     display: grid;
-    grid-template-columns: minmax(0, 1fr) minmax(0, 1fr);
+    grid-template-columns: minmax(0, 5fr) minmax(0, 6fr);
     align-items: start;
     gap: 1.6rem;
   }

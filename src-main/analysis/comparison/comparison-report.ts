@@ -5,7 +5,7 @@ import { changeTable, lassenSummary, scanTitle } from '#shared/comparison/compar
 import { quantityOf } from '#shared/comparison/shown-table';
 import { html } from '#shared/text/html';
 import { figure } from '../outputs/report/charts';
-import { factList, page, qualityChecks } from '../outputs/report/parts';
+import { factList, page, checkList } from '../outputs/report/parts';
 import { mapRow, procedureFacts, shownTable, slicesAbove } from './report-parts';
 
 function mapSection(comparison: Comparison) {
@@ -64,7 +64,7 @@ export function comparisonReport(comparison: Comparison, patient?: string): stri
         ${scans.map((scan) => html`<li>${scanTitle(scan)}</li>`)}
       </ul>
       <h2>Quality checks</h2>
-      ${qualityChecks(problems)} ${mapSection(comparison)}
+      ${checkList(problems)} ${mapSection(comparison)}
       ${
         plotted.length > 0 &&
         html`<h2>Over time</h2>

@@ -9,7 +9,7 @@ import {
 import { quantityOf, type ShownTable } from '#shared/comparison/shown-table';
 import { html, type Markup } from '#shared/text/html';
 import { figure } from '../outputs/report/charts';
-import { factList, page, qualityChecks } from '../outputs/report/parts';
+import { factList, page, checkList } from '../outputs/report/parts';
 import { procedureFacts, shownTable } from './report-parts';
 
 /** Red, among the report's colours. */
@@ -52,7 +52,7 @@ export function groupReport(analysis: GroupAnalysis, mapRows: readonly Markup[])
   };
   return page(
     'Analysis of a group of PET scans',
-    html`${factList(facts)} ${qualityChecks(problems)} ${qualitySection(analysis)}
+    html`${factList(facts)} ${checkList(problems)} ${qualitySection(analysis)}
       ${[comparisonsTable, meansTable, retestTable].map((tableOf) => section(tableOf(analysis)))}
       ${
         mapRows.length > 0 &&

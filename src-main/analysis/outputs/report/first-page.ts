@@ -11,10 +11,11 @@ import { estimatedMeasures } from '#shared/kinetics/fitting/estimator';
 import { sum } from '#shared/numerics/vectors';
 import { counted, figures, listed } from '#shared/text/format';
 import { html, type Markup } from '#shared/text/html';
+import { isWarning } from '#shared/trust/quality-checks';
 import type { Analysis } from './analysis';
 import { standing, studyFacts } from './facts';
 import { keyValues } from './key-values';
-import { qualityChecks } from './parts';
+import { checkList } from './parts';
 
 const MOST_WARNINGS = 3;
 /** A printed line holds about so many characters, and the page so many lines of text beside two rows of slices. */
@@ -45,7 +46,7 @@ function calibratedValue(plan: Plan): Markup | null {
 function warningsInBrief(warnings: readonly Problem[]): Markup {
   if (!warnings.length) return html`<p class="quiet">The quality checks gave no warning.</p>`;
   const more = warnings.length - MOST_WARNINGS;
-  return html`${qualityChecks(warnings.slice(0, MOST_WARNINGS), ({ message }) => message)}
+  return html`${checkList(warnings.slice(0, MOST_WARNINGS), ({ message }) => message)}
   ${more > 0 && html`<p><b>And ${counted(more, 'more warning')}: see “Quality checks”.</b></p>`}`;
 }
 
@@ -71,7 +72,7 @@ function isCrowded({ plan, reading = {} }: Analysis, warnings: readonly Problem[
 
 export function firstPage(analysis: Analysis, answer: Answer, problems: readonly Problem[]): Markup {
   const { plan, regions, reading } = analysis;
-  const warnings = problems.filter(({ severity }) => severity !== 'note');
+  const warnings = problems.filter(isWarning);
   // The command line may have given it by label numbers.
   const reference = referenceNamesOf(plan.protocol.reference, regions);
   const how = [methodById(answer.methodId).title, ...processingOf(plan.protocol)].filter(

@@ -12,7 +12,7 @@ import { measuresOf } from '#shared/kinetics/fitting/estimator';
 import { counted, rounded } from '#shared/text/format';
 import { html, type Markup } from '#shared/text/html';
 import { montageSlices, volumeMontage } from './montage';
-import { factList, page, qualityChecks, table } from './parts';
+import { factList, page, checkList, table } from './parts';
 
 /** Healthy people lie beyond it one time in twenty. */
 const UNUSUAL_Z = 1.96;
@@ -87,7 +87,7 @@ export function normalDatabaseReport(database: NormalDatabase, problems: readonl
       ${
         problems.length > 0 &&
         html`<h2>Quality checks</h2>
-          ${qualityChecks(problems)}`
+          ${checkList(problems)}`
       }
       <h2>Mean</h2>
       ${modelMontage(database, 'mean', measure)}

@@ -37,7 +37,7 @@ export const factList = (entries: Record<string, string | null | undefined>) =>
     )}
   </dl>`;
 
-export function qualityChecks(
+export function checkList(
   problems: readonly Problem[],
   inWords: (fault: Fault) => string = inCommandLineWords,
 ): Markup {

@@ -16,7 +16,7 @@ import { fitRegions } from '#shared/kinetics/regional/standard-errors';
 import { counted, fixed, listed } from '#shared/text/format';
 import { html, type Markup } from '#shared/text/html';
 import { agreementOf } from '#shared/trust/agreement';
-import { statusFindings } from '#shared/trust/findings';
+import { qualityChecks } from '#shared/trust/quality-checks';
 import { MapDigest } from '../map-digest';
 import type { Analysis } from './analysis';
 import { agreementChart, figure, fitChart, inputCharts } from './charts';
@@ -25,7 +25,7 @@ import { firstPage, keyImageSection } from './first-page';
 import { isStatic, methodsParagraph } from './methods-paragraph';
 import { checkerboardMontage, mapMontage, montageSlices, regionMontage, slicesThrough } from './montage';
 import { normalsSection } from './normals';
-import { page, qualityChecks, table } from './parts';
+import { page, checkList, table } from './parts';
 import { regionalTable } from './regional-table';
 import { settingsList } from './settings';
 
@@ -137,17 +137,14 @@ export function renderReport(
   const leading = results.find((result) => result.methodId === methodId)!;
   const digest = ofShownMap ?? leading.digest;
   const picture = digest ? pictureOf(analysis, digest, measure) : null;
-  const problems = [
-    ...plan.problems,
-    ...digests.flatMap(({ methodId, statusCounts }) => statusFindings(methodId, statusCounts)),
-  ];
+  const problems = qualityChecks(plan.problems, digests);
   const zMapToShow = isZScore(measure.id) ? undefined : zMap;
   return page(
     isStatic(plan) ? 'Analysis of a static PET scan' : 'Kinetic analysis of a dynamic PET scan',
     html`${firstPage(analysis, { methodId, measure, picture, fits: leading.fits }, problems)}
       ${keyImageSection(analysis)}
       <h2>Quality checks</h2>
-      ${problems.length ? qualityChecks(problems, wordingFor(analysis)) : html`<p>They found nothing to note.</p>`}
+      ${problems.length ? checkList(problems, wordingFor(analysis)) : html`<p>They found nothing to note.</p>`}
       ${plan.normals && normalsSection(plan, zMapToShow, digests[0].shownSlices)}
       ${methodSection(analysis, leading, digest && { measure, digest })}
       ${results.filter((result) => result !== leading).map((result) => methodSection(analysis, result))}
