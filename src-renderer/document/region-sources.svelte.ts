@@ -7,6 +7,7 @@ import {
   registrationsOf,
   type BroughtRegions,
 } from '#shared/contract/ipc/registration';
+import { InputError } from '#shared/contract/problem';
 import { compose, type Affine, type Grid } from '#shared/imaging/grid';
 import type { Transform } from '#shared/imaging/space';
 import { counted } from '#shared/text/format';
@@ -23,6 +24,11 @@ interface Scan {
   readonly regions: Regions;
   readonly anatomyJob: Job;
   saveAdjustments(): Promise<void>;
+}
+
+/** The remedy for an atlas that fails is to bring other regions, which is of no use to a view. */
+function withoutRemedy(error: unknown): never {
+  throw error instanceof InputError ? new InputError(error.message) : error;
 }
 
 /** Brings regions to a scan from a file, the atlas or another scan, and knows how they got there. */
@@ -114,7 +120,7 @@ export class RegionSources {
   /** True if `origins` then has the atlas's warp. */
   async placeTemplate(): Promise<boolean> {
     const brought = await this.templateJob.run('Laying the atlas', (options) =>
-      this.fetchAtlas(options, null),
+      this.fetchAtlas(options, null).catch(withoutRemedy),
     );
     if (brought) this.origins = brought.origins;
     return !!brought;

@@ -229,6 +229,12 @@
   th:first-child {
     z-index: 2;
   }
+  table {
+    max-width: 80rem;
+  }
+  tbody tr:hover > td {
+    background: var(--raised);
+  }
   .status {
     white-space: nowrap;
   }

@@ -22,6 +22,11 @@
   const drawing = useDrawing();
 
   let area: HTMLElement;
+  // A pane that had the focus goes with its layout, and the keys must go on working.
+  $effect(() => {
+    void [viewer.layout, scene.slicing];
+    if (document.activeElement === document.body) area.focus();
+  });
   const compared = $derived(overlay.shown.length > 1);
   const busy = $derived(
     !base.shown ||

@@ -35,7 +35,8 @@ function actionsOf({ viewer, slicing }: Scene, drawing: Drawing): Record<string,
 /** The keys that act while the images have the focus. */
 export function actOnKey(event: KeyboardEvent, scene: Scene, drawing: Drawing): void {
   const { viewer, slicing } = scene;
-  if (event.ctrlKey || event.metaKey || viewer.layout === 'cortex') return;
+  const isForButton = event.target instanceof HTMLButtonElement && [' ', 'Enter'].includes(event.key);
+  if (event.ctrlKey || event.metaKey || isForButton || viewer.layout === 'cortex') return;
   const action = actionsOf(scene, drawing)[event.key];
   if (action) {
     event.preventDefault();

@@ -171,7 +171,7 @@ test('a study stored in another axis order looks the same, and is drawn on at th
     expect((await user.readAt(window, await user.pointIn(window, 'Axial', 0.4, 0.35))).readout).not.toContain(
       'Region 1',
     );
-    seen.push([...readings, await window.button('Region 1').textContent()]);
+    seen.push([...readings, await user.regionVolumeMl(window, 'Region 1')]);
   }
   expect(seen[1]).toEqual(seen[0]);
 });

@@ -94,13 +94,13 @@ test('a DICOM folder of two patients is imported, drawn on and fitted, and nothi
     await user.pointIn(window, 'Sagittal', 0.66, 0.74),
   ]);
   await user.settled(window);
-  const drawn = await window.button('Region 1').textContent();
+  const drawn = await user.regionVolumeMl(window, 'Region 1');
   await page.mouse.click(...(await user.pointIn(window, 'Axial', 0.42, 0.3)));
   await user.settled(window);
-  expect(await window.button('Region 1').textContent()).not.toBe(drawn);
+  expect(await user.regionVolumeMl(window, 'Region 1')).not.toBe(drawn);
   await window.menu('undo');
   await user.fit(window);
-  expect(await window.button('Region 1').textContent()).toBe(drawn);
+  expect(await user.regionVolumeMl(window, 'Region 1')).toBe(drawn);
   await page.getByRole('group', { name: 'Estimates' }).getByText('DVR 1.00').waitFor();
   await user.saveMaps(window, saved);
   const map = await readSavedMap(saved, 'DVR');
@@ -146,7 +146,7 @@ test('a DICOM folder of two patients is imported, drawn on and fitted, and nothi
   expect(await window.page.getByRole('article').count()).toBe(1);
   await window.page.getByRole('button', { name: /^Open /, disabled: false }).click();
   await user.settled(window);
-  expect(await window.button('Region 1').textContent()).toBe(drawn);
+  expect(await user.regionVolumeMl(window, 'Region 1')).toBe(drawn);
   await user.fit(window);
   expect(await resultTitles(window)).toBe(2);
   expect(await user.readAt(window, point)).toEqual(first);

@@ -28,6 +28,7 @@ import {
   saveMaps,
   settled,
 } from './steps.js';
+import { checkScreen } from './screen.js';
 import { eventually, readImage, readSavedMap, smallPhantom, windows } from './studies';
 
 const scratch = scratchFolders();
@@ -76,11 +77,13 @@ async function openExport(window, form) {
 async function send(window, form, fields = {}) {
   await openExport(window, form);
   await fill(dialog(window, 'Export as DICOM'), fields);
+  await checkScreen(window);
   await window.button('Send…').click();
   const confirmation = dialog(window, 'Send to the archive?');
   expect(await confirmation.textContent()).toMatch(
     new RegExp(`Phantom, Müller.*PHANTOM-1.*${archive.address}`, 's'),
   );
+  await checkScreen(window);
   await press(confirmation, 'Send');
   await dialog(window, 'Export as DICOM').waitFor({ state: 'detached' });
 }
@@ -89,6 +92,7 @@ async function queued(window, title, verdict) {
   if (!(await dialog(window, 'Send queue').isVisible())) await window.menu('send-queue');
   const row = window.page.getByRole('listitem', { name: title }).first();
   await row.getByRole('status').getByText(verdict).waitFor();
+  await checkScreen(window);
   return row;
 }
 
@@ -106,6 +110,7 @@ test('a study is moved here, fitted, sent back and committed, through refusals, 
     await fill(form, { Name: 'Main PACS', 'AE title': 'WRONG', Host: LOOPBACK, Port: archive.port });
     await press(form, 'Test the connection');
     await form.getByText('that is not its AE title').waitFor();
+    await checkScreen(window);
     await fill(form, { 'AE title': archive.aeTitle, 'Our port': archive.callBack.port });
     await form.getByLabel('Commitment').check();
     await press(form, 'Test the connection');
@@ -116,6 +121,7 @@ test('a study is moved here, fitted, sent back and committed, through refusals, 
     await field(window, 'Patient ID').fill(TEST_PATIENT.id);
     await window.button('Search').click();
     await window.page.getByText(`Series 4, ${dicomFiles.length} images`).waitFor();
+    await checkScreen(window);
     await window.button('Retrieve').click();
     await dialog(window, 'Import').getByLabel('Nuclide').waitFor();
     await press(dialog(window, 'Import'), 'Import');
@@ -220,6 +226,7 @@ async function receiveAndImport(window) {
   await form.getByRole('switch').check();
   await press(form, 'Save');
   await form.getByText('Name at least one scanner').waitFor();
+  await checkScreen(window);
   await fill(form, { Port: port, 'Scanner’s AE title': 'SCANNER', 'Scanner’s host': LOOPBACK });
   await press(form, 'Save');
   await inbox.getByRole('status').getByText('Listening', { exact: true }).waitFor();

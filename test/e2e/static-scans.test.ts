@@ -1,9 +1,11 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PNG } from 'pngjs';
 import { expect, test } from 'vitest';
 import { readNormalDatabase } from '#main/formats/normal-database';
 import { scratchFolders } from '#test/support/files';
 import { writeStaticScan } from '#test/support/static-patients';
+import { checkScreen } from './screen.js';
 import * as user from './steps.js';
 import { eventually, fileEndingWith, windows } from './studies';
 
@@ -53,6 +55,7 @@ test('one press analyses a static scan, which a calibration and a normal databas
   for (const { id } of CONTROLS) await page.getByLabel(`Select Amyloid ${id}`).check();
   await window.button('Normal database…').click();
   await user.field(window, 'Name').fill('Our controls');
+  await checkScreen(window);
   await window.button('Build').click();
   await page.getByText('Our controls holds 5 controls aged 60 to 80').waitFor();
   const file = join(scratch(), 'site.normals');
@@ -79,6 +82,7 @@ test('one press analyses a static scan, which a calibration and a normal databas
   await user.type(user.field(window, 'Slope'), 100);
   await user.type(user.field(window, 'Intercept'), -100);
   await page.getByRole('group', { name: 'Composite region' }).getByLabel('frontal', { exact: true }).check();
+  await checkScreen(window);
   await window.button('Save').click();
   const calibrated = await page.getByRole('note', { name: 'Calibrated value' }).textContent();
   await user.settled(window);
@@ -101,6 +105,19 @@ test('one press analyses a static scan, which a calibration and a normal databas
   expect(await page.getByRole('figure', { name: 'Colour bar' }).innerText()).toMatch(/z-score[^]*[-−]4[^]*4/);
 
   await takePicture(window, 'normal-database');
+  await checkScreen(window);
+
+  // The deficit shows through the whole head, though it is not the highest score.
+  await window.button('Maximum intensity').click();
+  await user.field(window, 'Angle of view').fill('180');
+  await user.settled(window);
+  const view = PNG.sync.read(await user.pane(window, 'From the back').locator('canvas').screenshot());
+  const deepBlue = [...Array(view.width * view.height).keys()].filter(
+    (at) => view.data[4 * at + 2] - view.data[4 * at] > 70 && view.data[4 * at] < 60,
+  );
+  const onTheLeft = deepBlue.filter((at) => at % view.width < view.width / 2);
+  expect(onTheLeft.length).toBeGreaterThan(20);
+  await window.button('Three planes').click();
 
   const saved = scratch();
   await user.saveMaps(window, saved);

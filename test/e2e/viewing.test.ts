@@ -1,5 +1,5 @@
-import { join } from 'node:path';
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { PNG } from 'pngjs';
 import { expect, test } from 'vitest';
 import { COLOUR_MAPS, colourEntry } from '#shared/display/colour-maps';
@@ -225,6 +225,12 @@ test('every view keeps left on the left and the colour bar’s colours, and the 
 
   await window.button('Enlarge this panel').click();
   await checkScreen(window);
+  for (const command of ['bin', 'simulations', 'retrieve', 'send-queue', 'inbox', 'destinations']) {
+    await window.menu(command);
+    await page.getByRole('dialog').waitFor();
+    await checkScreen(window);
+    await window.button('Close').last().click();
+  }
   await window.menu('keys');
   await page.getByRole('dialog').getByText('Draw at the crosshairs').waitFor();
   await checkScreen(window);

@@ -114,7 +114,7 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
       });
     },
 
-    'atlas.cortex': (_input, request) => seriesWorker.deliver('cortexSurfaces', null, request),
+    'atlas.cortex': (_input, request) => seriesWorker.deliver('cortexSurfaces', undefined, request),
 
     async 'regions.fromScan'({ seriesId, otherId, start }, request) {
       refuseOtherPatient(seriesId, otherId);

@@ -101,7 +101,7 @@ export const registrationTasks = {
     return { regions: atlas.regions, groups: atlas.groups, warp: atlas.fitted, record: atlas.record };
   },
 
-  cortexSurfaces: async (_input: null) => cortexSurfaces(await loadAtlas()),
+  cortexSurfaces: async () => cortexSurfaces(await loadAtlas()),
 
   async carryRegions(
     { scan, other, start }: { scan: ScanInput; other: ScanInput; start?: Transform },
