@@ -171,6 +171,12 @@ function refuseLooseEnds(
     throw new InputError('Give the labels that lie over that image with --labels.');
 }
 
+/** A method that is named here runs as published, whatever a protocol's own method did. */
+function denoisingRule({ denoise, method }: ProtocolFlags): Protocol['denoise'] | undefined {
+  if (denoise === undefined) return method && 'auto';
+  return denoise ? 'on' : 'off';
+}
+
 async function readProtocol(file: string): Promise<ScanProtocol> {
   const json = await readJson(file);
   return parseProtocol(typeof json === 'object' && json && 'Protocol' in json ? json.Protocol : json);
@@ -203,7 +209,7 @@ export async function requestOf(flags: ProtocolFlags): Promise<AnalysisRequest> 
       undetermined: flags.undetermined,
       kinetics: flags.kinetics,
       motion: flags.motion,
-      denoise: flags.denoise === undefined ? undefined : flags.denoise ? 'on' : 'off',
+      denoise: denoisingRule(flags),
     }),
     ...given({
       reference: referenceTac ? [] : regionNames(flags.reference),

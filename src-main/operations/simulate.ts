@@ -1,7 +1,12 @@
 import { compareDenoisers } from '#main/analysis/validation/compare-denoisers';
 import { withPool } from '#main/analysis/threads/pool';
 import type { ExperimentResult } from '#shared/simulation/experiments/experiment';
-import { checkedOptions, runExperiment, type ExperimentId, type ExperimentOptions } from '#shared/simulation/experiments/index';
+import {
+  checkedOptions,
+  runExperiment,
+  type ExperimentId,
+  type ExperimentOptions,
+} from '#shared/simulation/experiments/index';
 
 /** The papers' experiments fit loose curves. The comparison of denoisers needs whole scans, and so threads. */
 export function simulate(id: ExperimentId, options: ExperimentOptions): Promise<ExperimentResult> {

@@ -1,6 +1,7 @@
 <script lang="ts">
   import sameJson from 'fast-deep-equal';
   import type { AnalysisSummary } from '#shared/contract/ipc/records';
+  import type { ScanProtocol } from '#shared/contract/protocol';
   import { useDocument, useScan } from '../workspace/context';
 
   const doc = useDocument();
@@ -9,20 +10,25 @@
   let { analysis, methodId }: { analysis: AnalysisSummary; methodId: string } = $props();
 
   const isDenoised = $derived(analysis.protocol.denoise === 'on');
-  const otherRule = $derived(isDenoised ? 'off' : 'on');
+  /** The published method marks the curves that it cannot determine, where the recommended analysis refits them. */
+  const essence = (protocol: ScanProtocol) => ({ ...protocol, denoise: null, undetermined: null });
   /** The same analysis of the same inputs, but for the denoising. */
   const counterpart = $derived(
     doc.results.list.find(
       ({ protocol, inputsDigest }) =>
-        inputsDigest === analysis.inputsDigest && sameJson(protocol, { ...analysis.protocol, denoise: otherRule }),
+        protocol.denoise !== analysis.protocol.denoise &&
+        inputsDigest === analysis.inputsDigest &&
+        sameJson(essence(protocol), essence(analysis.protocol)),
     ),
   );
-  const canFit = $derived(results.followsSettings && !doc.results.isOutdated(analysis) && !doc.results.job.running);
+  const canFit = $derived(
+    results.followsSettings && !doc.results.isOutdated(analysis) && !doc.results.job.running,
+  );
 
   async function showOther() {
     if (counterpart) return results.select(counterpart.id, methodId);
     if (analysis.live) await doc.results.keep(analysis.id);
-    await scan.fit(false, { denoise: otherRule });
+    await scan.fit(false, { denoise: 'off', methods: analysis.protocol.methods });
   }
 </script>
 
@@ -30,7 +36,9 @@
   <div class="choices" role="group" aria-label="Denoised or as published">
     {#each [true, false] as denoised (denoised)}
       <button
-        title={denoised ? 'The map from the denoised scan' : 'The map that the method gives without denoising'}
+        title={denoised
+          ? 'The map from the denoised scan'
+          : 'The map that the method gives without denoising'}
         aria-pressed={denoised === isDenoised}
         disabled={denoised !== isDenoised && !counterpart && !canFit}
         onclick={() => denoised !== isDenoised && showOther()}

@@ -87,16 +87,19 @@
     return [row(`${calibration.name}: composite SUVR`, suvr), row(calibration.name, value)];
   }
 
-  /** A corrected table says so in each row, wherever it is pasted. */
+  /** Each row says what was done to the voxels, wherever it is pasted. */
   function text(): string {
-    const correction = describeCorrection(results.selected!.protocol);
-    const all = [...rows, ...calibratedRows()];
+    const { protocol } = results.selected!;
+    const correction = describeCorrection(protocol);
     // Compared results say so in their headings.
-    if (!correction || isCompared) return formatTable([table!.headings, ...all]);
-    return formatTable([
-      [...table!.headings, 'Partial-volume correction'],
-      ...all.map((row) => [...row, correction]),
-    ]);
+    const marks = isCompared
+      ? {}
+      : {
+          ...(correction && { 'Partial-volume correction': correction }),
+          ...(protocol.denoise === 'on' && { 'Map denoised': 'yes' }),
+        };
+    const all = [...rows, ...calibratedRows()].map((row) => [...row, ...Object.values(marks)]);
+    return formatTable([[...table!.headings, ...Object.keys(marks)], ...all]);
   }
   const copy = () =>
     call('clipboard.write', { text: text(), analysisIds }).then(() =>

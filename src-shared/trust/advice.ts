@@ -68,7 +68,9 @@ export class Scorer {
 
   score(): MethodScore {
     const { count, error, square, failed } = totalOf(this.byTissue);
-    const withinTissues = sum(this.byTissue.map((own) => (own.count ? own.square - own.error ** 2 / own.count : 0)));
+    const withinTissues = sum(
+      this.byTissue.map((own) => (own.count ? own.square - own.error ** 2 / own.count : 0)),
+    );
     return {
       ...this.candidate,
       bias: error / count,

@@ -27,7 +27,8 @@ const fitWithErrors = (setup: FitSetup, methodId: string, values: number[]) =>
 /** How far `value` lies from `standard`, in words, where that is more than noise explains and enough to matter. */
 function departure(value: number, standard: number, standardError: number): string | null {
   const difference = Math.abs(value - standard);
-  if (!(difference > Math.max(LEAST_DIFFERENCE * standard, LEAST_STANDARD_ERRORS * standardError))) return null;
+  if (!(difference > Math.max(LEAST_DIFFERENCE * standard, LEAST_STANDARD_ERRORS * standardError)))
+    return null;
   return `${percent(difference / standard)} ${value < standard ? 'below' : 'above'}`;
 }
 
@@ -36,7 +37,12 @@ function firstFrames(setup: FitSetup, count: number): FitSetup {
   const first = (values: number[]) => values.slice(0, count);
   return {
     ...setup,
-    frames: { startMin: first(startMin), durationMin: first(durationMin), midMin: first(midMin), endMin: first(endMin) },
+    frames: {
+      startMin: first(startMin),
+      durationMin: first(durationMin),
+      midMin: first(midMin),
+      endMin: first(endMin),
+    },
     reference: first(setup.reference!),
     meanCurve: setup.meanCurve && first(setup.meanCurve),
   };

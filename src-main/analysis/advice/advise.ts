@@ -85,7 +85,15 @@ export async function advise(
     .map(({ id }) => id);
   const { plan, mask } = await analyser.prepare(
     inputs,
-    { ...protocol, input, methods: candidates, denoise: 'off', pvc: 'none', uncertainty: false, undetermined: 'mark' },
+    {
+      ...protocol,
+      input,
+      methods: candidates,
+      denoise: 'off',
+      pvc: 'none',
+      uncertainty: false,
+      undetermined: 'mark',
+    },
     job,
   );
   if (plan.setup.trapped)

@@ -42,7 +42,8 @@ const fromOtherFrames = (frames: Frames, curve: number[]) =>
 /** Late uptake follows binding and early uptake follows delivery, so the two together tell kinetics apart. */
 function classify(late: Float32Array[], early: Float32Array[]): Uint16Array[] {
   const step = Math.ceil(sum(late.map(({ length }) => length)) / SAMPLED_VOXELS);
-  const sampleOf = (slices: Float32Array[]) => slices.flatMap((values) => [...values.filter((_, v) => v % step === 0)]);
+  const sampleOf = (slices: Float32Array[]) =>
+    slices.flatMap((values) => [...values.filter((_, v) => v % step === 0)]);
   const allLate = sampleOf(late);
   const allEarly = sampleOf(early);
   const lateBand = bandsOf(allLate, LATE_BANDS);

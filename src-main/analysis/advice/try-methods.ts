@@ -68,13 +68,17 @@ export async function tryMethods(
   );
 
   async function fitAndScore(stack: FittedStack, scorers: Scorer[]) {
-    const fitted = pool.map('fit', { stack, setup, methodIds }, items, { ...job, stage: 'Trying the methods' });
+    const fitted = pool.map('fit', { stack, setup, methodIds }, items, {
+      ...job,
+      stage: 'Trying the methods',
+    });
     let done = 0;
     for await (const methods of fitted) {
       const start = slices[done] * planeLength(grid);
       methods.forEach(({ values: [estimates] }, method) => {
         for (let v = 0; v < estimates.length; v++)
-          if (isScored[tissueOf[start + v]]) scorers[method].add(tissueOf[start + v], estimates[v], truth[start + v]);
+          if (isScored[tissueOf[start + v]])
+            scorers[method].add(tissueOf[start + v], estimates[v], truth[start + v]);
       });
       done++;
     }
@@ -84,7 +88,12 @@ export async function tryMethods(
     await withNoisyCopy(copy, round, job, async (stack) => {
       await fitAndScore(stack, asItIs);
       if (!canDenoise) return;
-      const { components } = await denoiseScan(pool, stack, { head, strays: new Uint32Array(), frames: setup.frames }, job);
+      const { components } = await denoiseScan(
+        pool,
+        stack,
+        { head, strays: new Uint32Array(), frames: setup.frames },
+        job,
+      );
       await fitAndScore({ ...stack, denoised: components }, afterDenoising);
     });
   }

@@ -1,4 +1,4 @@
-import { storedProtocol, storedProtocolSchema } from '#shared/contract/stored/protocol';
+import { storedProtocol, requestedProtocolSchema } from '#shared/contract/stored/protocol';
 import { existsSync } from 'node:fs';
 import { realpath, rm } from 'node:fs/promises';
 import { isAbsolute, join, relative, sep } from 'node:path';
@@ -87,10 +87,15 @@ async function removeOtherAnalyses(folder: OutputFolder): Promise<number> {
   return filesByScan.filter((files) => files.length > 1).length;
 }
 
+const withDenoisingSpeltOut = (protocol: ScanProtocol): ScanProtocol =>
+  protocol.denoise === 'auto' && protocol.methods.length ? { ...protocol, denoise: 'off' } : protocol;
+
 /** True where the protocol that a folder records means the same as the one that is asked for. */
-function isSameProtocol(recorded: Record<string, unknown> | undefined, asked: ScanProtocol): boolean {
-  const earlier = storedProtocolSchema.safeParse(recorded).data;
-  if (!earlier) return false;
+function isSameProtocol(recorded: Record<string, unknown> | undefined, wanted: ScanProtocol): boolean {
+  const parsed = requestedProtocolSchema.safeParse(recorded).data;
+  if (!parsed) return false;
+  const earlier = withDenoisingSpeltOut(parsed);
+  const asked = withDenoisingSpeltOut(wanted);
   if (recorded?.version !== 1) return isDeepStrictEqual(earlier, asked);
   // Version 1 was recorded with the default method and settings filled in, and other defaults for blood.
   const { methods, input } = requirementsOf(asked, { reference: true, plasma: true });

@@ -14,7 +14,7 @@ import type { DenoisedScan } from './denoised-scan';
 import { denoise, newRoom } from './denoise';
 import { passOptions, slabsOf, slicesOf } from './slabs';
 
-/** Few are enough, since neighbouring voxels pool their errors under a Gaussian. */
+/** Few are enough, since neighbouring voxels pool their errors under a Gaussian, of at least a voxel. */
 const COPIES = 3;
 const POOLING_SD_MM = 2.5;
 /** A normal variable's standard deviation over its mean size. */
@@ -82,13 +82,9 @@ export async function errorsFromCopies(
     totals.forEach(({ sizes, counts }, at) => addErrors(sizes, counts, copies[at], maps[at]));
   }
 
+  const sdMm = Math.max(POOLING_SD_MM, box.spacingMm[0], box.spacingMm[1]);
   const pooled = (from: Field, to: Field) =>
-    pool.collect(
-      'smoothField',
-      { box, from, sdMm: POOLING_SD_MM, to },
-      slabsOf(box, pool),
-      passOptions(box, pool, job),
-    );
+    pool.collect('smoothField', { box, from, sdMm, to }, slabsOf(box, pool), passOptions(box, pool, job));
   const [sizes, counts] = noisy;
   for (const total of totals) {
     await pooled(total.sizes, sizes);

@@ -225,6 +225,8 @@ export class Analyser {
     order?: readonly number[],
   ): AsyncGenerator<SlicePlanes[]> {
     const survey = await this.surveyFor(plan, job);
+    // One denoised scan is as much as memory should hold.
+    for (const other of this.surveys.values()) if (other !== survey) other.forgetDenoising();
     const { stack, slices } = survey;
     const items = (order ?? slices).map((slice) => ({ slice, mask: sliceOfSet(mask, stack.grid, slice) }));
     const plain = { stack, setup: plan.setup, methodIds: mappedMethods(plan), correction };

@@ -93,6 +93,10 @@ export class Survey extends VoxelReader {
     return stackSlices(parts, grid);
   }
 
+  forgetDenoising(): void {
+    this.denoising = undefined;
+  }
+
   /** `mask` stands in for the head where none stands out. */
   async denoised(mask: VoxelSet, job: JobOptions): Promise<DenoisedScan> {
     // An earlier call may have been cancelled.
@@ -100,7 +104,12 @@ export class Survey extends VoxelReader {
     if (earlier) return earlier;
     const { head, strays } = await this.overview([], job);
     const tissue = withoutVoxels(head.length ? head : mask, strays, this.stack.grid);
-    this.denoising = denoiseScan(this.pool, this.stack, { head: tissue, strays, frames: this.timing.frames }, job);
+    this.denoising = denoiseScan(
+      this.pool,
+      this.stack,
+      { head: tissue, strays, frames: this.timing.frames },
+      job,
+    );
     return this.denoising;
   }
 

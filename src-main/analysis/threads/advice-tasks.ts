@@ -10,7 +10,15 @@ export interface TissueSlice {
   tissueOf: Uint16Array;
 }
 
-export function noise({ stack, setup, tissueCount }: { stack: FrameStack; setup: FitSetup; tissueCount: number }) {
+export function noise({
+  stack,
+  setup,
+  tissueCount,
+}: {
+  stack: FrameStack;
+  setup: FitSetup;
+  tissueCount: number;
+}) {
   const measure = noiseSurveyor(setup, tissueCount);
   return ({ slice, mask, tissueOf }: TissueSlice) => {
     const { curves, runs } = readFiniteCurves(stack, slice, mask);

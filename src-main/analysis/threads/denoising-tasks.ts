@@ -4,7 +4,14 @@ import { planeLength } from '#shared/imaging/grid';
 import { dotProduct } from '#shared/numerics/simd/rows';
 import { allocate, kernels } from '#shared/numerics/simd/workspace';
 import { blockSums } from '#shared/restoration/denoising/blocks';
-import { boxPlaneLength, planeOfField, rowsOfBox, type Box, type Field, type Slices } from '#shared/restoration/denoising/box';
+import {
+  boxPlaneLength,
+  planeOfField,
+  rowsOfBox,
+  type Box,
+  type Field,
+  type Slices,
+} from '#shared/restoration/denoising/box';
 import { combineFrames } from '#shared/restoration/denoising/components';
 import { gaussian, reachOf } from '#shared/restoration/denoising/filters';
 import { filterMainComponents, measureBandShares } from '#shared/restoration/denoising/main-components';
@@ -33,7 +40,8 @@ function readBoxSlice({ stack, box, strays }: BoxOfScan, boxSlice: number): Curv
   paintSet(straysHere, plane, 1);
   const missing = gather(rows, plane);
   const frames = stack.frameIndices.map((_, frame) => curves.frame(frame));
-  for (const frame of frames) for (let v = 0; v < frame.length; v++) if (!Number.isFinite(frame[v])) missing[v] = 1;
+  for (const frame of frames)
+    for (let v = 0; v < frame.length; v++) if (!Number.isFinite(frame[v])) missing[v] = 1;
   for (const frame of frames) for (let v = 0; v < frame.length; v++) if (missing[v]) frame[v] = 0;
   return curves;
 }
@@ -52,7 +60,8 @@ const frameProducts =
     return { count: curves.count, sums };
   };
 
-const boxBlocks = (part: BoxOfScan) => (boxSlice: number) => blockSums(part.box, readBoxSlice(part, boxSlice));
+const boxBlocks = (part: BoxOfScan) => (boxSlice: number) =>
+  blockSums(part.box, readBoxSlice(part, boxSlice));
 
 interface Projection extends BoxOfScan {
   /** Each field receives every curve's dot product with its vector. */
@@ -115,8 +124,14 @@ export const DENOISING_TASKS = {
   boxBlocks,
   projectBox,
   smoothField,
-  bandShares: () => ({ box, noise }: PureNoise) => measureBandShares(box, noise),
-  detailShares: () => ({ box, noise }: PureNoise) => measureDetailShares(box, noise),
+  bandShares:
+    () =>
+    ({ box, noise }: PureNoise) =>
+      measureBandShares(box, noise),
+  detailShares:
+    () =>
+    ({ box, noise }: PureNoise) =>
+      measureDetailShares(box, noise),
   filterMainComponents,
   measureDepartures,
   filterMinorComponent,

@@ -45,7 +45,10 @@ interface SliceBatch extends Batch {
 }
 
 /** Makes the function that gives a method's rows: its estimates, and their standard errors where they are wanted. */
-function mapper({ stack, setup, methodIds, errors }: FitContext, at: number): (batch: SliceBatch) => Estimates {
+function mapper(
+  { stack, setup, methodIds, errors }: FitContext,
+  at: number,
+): (batch: SliceBatch) => Estimates {
   const estimator = prepareEstimator(setup, methodIds[at]);
   if (!errors) return estimator.fit;
   const { ofCopies } = errors[at];
@@ -54,7 +57,9 @@ function mapper({ stack, setup, methodIds, errors }: FitContext, at: number): (b
   const ownErrors = ({ curves, neighbours, slice, runs }: SliceBatch) => {
     if (!ofCopies) return bootstrapped(curves, neighbours);
     const voxels = new RunsInBox(stack.denoised!.box, stack.grid, slice, runs);
-    return voxels.gather(ofCopies, new Float32Array(curves.count).fill(NaN));
+    // Beyond the box, voxels were fitted as they are.
+    const elsewhere = voxels.areAllInside ? new Float32Array(curves.count) : bootstrapped(curves, neighbours);
+    return voxels.gather(ofCopies, elsewhere);
   };
   return (batch) => {
     const { values, status } = estimator.fit(batch);
@@ -65,7 +70,10 @@ function mapper({ stack, setup, methodIds, errors }: FitContext, at: number): (b
 /** Reads a slice's masked voxels once, and fits every method to them. */
 export function fit(context: FitContext) {
   const { stack, setup, methodIds, correction } = context;
-  const methods = methodIds.map((id, at) => ({ count: measuresOf(setup, id).length, map: mapper(context, at) }));
+  const methods = methodIds.map((id, at) => ({
+    count: measuresOf(setup, id).length,
+    map: mapper(context, at),
+  }));
   const length = planeLength(stack.grid);
 
   return ({ slice, mask }: SliceOfMask): SlicePlanes[] => {

@@ -17,7 +17,8 @@ export function readFittedCurves(
 ): { curves: Curves; runs: VoxelSet } {
   const { denoised, grid } = stack;
   if (!denoised) return readFiniteCurves(stack, slice, mask);
-  const curvesAt = (runs: VoxelSet) => denoisedCurves(denoised, new RunsInBox(denoised.box, grid, slice, runs));
+  const curvesAt = (runs: VoxelSet) =>
+    denoisedCurves(denoised, new RunsInBox(denoised.box, grid, slice, runs));
   const whole = curvesAt(mask);
   if (!whole.lacking.length) return { curves: whole.curves, runs: mask };
 

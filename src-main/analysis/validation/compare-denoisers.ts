@@ -1,7 +1,14 @@
 import type { JobOptions } from '#shared/contract/job';
 import type { InputKind } from '#shared/contract/results';
+import { defaultMethod } from '#shared/kinetics/methods/registry';
 import { Random } from '#shared/numerics/random';
-import { BINDINGS, gridFor, NOISES, REGIONAL_NOISE, type Noise } from '#shared/simulation/denoising/conditions';
+import {
+  BINDINGS,
+  gridFor,
+  NOISES,
+  REGIONAL_NOISE,
+  type Noise,
+} from '#shared/simulation/denoising/conditions';
 import { gaussianFiltered, hyprFiltered } from '#shared/simulation/denoising/other-filters';
 import { coverage, lesionContrast, voxelRmse, worstRegionalError } from '#shared/simulation/denoising/scores';
 import { FRAMES, TexturedHead, type Binding } from '#shared/simulation/denoising/textured-head';
@@ -19,6 +26,9 @@ const ANALYSES = ['published', 'gaussian', 'hypr_lr', 'denoised'];
 
 const describe = ({ level, correlationMm }: Noise) =>
   `${percent(level)}, ${correlationMm ? `over ${correlationMm} mm` : 'independent'}`;
+
+/** A method that is named runs as published. */
+const namedMethod = (input: InputKind) => ({ input, methods: [defaultMethod(input).id] });
 
 /** One tracer's scans of the head, and the tables' rows for them. */
 class Comparison {
@@ -38,14 +48,14 @@ class Comparison {
   }
 
   private async asPublished(frames: Float32Array[], input: InputKind): Promise<Float32Array> {
-    return (await this.withScan(frames, (fit) => fit({ input, denoise: 'off' }))).map;
+    return (await this.withScan(frames, (fit) => fit(namedMethod(input)))).map;
   }
 
   /** The maps of `ANALYSES`, and the standard errors of the last. */
   private async analyse(noisy: Float32Array[], input: InputKind) {
     const { grid } = this.head;
     const [published, denoised] = await this.withScan(noisy, async (fit) => [
-      await fit({ input, denoise: 'off' }),
+      await fit(namedMethod(input)),
       await fit({ input, denoise: 'on', uncertainty: true }),
     ]);
     const gaussian = await this.asPublished(gaussianFiltered(grid, noisy, GAUSSIAN_MM), input);
@@ -113,7 +123,8 @@ export async function compareDenoisers(
     tables: [
       {
         id: 'voxels',
-        title: 'DVR in voxels: RMSE, its ratio to the published method’s, and the lesions’ contrast that is kept',
+        title:
+          'DVR in voxels: RMSE, its ratio to the published method’s, and the lesions’ contrast that is kept',
         rows: [['tracer', 'noise', ...ofVoxels, 'coverage_percent'], ...voxels],
       },
       {

@@ -7,7 +7,13 @@ import type { SeriesHeader } from '#shared/contract/scan';
 import { parseProtocol } from '#shared/contract/stored/protocol';
 import { planeLength, voxelCount, type Grid } from '#shared/imaging/grid';
 import { setFromMask } from '#shared/imaging/voxel-set';
-import { FRAMES, PLASMA, referenceCurve, type Binding, type TexturedHead } from '#shared/simulation/denoising/textured-head';
+import {
+  FRAMES,
+  PLASMA,
+  referenceCurve,
+  type Binding,
+  type TexturedHead,
+} from '#shared/simulation/denoising/textured-head';
 import { TISSUES } from '#shared/simulation/phantom/tissues';
 import { Analyser } from '../fit/analyser';
 import { withScan } from '../scan/scan';
@@ -73,16 +79,27 @@ export function withSimulatedScan<T>(
     regions: [],
     mask: setFromMask(isTissue, grid.size[0]),
     blood: [BLOOD],
-    referenceTable: { acquisition: ACQUISITION, columns: [{ name: 'reference', values: referenceCurve(binding) }] },
+    referenceTable: {
+      acquisition: ACQUISITION,
+      columns: [{ name: 'reference', values: referenceCurve(binding) }],
+    },
   };
   return withScan(sourceOf(grid, frames), job, async (scan) => {
     const analyser = new Analyser(pool, scan);
     const fit: Fit = async (settings) => {
-      const protocol = parseProtocol({ motion: 'off', kinetics: 'reversible', plasma: { delaySec: 0 }, ...settings });
+      const protocol = parseProtocol({
+        motion: 'off',
+        kinetics: 'reversible',
+        plasma: { delaySec: 0 },
+        ...settings,
+      });
       const map = new Float32Array(voxelCount(grid));
       const last = new Float32Array(voxelCount(grid));
       let start = 0;
-      for await (const [{ values }] of analyser.fitSlices(await analyser.prepare(inputs, protocol, job), job)) {
+      for await (const [{ values }] of analyser.fitSlices(
+        await analyser.prepare(inputs, protocol, job),
+        job,
+      )) {
         map.set(values[0], start);
         last.set(values.at(-1)!, start);
         start += planeLength(grid);

@@ -33,7 +33,9 @@ function describe({ measureId, noiseLevel, correlationMm, basis, modelWarning, r
 }
 
 export function define(command: Command): void {
-  command.description('rank the methods by their bias and noise on this scan, with and without denoising').option('--json', 'print JSON');
+  command
+    .description('rank the methods by their bias and noise on this scan, with and without denoising')
+    .option('--json', 'print JSON');
   addScanOptions(addProtocolOptions(addImageInputOptions(command))).action(
     (path: string, flags: ProtocolFlags & ScanFlags & { json?: boolean }) =>
       withPool(flags.threads, async (pool) => {

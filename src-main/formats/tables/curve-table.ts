@@ -75,6 +75,14 @@ function unusedColumnNotes(table: Measurements, used: Column[]): Problem[] {
   return unused.length ? [{ severity: 'note', code: 'columns-unused', message }] : [];
 }
 
+/** Fits of such curves are corrected too, which nothing else in them would show. */
+function correctionNotes({ sidecar, fileName }: Measurements): Problem[] {
+  const message = `The curves in ${fileName} were corrected for partial volume, and so are their fits.`;
+  return 'PartialVolumeCorrection' in sidecar
+    ? [{ severity: 'note', code: 'curves-corrected', message }]
+    : [];
+}
+
 /** A table counts from the injection, and is decay-corrected to it, unless its .json says otherwise. */
 function withDefaults(stated: Acquisition): Acquisition {
   const { decay, decayConflict, whyMissing } = stated;
@@ -139,7 +147,11 @@ export async function readCurveTable(path: string): Promise<CurveTable> {
   );
   const tableUnit = agreedUnit(table, 'the curves', pmodUnit, stated.unit);
   const { unit, columns } = inOneUnit(table, regions, values.slice(times.length), tableUnit);
-  const remarks = [...(stated.remarks ?? []), ...unusedColumnNotes(table, [...times, ...regions])];
+  const remarks = [
+    ...(stated.remarks ?? []),
+    ...unusedColumnNotes(table, [...times, ...regions]),
+    ...correctionNotes(table),
+  ];
   return {
     acquisition: withDefaults({ ...stated, unit, remarks }),
     columns,

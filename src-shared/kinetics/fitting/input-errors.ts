@@ -45,7 +45,9 @@ function mainEstimates(setup: FitSetup, methodId: string, curves: number[][]): n
 export function withInputErrors(setup: FitSetup, methodId: string, typicalCurves: number[][]): FitSetup[] {
   const errors = independentErrors(setup);
   const asItIs = mainEstimates(setup, methodId, typicalCurves);
-  const changed = errors.map((error) => mainEstimates(withInputChanged(setup, error), methodId, typicalCurves));
+  const changed = errors.map((error) =>
+    mainEstimates(withInputChanged(setup, error), methodId, typicalCurves),
+  );
   const responses = asItIs
     .map((estimate, curve) => changed.map((estimates) => estimates[curve] - estimate))
     .filter((response) => response.every(Number.isFinite) && response.some(Boolean));
@@ -54,7 +56,10 @@ export function withInputErrors(setup: FitSetup, methodId: string, typicalCurves
   return principalShapes(ones, responses)
     .slice(0, DIRECTIONS)
     .map(({ shape }) => {
-      const change = errors.reduce((total, error, at) => plusScaled(total, shape[at], error), scaled(errors[0], 0));
+      const change = errors.reduce(
+        (total, error, at) => plusScaled(total, shape[at], error),
+        scaled(errors[0], 0),
+      );
       return withInputChanged(setup, change);
     });
 }

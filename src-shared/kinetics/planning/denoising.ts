@@ -46,8 +46,12 @@ export function settleDenoising(
     boxVoxelCount !== undefined &&
     requested.pvc !== 'gtm' &&
     methods.some(({ regionalOnly }) => !regionalOnly);
-  if (!hasMaps || !asksToDenoise(requested, isUsual)) return NONE;
+  if (!asksToDenoise(requested, isUsual)) return NONE;
   const isAutomatic = requested.denoise === 'auto';
+  if (!hasMaps) {
+    const message = 'Nothing was denoised: that is for maps, and this fit makes none.';
+    return isAutomatic ? NONE : { ...NONE, problems: [{ severity: 'note', code: 'not-denoised', message }] };
+  }
   const obstacle = obstacleToDenoising(setup, boxVoxelCount);
   if (obstacle && !isAutomatic)
     throw new InputError(`The scan cannot be denoised: ${obstacle}.`, {

@@ -12,7 +12,9 @@ const MOST_ERRORS = 16;
 
 /** The third divided difference of four samples, scaled to the variance of one. */
 function roughness(x: number[], y: number[]): number {
-  const weights = x.map((own, i) => 1 / x.reduce((total, other, j) => (j === i ? total : total * (own - other)), 1));
+  const weights = x.map(
+    (own, i) => 1 / x.reduce((total, other, j) => (j === i ? total : total * (own - other)), 1),
+  );
   return sum(product(weights, y)) / Math.hypot(...weights);
 }
 
@@ -29,7 +31,10 @@ function relativeSds({ timeMin, values }: SampledCurve): number[] | null {
   if (!squares.length) return null;
   return timeMin.map((_, i) => {
     const centre = Math.max(0, Math.min(squares.length - 1, i - late[0] - 1));
-    const near = squares.slice(Math.max(0, centre - POOLED_TO_EITHER_SIDE), centre + POOLED_TO_EITHER_SIDE + 1);
+    const near = squares.slice(
+      Math.max(0, centre - POOLED_TO_EITHER_SIDE),
+      centre + POOLED_TO_EITHER_SIDE + 1,
+    );
     return Math.sqrt(sum(near) / near.length);
   });
 }
@@ -54,7 +59,10 @@ export function sampleErrors(samples: SampledCurve, delayMin: number): PlasmaErr
 }
 
 /** One such error at one standard deviation. The first and the last go on beyond their samples. */
-export function plasmaChange(plasma: SampledCurve, { fromMin, peakMin, toMin, relativeSd }: PlasmaError): number[] {
+export function plasmaChange(
+  plasma: SampledCurve,
+  { fromMin, peakMin, toMin, relativeSd }: PlasmaError,
+): number[] {
   return plasma.timeMin.map((min, i) => {
     const span = min < peakMin ? peakMin - fromMin : toMin - peakMin;
     const share = span ? Math.max(0, 1 - Math.abs(min - peakMin) / span) : 1;

@@ -41,7 +41,9 @@ export function fitTable(
   statistics?: readonly RegionStatistics[],
 ): Cell[][] {
   const methodIds = [...new Set(fits.map(({ methodId }) => methodId))];
-  const measureIds = methodIds.flatMap((id) => estimatedMeasures(plan.setup, id).map((measure) => measure.id));
+  const measureIds = methodIds.flatMap((id) =>
+    estimatedMeasures(plan.setup, id).map((measure) => measure.id),
+  );
   const errorIds = methodIds.flatMap((id) =>
     measuresWithErrors(plan.setup, id).map((measure) => standardErrorOf(measure).id),
   );

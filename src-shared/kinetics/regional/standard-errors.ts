@@ -102,7 +102,10 @@ function replicatesBySource(plan: RegionalPlan, methodId: string, fits: CurveFit
   const ofAllDraws = refitter(setup, methodId)(draws.flatMap((draw) => noisy('own', draw)));
   const ofOwnNoise = draws.map((_, at) => ofAllDraws.slice(at * curves.length, (at + 1) * curves.length));
   if (!referenceSds)
-    return [ofOwnNoise, ...withInputErrors(setup, methodId, curves).map((other) => [refitter(other, methodId)(curves)])];
+    return [
+      ofOwnNoise,
+      ...withInputErrors(setup, methodId, curves).map((other) => [refitter(other, methodId)(curves)]),
+    ];
   const ofReferenceNoise = draws.map((draw) => {
     const reference = withNoise(setup.reference!, referenceSds, draw);
     return refitter({ ...setup, reference }, methodId)(noisy('shared', draw));

@@ -1,4 +1,14 @@
-import { AXES, compose, eachAxis, planeLength, spacingMm, type Grid, type Samples, type Vec3, type Volume } from '../../imaging/grid';
+import {
+  AXES,
+  compose,
+  eachAxis,
+  planeLength,
+  spacingMm,
+  type Grid,
+  type Samples,
+  type Vec3,
+  type Volume,
+} from '../../imaging/grid';
 import { shiftBy } from '../../imaging/pose';
 import { samplesLike } from '../../imaging/resample';
 import { countVoxels, gather, type VoxelSet } from '../../imaging/voxel-set';
@@ -20,8 +30,8 @@ export interface Slices {
   to: number;
 }
 
-/** Some twenty fields are held at once. A head on the finest brain scanner takes a third of this. */
-export const MOST_VOXELS_TO_DENOISE = 16_000_000;
+/** Some fifteen fields are held at once. A head on the finest brain scanners takes half of this. */
+export const MOST_VOXELS_TO_DENOISE = 12_000_000;
 const MARGIN_MM = 4;
 
 export const boxPlaneLength = ({ size }: Box) => size[0] * size[1];
@@ -93,6 +103,10 @@ export class RunsInBox {
     }
   }
 
+  get areAllInside(): boolean {
+    return this.stretches.reduce((total, { length }) => total + length, 0) === this.count;
+  }
+
   /** The voxels outside the box keep what `into` holds. */
   gather<T extends Samples>(field: Samples, into: T): T {
     for (const { packed, inField, length } of this.stretches)
@@ -106,6 +120,12 @@ export function cropped<T extends Samples>({ grid, values }: Volume<T>, box: Box
   const rows = rowsOfBox(box, grid);
   const inBox = samplesLike(values, boxVoxelCount(box));
   for (let slice = 0; slice < box.size[2]; slice++)
-    inBox.set(gather(rows, values.subarray((box.corner[2] + slice) * planeLength(grid))), slice * boxPlaneLength(box));
-  return { grid: { size: box.size, voxelToRas: compose(grid.voxelToRas, shiftBy(box.corner)) }, values: inBox };
+    inBox.set(
+      gather(rows, values.subarray((box.corner[2] + slice) * planeLength(grid))),
+      slice * boxPlaneLength(box),
+    );
+  return {
+    grid: { size: box.size, voxelToRas: compose(grid.voxelToRas, shiftBy(box.corner)) },
+    values: inBox,
+  };
 }

@@ -46,4 +46,3 @@ export function weighPeaks(squares: Field, variance: Field): void {
 export function giveBack(estimate: Field, noisy: Field, weights: Field): void {
   for (let v = 0; v < estimate.length; v++) estimate[v] += Math.min(1, weights[v]) * (noisy[v] - estimate[v]);
 }
-

@@ -2,7 +2,15 @@
 import { inverse } from 'ml-matrix';
 import { curveThroughFrames, type Frames } from '../../acquisition/frames';
 import { convolveOverFrames } from '../../kinetics/models/sampled-curve';
-import { geometricSeries, normalised, principalShapes, product, scaled, sum, without } from '../../numerics/vectors';
+import {
+  geometricSeries,
+  normalised,
+  principalShapes,
+  product,
+  scaled,
+  sum,
+  without,
+} from '../../numerics/vectors';
 
 /** Two main components, one minor, and three dimensions that show the noise. */
 export const LEAST_FRAMES_TO_DENOISE = 6;
@@ -40,9 +48,13 @@ export function noiseSdsFrom(products: number[][][], frameCount: number): number
   const largest = Math.max(...products.flatMap((matrix) => matrix.map((row, i) => row[i])));
   frameGroups(frameCount).forEach((frames, group) => {
     const matrix = products[group];
-    const floors = matrix.map((row, i) => LEAST_NOISE.ofFrame ** 2 * row[i] + LEAST_NOISE.ofLargest ** 2 * largest);
+    const floors = matrix.map(
+      (row, i) => LEAST_NOISE.ofFrame ** 2 * row[i] + LEAST_NOISE.ofLargest ** 2 * largest,
+    );
     const sizes = matrix.map((row, i) => Math.sqrt(row[i] + floors[i]));
-    const correlations = matrix.map((row, i) => row.map((entry, j) => (i === j ? 1 : entry / (sizes[i] * sizes[j]))));
+    const correlations = matrix.map((row, i) =>
+      row.map((entry, j) => (i === j ? 1 : entry / (sizes[i] * sizes[j]))),
+    );
     const precision = inverse(correlations);
     frames.forEach((frame, i) => (sds[frame] = sizes[i] / Math.sqrt(precision.get(i, i))));
   });
@@ -111,13 +123,21 @@ function kineticShapes(first: number[], noiseSds: number[], frames: Frames): num
  */
 function withKineticsFavoured(products: number[][], count: number, noiseSds: number[], frames: Frames) {
   const shapes = leadingShapes(products, count);
-  const powerOf = (shape: number[]) => sum(product(shape, products.map((row) => sum(product(row, shape)))));
+  const powerOf = (shape: number[]) =>
+    sum(
+      product(
+        shape,
+        products.map((row) => sum(product(row, shape))),
+      ),
+    );
   const total = sum(products.map((row, i) => row[i]));
   const ofNoise = (total - sum(shapes.map(powerOf))) / (products.length - count);
   if (!(ofNoise > 0)) return products;
   const favoured = kineticShapes(shapes[0], noiseSds, frames).slice(0, HEAD_STARTS.length);
   return products.map((row, i) =>
-    row.map((entry, j) => entry + ofNoise * sum(favoured.map((shape, k) => HEAD_STARTS[k] * shape[i] * shape[j]))),
+    row.map(
+      (entry, j) => entry + ofNoise * sum(favoured.map((shape, k) => HEAD_STARTS[k] * shape[i] * shape[j])),
+    ),
   );
 }
 
@@ -136,4 +156,5 @@ export const projectorOf = ({ noiseSds }: TemporalBasis, shape: number[]) =>
   shape.map((value, frame) => value / noiseSds[frame]);
 
 /** The curve that each component stands for. */
-export const curvesOf = ({ noiseSds, shapes }: TemporalBasis) => shapes.map((shape) => product(shape, noiseSds));
+export const curvesOf = ({ noiseSds, shapes }: TemporalBasis) =>
+  shapes.map((shape) => product(shape, noiseSds));

@@ -18,7 +18,8 @@ export function hyprFiltered(grid: Grid, frames: Float32Array[], durations: numb
   frames.forEach((frame, at) => addTo(composite, durations[at], frame));
   const smooth = blurred(grid, composite, fwhmMm);
   return gaussianFiltered(grid, frames, fwhmMm).map((frame) => {
-    for (let v = 0; v < frame.length; v++) frame[v] = smooth[v] > 0 ? (frame[v] * composite[v]) / smooth[v] : 0;
+    for (let v = 0; v < frame.length; v++)
+      frame[v] = smooth[v] > 0 ? (frame[v] * composite[v]) / smooth[v] : 0;
     return frame;
   });
 }

@@ -55,7 +55,9 @@ export class TexturedHead {
   ) {
     this.tissues = realisticTissues(atlas, grid, AT_REST);
     const tissueAt = (voxel: number) => TISSUES[this.tissues[voxel]];
-    this.brain = [...this.tissues.keys()].filter((v) => tissueAt(v).label && tissueAt(v).kind !== 'ventricle');
+    this.brain = [...this.tissues.keys()].filter(
+      (v) => tissueAt(v).label && tissueAt(v).kind !== 'ventricle',
+    );
     this.texture = new Float32Array(this.tissues.length);
     random.fillNormal(this.texture);
     blur({ grid, values: this.texture }, TEXTURE.widthMm);
@@ -68,12 +70,20 @@ export class TexturedHead {
   private placeLesions(cortex: number[], random: Random): number[] {
     const [width, height] = this.grid.size;
     const [x, y, z] = spacingMm(this.grid);
-    const placeOf = (v: number) => [(v % width) * x, (Math.floor(v / width) % height) * y, Math.floor(v / width / height) * z];
+    const placeOf = (v: number) => [
+      (v % width) * x,
+      (Math.floor(v / width) % height) * y,
+      Math.floor(v / width / height) * z,
+    ];
     const count = Math.ceil((LESION.perCortexMl * cortex.length * x * y * z) / 1000);
-    const centres = Array.from({ length: count }, () => placeOf(cortex[Math.floor(random.uniform() * cortex.length)]));
+    const centres = Array.from({ length: count }, () =>
+      placeOf(cortex[Math.floor(random.uniform() * cortex.length)]),
+    );
     return this.brain.filter((voxel) => {
       const [a, b, c] = placeOf(voxel);
-      return centres.some(([d, e, f]) => (a - d) ** 2 + (b - e) ** 2 + (c - f) ** 2 < (LESION.diameterMm / 2) ** 2);
+      return centres.some(
+        ([d, e, f]) => (a - d) ** 2 + (b - e) ** 2 + (c - f) ** 2 < (LESION.diameterMm / 2) ** 2,
+      );
     });
   }
 
@@ -120,4 +130,5 @@ export class TexturedHead {
   }
 }
 
-export const referenceCurve = ({ k2ref }: Binding) => tissueCurve(PLASMA, FRAMES, { K1: REFERENCE_K1, k2: k2ref });
+export const referenceCurve = ({ k2ref }: Binding) =>
+  tissueCurve(PLASMA, FRAMES, { K1: REFERENCE_K1, k2: k2ref });

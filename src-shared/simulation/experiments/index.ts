@@ -20,7 +20,10 @@ export interface ExperimentOptions {
 }
 
 /** With the defaults filled in. */
-export function checkedOptions(id: ExperimentId, { count = EXPERIMENTS[id].fullCount, seed = 1 }: ExperimentOptions) {
+export function checkedOptions(
+  id: ExperimentId,
+  { count = EXPERIMENTS[id].fullCount, seed = 1 }: ExperimentOptions,
+) {
   if (!Number.isInteger(count) || count < COUNTS.least || count > COUNTS.most) {
     throw new InputError(
       `The number of curves must be a whole number from ${COUNTS.least} to ${COUNTS.most}.`,

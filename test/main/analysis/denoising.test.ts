@@ -26,12 +26,19 @@ async function fitted(scan, settings = {}, { pool, inputs } = {}) {
   const protocol = parseProtocol({ reference: ['reference'], motion: 'off', ...settings });
   const prepared = await analyser.prepare({ regions: scan.regions, blood, ...inputs }, protocol);
   const [{ maps, status }] = await analyser.fit(prepared);
-  return { plan: prepared.plan, map: maps[0].volume.values, last: maps.at(-1).volume.values, status: status.values };
+  return {
+    plan: prepared.plan,
+    map: maps[0].volume.values,
+    last: maps.at(-1).volume.values,
+    status: status.values,
+  };
 }
 
-const inRegions = ({ regions }, map) => regions.map(({ voxels }) => gather(voxels, map).filter(Number.isFinite));
+const inRegions = ({ regions }, map) =>
+  regions.map(({ voxels }) => gather(voxels, map).filter(Number.isFinite));
 const regionalMeans = (scan, map) => inRegions(scan, map).map((values) => meanAndSd(values).mean);
-const worstRatio = (values, truths) => Math.max(...values.map((value, at) => Math.abs(value / truths[at] - 1)));
+const worstRatio = (values, truths) =>
+  Math.max(...values.map((value, at) => Math.abs(value / truths[at] - 1)));
 
 describe.each([
   ['UCB-J', 'reference'],
@@ -100,7 +107,9 @@ test('a named method runs as published unless denoising is asked for', async () 
   const named = await fitted(scan, { methods: ['mrtm2'] });
   expect(named.plan.protocol.denoise).toBe('off');
   expect(named.map).toEqual((await fitted(scan, { methods: ['mrtm2'], denoise: 'off' })).map);
-  expect(scatter(await fitted(scan, { methods: ['mrtm2'], denoise: 'on' }))).toBeLessThan(0.7 * scatter(named));
+  expect(scatter(await fitted(scan, { methods: ['mrtm2'], denoise: 'on' }))).toBeLessThan(
+    0.7 * scatter(named),
+  );
 });
 
 test('too few frames are fitted as they are, with a warning, or refused where denoising was asked for', async () => {
@@ -116,11 +125,18 @@ test("a noisy reference curve widens every voxel's error by the scatter that it 
   const { acquisition, curves } = scan.tracer;
   const noisy = scan.tracer.image({ noise: 0.03, correlationMm: 0, size: [14, 16, 10] });
   const planes = [...noisy.planes];
-  const voxels = gather(noisy.regions[0].voxels, Int32Array.from({ length: 14 * 16 * 10 }, (_, v) => v)).slice(0, 24);
+  const voxels = gather(
+    noisy.regions[0].voxels,
+    Int32Array.from({ length: 14 * 16 * 10 }, (_, v) => v),
+  ).slice(0, 24);
   const typical = (map) => medianOf(inRegions(scan, map)[3]);
   const withReference = async (values) => {
     const inputs = { referenceTable: { acquisition, columns: [{ name: 'reference', values }] } };
-    const { map, last } = await fitted(scan, { reference: [], methods: ['srtm'], uncertainty: true }, { inputs });
+    const { map, last } = await fitted(
+      scan,
+      { reference: [], methods: ['srtm'], uncertainty: true },
+      { inputs },
+    );
     return { estimate: typical(map), error: typical(last) };
   };
   const fits = [];
@@ -131,7 +147,9 @@ test("a noisy reference curve widens every voxel's error by the scatter that it 
   const scatter = meanAndSd(fits.map(({ estimate }) => estimate)).sd;
   const own = (await withReference(curves[0])).error;
   expect(own).toBeLessThan(scatter / 2);
-  expect(Math.abs(medianOf(fits.map(({ error }) => error)) / Math.hypot(scatter, own) - 1)).toBeLessThan(0.35);
+  expect(Math.abs(medianOf(fits.map(({ error }) => error)) / Math.hypot(scatter, own) - 1)).toBeLessThan(
+    0.35,
+  );
 });
 
 test('the comparison of denoisers refuses less than a slice', async () => {

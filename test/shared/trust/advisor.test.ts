@@ -40,12 +40,16 @@ test.each([
     const brain = [...phantom.labels().values.entries()].filter(([, label]) => label).map(([voxel]) => voxel);
     const byCandidate = new Map();
     for (const denoised of [false, true]) {
-      const methods = advice.ranking.filter((score) => score.denoised === denoised).map(({ methodId }) => methodId);
+      const methods = advice.ranking
+        .filter((score) => score.denoised === denoised)
+        .map(({ methodId }) => methodId);
       const protocol = protocolFor(input, { methods, denoise: denoised ? 'on' : 'off' });
       for (const result of await analyser.fit(await analyser.prepare(inputs, protocol)))
         byCandidate.set(`${result.methodId} ${denoised}`, result);
     }
-    const results = advice.ranking.map(({ methodId, denoised }) => byCandidate.get(`${methodId} ${denoised}`));
+    const results = advice.ranking.map(({ methodId, denoised }) =>
+      byCandidate.get(`${methodId} ${denoised}`),
+    );
     const rmse = results.map(({ maps: [{ volume }] }) =>
       Math.sqrt(
         brain.reduce((sum, voxel) => sum + relativeError(volume.values[voxel], truth[voxel]) ** 2, 0) /

@@ -59,11 +59,7 @@ export function fitChart({ setup, regionCurves, unit }: Plan, fits: readonly Cur
   );
   const x = setup.frames.midMin;
   const series = [...shown].flatMap((at, colour): ChartSeries[] => {
-    const { name, measured, model } = reviewCurve(
-      setup,
-      fits[at].methodId,
-      regionCurves[at],
-    );
+    const { name, measured, model } = reviewCurve(setup, fits[at].methodId, regionCurves[at]);
     return [
       { label: shortened(name), x, y: measured, style: 'points', colour },
       { label: 'its fit', x, y: model ?? [], style: 'line', colour },

@@ -159,7 +159,9 @@ export function methodsParagraph(plan: Plan): string {
     ...metabolismSentences(setup),
     ...regionalErrorSentences(plan),
     ...(setup.uncertainty
-      ? [`The maps' standard errors came from repeating the ${protocol.denoise === 'on' ? 'denoising and the ' : ''}fit on copies of the scan with its own noise redrawn, and include the noise of the input curve.`]
+      ? [
+          `The maps' standard errors came from repeating the ${protocol.denoise === 'on' ? 'denoising and the ' : ''}fit on copies of the scan with its own noise redrawn, and include the noise of the input curve.`,
+        ]
       : []),
   ].join(' ');
 }

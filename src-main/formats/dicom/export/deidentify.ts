@@ -81,6 +81,8 @@ export function cleanRecord(record: MapRecord): MapRecord {
     Units: record.Units,
     Protocol: { reference: [] },
     Choices: record.Choices.filter(({ value }) => typeof value === 'number'),
+    Denoised: record.Denoised,
+    PartialVolumeCorrection: ['GTM', 'RBV'].find((known) => known === record.PartialVolumeCorrection),
     SoftwareVersion: record.SoftwareVersion,
   };
 }

@@ -86,6 +86,8 @@ export function derivationOf(record: MapRecord, remark = ''): string {
   const sentences = [
     `${MeasureTitle} by ${ModelTitle} (${Model}), Voxkin ${SoftwareVersion}, for research use`,
     remark,
+    record.Denoised ? 'From the denoised scan' : '',
+    record.PartialVolumeCorrection ? `Corrected for partial volume (${record.PartialVolumeCorrection})` : '',
     ...Choices.map(({ title, value, unit }) =>
       `${title}: ${typeof value === 'number' ? Number(value.toPrecision(4)) : value} ${unit}`.trim(),
     ),
