@@ -34,5 +34,5 @@ export function colourBarTicks([low, high]: readonly number[], heightPx: number,
     pixel: scale(value),
     text: tickText(value, largest),
   }));
-  return keptApart(ticks, () => linePx);
+  return keptApart(ticks, () => linePx).sort((a, b) => a.value - b.value);
 }

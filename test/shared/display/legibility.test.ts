@@ -38,7 +38,7 @@ test('a colour bar of any height has its ends, and no two numbers on one line', 
       [0.93, 2.07],
       [0, 45_000],
     ]) {
-      const ticks = colourBarTicks(range, height, 16).sort((a, b) => a.pixel - b.pixel);
+      const ticks = colourBarTicks(range, height, 16);
       expect([ticks[0].value, ticks.at(-1).value]).toEqual(range);
       expect(ticks.slice(1).every(({ pixel }, at) => pixel - ticks[at].pixel >= 16)).toBe(true);
     }
