@@ -69,7 +69,7 @@ test('settings refit the map, which equals the command line’s, and is reviewed
   // The fitted result is kept, and one live result has followed all the changes.
   expect(await results(window).allTextContents()).toEqual([
     expect.stringMatching(/LOGAN #2\s+Live/),
-    expect.stringContaining('MTLS1-SC #1'),
+    expect.stringContaining('MTLS1-SC, denoised #1'),
   ]);
   const { map, protocol, folder } = await expectSameAsCommandLine(window, 'DVR', [pet, '--labels', labels]);
   expect(protocol).toMatchObject({ methods: ['logan'], excludeFrames: [36, 43, 44], uncertainty: true });
@@ -110,7 +110,7 @@ test('settings refit the map, which equals the command line’s, and is reviewed
   await user.field(window, 'Comparison').selectOption('side');
   await user.settled(window);
   const [logan, mtls] = (
-    await user.mapValuesAt(window, await user.pointIn(window, 'MTLS1-SC #1', 0.42, 0.44))
+    await user.mapValuesAt(window, await user.pointIn(window, 'MTLS1-SC, denoised #1', 0.42, 0.44))
   ).values;
   const twin = await user.mapValuesAt(window, await user.pointIn(window, 'LOGAN #2', 0.42, 0.44));
   expect(twin.values).toEqual([logan, mtls]);
@@ -174,7 +174,7 @@ test('settings refit the map, which equals the command line’s, and is reviewed
   await user.settled(window);
   // The result that was exported is no longer live, so it has not been replaced.
   expect(await results(window).allTextContents()).toEqual(
-    ['MRTM2 #3', 'LOGAN #2', 'MTLS1-SC #1'].map((title) => expect.stringContaining(title)),
+    ['MRTM2 #3', 'LOGAN #2', 'MTLS1-SC, denoised #1'].map((title) => expect.stringContaining(title)),
   );
   expect(await advised.isVisible()).toBe(true);
 
@@ -185,7 +185,7 @@ test('settings refit the map, which equals the command line’s, and is reviewed
   }
   await user.settled(window);
   await user.field(window, 'Comparison').selectOption('side');
-  for (const name of ['BFM #3', 'MTLS1-SC #1'])
+  for (const name of ['BFM #3', 'MTLS1-SC, denoised #1'])
     await page.getByRole('group', { name: 'Compared maps' }).getByRole('button', { name }).click();
   await user.settled(window);
   const four = (await user.mapValuesAt(window, await user.pointIn(window, 'BFM #3', 0.42, 0.44))).values;
@@ -256,13 +256,13 @@ test('a plasma study gives a VT map near the truth, and a cancelled fit leaves t
   await user.settled(window);
   await user.openTab(window, 'Table');
   await page.getByRole('table', { name: 'Regional values' }).waitFor();
-  expect(await results(window).allTextContents()).toEqual([expect.stringContaining('MEDIAN #1')]);
+  expect(await results(window).allTextContents()).toEqual([expect.stringContaining('MEDIAN, denoised #1')]);
   expect(await user.mapValuesAt(window, point)).toEqual(before);
 
   // A protocol saved in the library, and a result's own settings, each bring the panel back to where it was.
   await user.pick(window, 'Protocol', 'Save in the library…');
   await user.type(user.field(window, 'Name'), 'Graphical');
-  await user.pick(window, 'More for MEDIAN #1', 'Use its settings');
+  await user.pick(window, 'More for MEDIAN, denoised #1', 'Use its settings');
   expect(await user.field(window, 'Method').inputValue()).toBe('median');
   await user.pick(window, 'Protocol', 'Graphical');
   expect(await user.field(window, 'Method').inputValue()).toBe('logan');
