@@ -4,6 +4,7 @@
   import { importFiles, importFolder, openDemo, showImport } from './import/commands';
   import { call, on } from './ipc';
   import BinDialog from './library/BinDialog.svelte';
+  import FitQueueDialog from './library/FitQueueDialog.svelte';
   import LibraryView from './library/LibraryView.svelte';
   import { onMenu, passUndoToText, type Commands } from './menu-commands';
   import { navigation } from './navigation.svelte';
@@ -50,6 +51,7 @@
     'show-library': () => navigation.showLibrary(),
     'back-up': backUp,
     restore,
+    'fit-queue': () => dialogs.open(FitQueueDialog, {}),
     bin: () => dialogs.open(BinDialog, {}),
     ...PACS_COMMANDS,
     simulations: () => dialogs.open(SimulationDialog, {}),

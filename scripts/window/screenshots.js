@@ -34,7 +34,9 @@ await user.settled(window);
 await user.fit(window);
 await page.mouse.click(...(await user.pointIn(window, 'Axial', 0.405, 0.42)));
 const voxel = await user.cursorOf(window);
-const estimates = page.getByRole('group', { name: 'Estimates' }).filter({ hasText: 'DVR' });
+const estimates = page
+  .getByRole('group', { name: 'Estimates' })
+  .filter({ hasText: 'Distribution volume ratio' });
 await estimates.getByText(`Voxel ${voxel.join(', ')}`).waitFor();
 await user.settled(window);
 await capture('workstation');

@@ -2,10 +2,9 @@ import type { BrowserWindow } from 'electron';
 import type { CallName } from '#shared/contract/ipc/table';
 import type { UserFiles } from './files';
 
-/** The calls whose work is lost if they are cut short. Queued sends go on after the next start. */
+/** The calls whose work is lost if they are cut short. Queued sends and fits go on after the next start. */
 const JOBS: Partial<Record<CallName, string>> = {
   'analysis.fit': 'A fit',
-  'analysis.apply': 'A fit',
   'import.accept': 'An import',
   'library.backUp': 'A backup',
   'outputs.saveMaps': 'An export',

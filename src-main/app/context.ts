@@ -5,6 +5,7 @@ import type { Call } from '#shared/contract/ipc/call';
 import type { Events } from '#shared/contract/ipc/table';
 import type { CloseGuard } from './close-guard';
 import type { UserFiles } from './files';
+import type { FitQueue } from './fit-queue';
 import type { Presets } from '#main/formats/presets';
 import type { WorkerProcess } from './worker-process';
 
@@ -19,6 +20,9 @@ export interface Context {
   jobWorker: WorkerProcess;
   /** For talking to archives and scanners, which may share one listening port. */
   networkWorker: WorkerProcess;
+  /** For the queued fits, which must hold up neither the viewer nor an import or export. */
+  queueWorker: WorkerProcess;
+  fitQueue: FitQueue;
   closeGuard: CloseGuard;
   emit<Name extends keyof Events>(name: Name, detail: Events[Name]): void;
 }

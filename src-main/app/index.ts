@@ -6,6 +6,7 @@ import { CHANNELS } from '#shared/contract/ipc/channels';
 import { CloseGuard } from './close-guard';
 import type { Context } from './context';
 import { UserFiles } from './files';
+import { FitQueue } from './fit-queue';
 import { serveCalls } from './ipc';
 import { logFault } from './log';
 import { enableScanCommands, installMenu } from './menu';
@@ -29,13 +30,15 @@ async function start(): Promise<void> {
   const seriesWorker = new WorkerProcess('Voxkin series', page, { stopWhenIdle: false, onLost });
   const jobWorker = new WorkerProcess('Voxkin jobs', page, { stopWhenIdle: true });
   const networkWorker = new WorkerProcess('Voxkin network', page, { stopWhenIdle: true });
-  const workers = { seriesWorker, jobWorker, networkWorker };
+  const queueWorker = new WorkerProcess('Voxkin queue', page, { stopWhenIdle: true });
+  const workers = { seriesWorker, jobWorker, networkWorker, queueWorker };
+  const fitQueue = new FitQueue(library, queueWorker, emit);
   const stopWorkers = () => Object.values(workers).forEach((worker) => worker.stop());
   const files = new UserFiles(window);
   const closeGuard = new CloseGuard(window, files);
   library.analyses.events.on('change', () => emit('results', null));
 
-  serveCalls(page, { library, presets, files, ...workers, closeGuard, emit });
+  serveCalls(page, { library, presets, files, ...workers, fitQueue, closeGuard, emit });
   installMenu((command) => emit('menu', command));
 
   page.on('render-process-gone', (_event, { reason }) => {
@@ -43,6 +46,7 @@ async function start(): Promise<void> {
     stopWorkers();
     closeGuard.hasUnsaved = false;
     enableScanCommands(false);
+    fitQueue.setOpen(null);
     if (reason !== 'clean-exit' && reason !== 'launch-failed') page.reload();
   });
   app.on('second-instance', () => {
@@ -55,6 +59,7 @@ async function start(): Promise<void> {
     library.close();
   });
   await page.loadURL(PAGE_URL);
+  fitQueue.goOn();
 }
 
 if (app.requestSingleInstanceLock()) {

@@ -8,6 +8,7 @@ import { InputError } from '#shared/contract/problem';
 import type { Context, Handlers, Request } from './context';
 import { analysisHandlers } from './handlers/analysis';
 import { comparisonHandlers } from './handlers/comparison';
+import { fitQueueHandlers } from './handlers/fit-queue';
 import { importHandlers } from './handlers/import';
 import { libraryHandlers } from './handlers/library';
 import { outputHandlers } from './handlers/outputs';
@@ -24,6 +25,7 @@ const allHandlers = (context: Context): Handlers<typeof CALLS> => ({
   ...libraryHandlers(context),
   ...importHandlers(context),
   ...analysisHandlers(context),
+  ...fitQueueHandlers(context),
   ...registrationHandlers(context),
   ...siteReferenceHandlers(context),
   ...outputHandlers(context),

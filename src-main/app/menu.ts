@@ -51,6 +51,7 @@ export function installMenu(send: (command: MenuCommand) => void): void {
         item('save-picture', 'Save View as PNG…', 'CmdOrCtrl+Shift+S'),
         item('save-report', 'Save Report as PDF…', 'CmdOrCtrl+P'),
         SEPARATOR,
+        item('fit-queue', 'Queued Fits…'),
         item('bin', 'Bin…'),
         item('back-up', 'Back Up the Library…'),
         item('restore', 'Restore the Library…'),

@@ -24,11 +24,10 @@ export const warpOf = (library: Library, { seriesId, plan }: AnalysisRecord) =>
 
 /** The latest first, without those in the bin. */
 export function registeredAnatomies(library: Library, seriesId: string): RegisteredAnatomy[] {
-  const present = new Set(library.series.list().map(({ id }) => id));
   return library.series
     .transforms(seriesId)
     .filter(isRegistered)
-    .filter(({ from }) => present.has(from.id))
+    .filter(({ from }) => library.series.has(from.id))
     .map((alignment) => ({ alignment, series: library.series.stored(alignment.from.id) }))
     .reverse();
 }

@@ -9,7 +9,7 @@ import { dicomTasks } from './tasks/dicom';
 import type { TaskJob } from './tasks/job';
 import { networkTasks } from './tasks/network';
 import { normalsTasks } from './tasks/normals';
-import { closeReplacedAnalysers } from './tasks/open-scan';
+import { closeReplacedAnalysers, leaveCoresFree } from './tasks/open-scan';
 import { outputTasks } from './tasks/outputs';
 import { registrationTasks } from './tasks/registration';
 import { resultTasks } from './tasks/results';
@@ -20,6 +20,7 @@ const TASKS = {
   inspectSeries,
   storeSeries,
   writeDemo,
+  leaveCoresFree,
   ...frameTasks,
   ...analysisTasks,
   ...resultTasks,

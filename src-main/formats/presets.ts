@@ -2,6 +2,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { z } from 'zod';
+import { isStaticScan } from '#shared/acquisition/static-scan';
+import { tracerKey } from '#shared/acquisition/tracers/find';
+import type { Acquisition } from '#shared/contract/acquisition';
 import { destinationSchema, receiverSchema } from '#shared/contract/pacs';
 import { psfSchema } from '#shared/contract/partial-volume';
 import { InputError } from '#shared/contract/problem';
@@ -14,10 +17,20 @@ const folder = z
   .refine(isAbsolute, 'it must be a full path')
   .transform((path) => resolve(path));
 
-const presetsSchema = z.strictObject({
+const importRule = z.strictObject({
+  tracer: z.string().refine(tracerKey, 'it must name a tracer'),
+  /** The name of one of the site's protocols. */
+  protocol: z.string(),
+  /** Without it, the rule holds for both. */
+  scans: z.enum(['dynamic', 'static']).optional(),
+});
+
+const settingsSchema = z.strictObject({
   /** `~` is the user's home folder, and `{user}` their login name. */
   libraryFolder: folder.optional(),
   protocols: z.record(z.string(), storedProtocolSchema.transform(withoutEdits)).default({}),
+  /** Which protocol runs by itself when a scan is imported. */
+  onImport: z.array(importRule).default([]),
   /** By name, each with the resolution of its images. */
   scanners: z.record(z.string(), z.strictObject({ psfMm: psfSchema })).default({}),
   destinations: z.array(destinationSchema).default([]),
@@ -25,7 +38,19 @@ const presetsSchema = z.strictObject({
   receiver: receiverSchema.or(z.literal(false)).optional(),
 });
 
+const presetsSchema = settingsSchema.refine(
+  ({ protocols, onImport }) => onImport.every(({ protocol }) => Object.hasOwn(protocols, protocol)),
+  { path: ['onImport'], error: 'each rule must name one of "protocols"' },
+);
+
 export type Presets = z.infer<typeof presetsSchema>;
+
+/** The first rule that suits a scan. The tracer's name may be spelt in any way that the catalogue knows. */
+export function importRuleFor({ onImport }: Presets, acquisition: Acquisition, frameCount: number) {
+  const key = tracerKey(acquisition.tracer ?? '');
+  const kind = isStaticScan(acquisition, frameCount) ? 'static' : 'dynamic';
+  return onImport.find(({ tracer, scans = kind }) => tracerKey(tracer) === key && scans === kind);
+}
 
 function siteFolder(): string {
   if (process.platform === 'win32') return join(process.env.PROGRAMDATA ?? 'C:\\ProgramData', 'Voxkin');

@@ -25,7 +25,8 @@ const STUDY_KEY = 'SELECT studyKey FROM series WHERE id = @id';
 /** A table comes after those that it refers to. */
 const TABLES: Record<string, Table> = {
   patients: { role: 'shared', where: `key IN (SELECT patientKey FROM studies WHERE key IN (${STUDY_KEY}))` },
-  studies: { role: 'shared', where: `key IN (${STUDY_KEY})` },
+  // A study goes to another patient when its own is renamed.
+  studies: { role: 'main', where: `key IN (${STUDY_KEY})` },
   series: { role: 'main', where: 'id = @id' },
   sources: { role: 'owned', where: 'seriesId = @id' },
   regions: { role: 'owned', where: 'seriesId = @id' },

@@ -14,7 +14,7 @@ const WORK_FOLDER = 'work';
 const FOLDER_NAME = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 const TITLE = `
-  WITH scans AS (
+  WITH scans AS NOT MATERIALIZED (
     SELECT series.id, summary ->> 'description'
       || iif(name = '', '', ' of ' || trim(replace(name, '^', ' ')))
       || iif(date = '', '', format(' (%s-%s-%s)', substr(date, 1, 4), substr(date, 5, 2), substr(date, 7))) AS scan

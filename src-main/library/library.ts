@@ -14,12 +14,14 @@ import { DataFolders, folderIds } from './folders';
 import { MIGRATIONS } from './migrations';
 import { NormalsStore } from './normal-databases';
 import { ProtocolStore } from './protocols';
+import { QueuedFitStore } from './queued-fits';
 import { adoptFolders, completeFolders } from './recovery';
 import { RegionStore } from './regions';
 import { ReportStore } from './reports';
 import { finishRestore } from './restore-folders';
 import { SendStore } from './sends';
 import { SeriesStore } from './series';
+import { Standings } from './standings';
 import { DATA_FOLDER } from './stored-files';
 import { upgradeAlignments } from './version-2';
 
@@ -44,6 +46,7 @@ export class Library {
   readonly reports: ReportStore;
   readonly bin: Bin;
   readonly protocols: ProtocolStore;
+  readonly queuedFits: QueuedFitStore;
   readonly calibrations: CalibrationStore;
   readonly normals: NormalsStore;
   readonly destinations: DestinationStore;
@@ -65,13 +68,14 @@ export class Library {
     chmodSync(folder, 0o700);
     chmodSync(file, 0o600);
     this.folders = new DataFolders(folder, this.db);
-    this.series = new SeriesStore(this.db, this.folders);
     this.regions = new RegionStore(this.db, this.folders);
     this.analyses = new AnalysisStore(this.db, this.folders);
+    this.series = new SeriesStore(this.db, this.folders, new Standings(this.db, this.regions, this.analyses));
     this.departures = new DepartureStore(this.db, this.folders, this.analyses);
     this.reports = new ReportStore(this.db, this.folders, this.analyses);
     this.bin = new Bin(this.db, this.folders, this.series, this.analyses);
     this.protocols = new ProtocolStore(this.db);
+    this.queuedFits = new QueuedFitStore(this.db);
     this.calibrations = new CalibrationStore(this.db);
     this.normals = new NormalsStore(this.db);
     this.destinations = new DestinationStore(this.db);

@@ -227,6 +227,16 @@ const FOURTH_VERSION = `
     reportId TEXT
   ) STRICT;
   CREATE INDEX historyBySeries ON history (seriesId);
+
+  -- Protocols that are to be applied to scans, and how those that have been applied came out.
+  CREATE TABLE queuedFits (
+    seriesId TEXT PRIMARY KEY REFERENCES series ON DELETE CASCADE,
+    protocolName TEXT NOT NULL,
+    protocol TEXT NOT NULL,
+    state TEXT NOT NULL CHECK (state IN ('waiting', 'fitted', 'failed', 'cancelled')),
+    failures TEXT NOT NULL,
+    analysisId TEXT
+  ) STRICT;
 `;
 
 /** Entry n takes a library from format version n to n + 1. A released entry never changes. */

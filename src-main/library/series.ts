@@ -11,13 +11,13 @@ import {
   type SeriesKind,
   type SeriesRecord,
   type SeriesSummary,
+  type Standing,
 } from '#shared/contract/ipc/records';
 import { InputError } from '#shared/contract/problem';
 import type { ScanProtocol } from '#shared/contract/protocol';
 import type { Patient, SeriesHeader } from '#shared/contract/scan';
 import { changedAttachmentsText, readAttachments } from '#shared/contract/stored/attachments';
 import { readStoredProtocol, storedProtocol } from '#shared/contract/stored/protocol';
-import { readMethodsOfResults } from '#shared/contract/stored/result';
 import {
   readChecksums,
   readHeader,
@@ -33,6 +33,7 @@ import { VOXEL_FILE } from './file-names';
 import type { DataFolders } from './folders';
 import { noteChange } from './history';
 import { signedReportsOf } from './reports';
+import type { Standings } from './standings';
 import { evidentDamage, type StoredFolder } from './stored-files';
 
 /** All that a worker needs to read a series. */
@@ -53,22 +54,25 @@ export interface Filing {
   corrections: Corrections;
   /** The series whose study this one joins, where the files do not name their own. */
   besideId: string | null;
+  /** A series of the same person, where the files name nobody and the study is another. */
+  samePatientAs?: string | null;
   /** Adds whatever must appear together with the series. */
   addRecords?: (id: string) => void;
 }
 
 type SummaryRow = Omit<
   SeriesSummary,
-  keyof HeaderSummary | 'patient' | 'methodIds' | 'resultCount' | 'damage' | 'signed'
+  keyof HeaderSummary | keyof Standing | 'patient' | 'resultCount' | 'damage' | 'signed'
 > &
-  Record<'summary' | 'patient' | 'methods', string>;
+  Record<'summary' | 'patient', string> & { revision: number; resultIds: string };
 
 const SUMMARIES = `
   SELECT series.id, kind, importedAt, summary, thumbnail, studyKey, patientKey,
     studies.date AS studyDate, studies.description AS studyDescription,
     json_object('name', name, 'id', patients.id, 'birthDate', birthDate, 'sex', sex) AS patient,
-    (SELECT json_group_array(json(methods) ORDER BY number) FROM analyses
-      WHERE seriesId = series.id AND analyses.deletedAt IS NULL) AS methods
+    (SELECT revision FROM folders WHERE folders.id = series.id) AS revision,
+    (SELECT json_group_array(analyses.id ORDER BY number DESC) FROM analyses
+      WHERE seriesId = series.id AND analyses.deletedAt IS NULL) AS resultIds
   FROM series JOIN studies ON studies.key = studyKey JOIN patients ON patients.key = patientKey`;
 
 /** For the scan's history. */
@@ -86,6 +90,7 @@ export class SeriesStore {
   constructor(
     private readonly db: Database,
     private readonly folders: DataFolders,
+    private readonly standings: Standings,
   ) {}
 
   /** Newest first, without those in the bin. */
@@ -143,6 +148,20 @@ export class SeriesStore {
     return query.all(studyKey).map((row) => this.summaryOf(row));
   }
 
+  /** Newest first, without those in the bin. */
+  ofPatient(patientKey: string): SeriesSummary[] {
+    const query = `${SUMMARIES} WHERE patientKey = ? AND deletedAt IS NULL ORDER BY importedAt DESC`;
+    return this.db
+      .prepare<[string], SummaryRow>(query)
+      .all(patientKey)
+      .map((row) => this.summaryOf(row));
+  }
+
+  /** False for one in the bin. */
+  has(id: string): boolean {
+    return !!this.db.prepare('SELECT 1 FROM series WHERE id = ? AND deletedAt IS NULL').get(id);
+  }
+
   withFingerprint(fingerprint: string): SeriesSummary[] {
     const query = this.db.prepare<[string], SummaryRow>(
       `${SUMMARIES} WHERE fingerprint = ? AND deletedAt IS NULL`,
@@ -167,7 +186,7 @@ export class SeriesStore {
           .prepare("INSERT INTO series VALUES (?, ?, ?, ?, ?, ?, ?, ?, '{}', NULL)")
           .run(
             id,
-            filing.besideId ? this.summary(filing.besideId).studyKey : this.studyKey(filing.patient, header),
+            filing.besideId ? this.summary(filing.besideId).studyKey : this.studyKey(filing, header),
             filing.kind,
             fingerprint,
             new Date().toISOString(),
@@ -182,6 +201,52 @@ export class SeriesStore {
         return id;
       },
     );
+  }
+
+  /** The name is the library's own. The header keeps what the files say, and so do the names of outputs. */
+  rename(id: string, description: string): void {
+    const before = this.summary(id).description;
+    if (description === before) return;
+    const save = this.db.prepare(
+      "UPDATE series SET summary = json_set(summary, '$.description', ?) WHERE id = ?",
+    );
+    this.folders.change([id], () => {
+      save.run(description, id);
+      noteChange(this.db, id, `Renamed from “${before}” to “${description}”`);
+    });
+  }
+
+  /** Of the scan `id`, with all their other scans. They join a patient who has that name and ID already. */
+  renamePatient(id: string, typed: Pick<Patient, 'name' | 'id'>): void {
+    const { patientKey, patient } = this.summary(id);
+    if (typed.name === patient.name && typed.id === patient.id) return;
+    const all = this.db
+      .prepare<[string], SummaryRow>(`${SUMMARIES} WHERE patientKey = ?`)
+      .all(patientKey)
+      .map((row) => this.summaryOf(row));
+    if (all.some(({ isNamedByFiles, signed }) => isNamedByFiles || signed))
+      throw new InputError(
+        'This patient is named by a scan’s files or by a signed report, so the name stays.',
+      );
+    const ids = all.map((series) => series.id);
+    this.folders.change(ids, () => {
+      const key = this.patientKey({ ...patient, ...typed }, null);
+      this.db.prepare('UPDATE studies SET patientKey = ? WHERE patientKey = ?').run(key, patientKey);
+      this.db.prepare('DELETE FROM patients WHERE key = ?').run(patientKey);
+      for (const seriesId of ids) {
+        // What was typed for an earlier export would otherwise be offered under the former name.
+        this.db
+          .prepare(
+            "UPDATE identities SET identity = json_set(identity, '$.name', ?, '$.id', ?) WHERE seriesId = ?",
+          )
+          .run(typed.name, typed.id, seriesId);
+        noteChange(
+          this.db,
+          seriesId,
+          `Patient renamed from “${[patient.name, patient.id].join(' ').trim()}”`,
+        );
+      }
+    });
   }
 
   saveProtocol(id: string, protocol: ScanProtocol): void {
@@ -233,15 +298,17 @@ export class SeriesStore {
     return header.dicom ? { ...header, name: dicomSeriesName(header.dicom.seriesInstanceUid) } : header;
   }
 
-  private summaryOf({ summary, patient, methods, ...row }: SummaryRow): SeriesSummary {
-    const results = readMethodsOfResults(methods);
+  private summaryOf({ summary, patient, revision, resultIds, ...row }: SummaryRow): SeriesSummary {
+    const results = JSON.parse(resultIds) as string[];
+    const signed = signedReportsOf(this.db, row.id).at(0) ?? null;
+    const leadingId = results.find((id) => id === signed?.analysisId) ?? results.at(0) ?? null;
     return {
       ...row,
       ...readHeaderSummary(summary),
+      ...this.standings.of(row.id, revision, leadingId, signed),
       patient: readPatient(patient),
-      methodIds: [...new Set(results.flat().map((method) => method.methodId))],
       resultCount: results.length,
-      signed: signedReportsOf(this.db, row.id).at(0) ?? null,
+      signed,
       damage: evidentDamage(this.folders.stored(row.id)),
     };
   }
@@ -256,9 +323,9 @@ export class SeriesStore {
     return text;
   }
 
-  private studyKey(patient: Patient, { dicom, acquisition }: SeriesHeader): string {
+  private studyKey({ patient, samePatientAs }: Filing, { dicom, acquisition }: SeriesHeader): string {
     const uid = dicom?.studyInstanceUid || null;
-    const patientKey = this.patientKey(patient, uid);
+    const patientKey = samePatientAs ? this.summary(samePatientAs).patientKey : this.patientKey(patient, uid);
     const known = this.db.prepare<[string, string | null], string>(
       'SELECT key FROM studies WHERE patientKey = ? AND uid = ?',
     );

@@ -15,6 +15,7 @@ import type { Candidate } from '#shared/contract/ipc/import';
 import { InputError, refuseErrors } from '#shared/contract/problem';
 import type { SeriesHeader } from '#shared/contract/scan';
 import { Phantom } from '#shared/simulation/phantom/phantom';
+import { namedOwner, ownerByName } from './file-owner';
 import { openLocation, type Location } from './open-scan';
 import { thumbnailOf } from './thumbnail';
 
@@ -36,6 +37,7 @@ async function describeFile(path: string): Promise<Found | null> {
     studyDate: '',
     modality: null,
     patient: null,
+    owner: ownerByName(path),
   };
   try {
     const claims = await Promise.all(FORMATS.map((format) => format.claims(path)));
@@ -43,7 +45,8 @@ async function describeFile(path: string): Promise<Found | null> {
     const { header } = await openSeries(path);
     const { grid, frameCount, problems, patient } = header;
     const modality = header.modality ?? (looksLikePet(path, header) ? 'PT' : null);
-    return { ...listed, size: grid.size, frameCount, problems, modality, patient };
+    const owner = patient ? namedOwner(patient) : listed.owner;
+    return { ...listed, size: grid.size, frameCount, problems, modality, patient, owner };
   } catch (error) {
     const problems = [{ ...problemOf(error), code: 'unreadable' }];
     return { ...listed, size: [0, 0, 0], frameCount: 0, problems };
@@ -73,6 +76,7 @@ export async function findSeries({ paths }: { paths: string[] }, job: JobOptions
       description: description || `Series ${number}`,
       modality,
       patient,
+      owner: namedOwner(patient),
       studyDate,
       size,
       frameCount,

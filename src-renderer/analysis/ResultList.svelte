@@ -170,10 +170,6 @@
     flex-wrap: wrap;
     gap: 0.25rem;
   }
-  .marks button {
-    height: var(--least-target);
-    border: 0;
-  }
   .maps {
     --control: 1.8rem;
     display: flex;

@@ -97,13 +97,13 @@ export class RegionSources {
     );
   }
 
-  /** They take the place of any that the atlas gave before. */
-  async addAtlas(): Promise<void> {
+  /** They take the place of any that the atlas gave before. True if it was laid. */
+  async addAtlas(): Promise<boolean> {
     const earlier = this.batches.flatMap(({ source, regionIds }) => (source === 'atlas' ? regionIds : []));
     const text =
       'The atlas’s present regions are replaced, with your changes to them. Undo brings them back.';
-    if (earlier.length && !(await confirm('Lay the atlas again?', text, 'Replace'))) return;
-    await this.layAtlas(this.job, null, earlier);
+    if (earlier.length && !(await confirm('Lay the atlas again?', text, 'Replace'))) return false;
+    return this.layAtlas(this.job, null, earlier);
   }
 
   /** Makes a named group of the user's own labels, or else takes it from the atlas. True if it is then there. */

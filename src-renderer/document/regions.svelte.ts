@@ -2,6 +2,7 @@ import { regionColour, type RegionRecord } from '#shared/contract/ipc/records';
 import type { Region } from '#shared/contract/scan';
 import { voxelIndex, type Grid, type Vec3 } from '#shared/imaging/grid';
 import { unionOfSets } from '#shared/imaging/voxel-set';
+import { freeRegionName, isNameFree } from '#shared/kinetics/regional/region-names';
 import { containsVoxel } from '../regions/set-operations';
 
 const UNDO_STEPS = 100;
@@ -54,9 +55,8 @@ export class Regions {
     return this.list.findLast(({ voxels }) => containsVoxel(voxels, index));
   }
 
-  /** A protocol finds regions by name, ignoring case, so no two may share one. */
   isNameFree(name: string, among = this.list): boolean {
-    return !among.some((region) => region.name.toLowerCase() === name.toLowerCase());
+    return isNameFree(name, among);
   }
 
   /** One step to undo, with the removal of `replacedIds`. A region takes the role of the one of its name that it replaces. */
@@ -65,8 +65,7 @@ export class Regions {
     const list = this.list.filter((region) => !replaced.includes(region));
     const keptCount = list.length;
     for (const { id = crypto.randomUUID(), name: wanted, label, voxels } of regions) {
-      let name = wanted.slice(0, 190);
-      for (let copy = 2; !this.isNameFree(name, list); copy++) name = `${wanted.slice(0, 190)} (${copy})`;
+      const name = freeRegionName(wanted, list);
       const colour = regionColour(list.length);
       const former = replaced.find((region) => region.name === name);
       for (const holders of Object.values(this.roles))

@@ -1,15 +1,7 @@
-<script lang="ts" module>
-  import type { Candidate } from '#shared/contract/ipc/import';
-
-  export const isReadable = ({ problems }: Candidate) =>
-    !problems.some(({ severity }) => severity === 'error');
-
-  export const kindOf = ({ modality, frameCount }: Candidate) =>
-    modality === 'PT' || (modality === null && frameCount > 1) ? 'dynamic' : 'anatomy';
-</script>
-
 <script lang="ts">
+  import type { Candidate } from '#shared/contract/ipc/import';
   import { formatDate, formatExtent, patientName, scanTitle } from '../ui/format';
+  import { isReadable, kindOf } from './candidates';
 
   interface Props {
     candidates: Candidate[];

@@ -20,8 +20,9 @@
     type Candidate,
     type Inspection,
   } from '#shared/contract/ipc/import';
-  import { counted, listed } from '#shared/text/format';
+  import { listed } from '#shared/text/format';
   import { call } from '../ipc';
+  import { filters } from '../library/filters.svelte';
   import { navigation } from '../navigation.svelte';
   import Dialog from '../ui/Dialog.svelte';
   import { formatMoment, patientName } from '../ui/format';
@@ -30,10 +31,14 @@
   import { inWords } from '../ui/remedy-controls';
   import Progress from '../ui/Progress.svelte';
   import AcquisitionReview, { isUsable } from './AcquisitionReview.svelte';
-  import CandidateList, { isReadable, kindOf } from './CandidateList.svelte';
+  import { BulkImport } from './bulk-import.svelte';
+  import BulkImportDialog from './BulkImportDialog.svelte';
+  import CandidateList from './CandidateList.svelte';
+  import { areSeveralStudies, isReadable, kindOf } from './candidates';
   import ExtraFiles from './ExtraFiles.svelte';
   import SecondRun from './SecondRun.svelte';
   import SeriesFacts from './SeriesFacts.svelte';
+  import UnreadableFiles from './UnreadableFiles.svelte';
 
   interface Props {
     grants: Grant[];
@@ -52,12 +57,18 @@
   let anatomyIds = $state<string[]>([]);
   let companionTokens = $state<string[]>([]);
 
+  /** Set while many series are imported at once. `chosen` is then the one that the user has stepped aside to review. */
+  let bulk = $state.raw<BulkImport | null>(null);
+  /** The series that `chosen` is made of: more than one where runs were joined. */
+  let parts: Candidate[] = [];
+
   /** The user's word on a single image whose file does not say what it is. */
   let isStatedPet = $state(false);
 
   const isPet = $derived(!!chosen && (isStatedPet || kindOf(chosen) === 'dynamic'));
-  const beside = $derived(host && (host.anatomyOnly || (chosen && !isPet)) ? host.series : null);
+  const beside = $derived(host && !bulk && (host.anatomyOnly || (chosen && !isPet)) ? host.series : null);
   const kind = $derived(isPet && !beside ? 'dynamic' : 'anatomy');
+  const samePatientAs = $derived(chosen && bulk ? bulk.samePatientAs(chosen) : null);
   const foreign = $derived(!!beside && !!chosen && namesOtherPatient(chosen.patient, beside.patient));
   const known = $derived(
     inspection?.known.find(
@@ -74,11 +85,12 @@
         kind === 'dynamic' &&
         other !== chosen &&
         isReadable(other) &&
-        JSON.stringify(other.patient) === JSON.stringify(chosen?.patient),
+        JSON.stringify(other.patient) === JSON.stringify(chosen?.patient) &&
+        (!bulk || other.owner.key === chosen?.owner.key),
     ),
   );
   const anatomies = $derived(
-    related.filter((other) => kindOf(other) === 'anatomy' && !companionKind(other.description)),
+    related.filter((other) => !bulk && kindOf(other) === 'anatomy' && !companionKind(other.description)),
   );
   const laterRuns = $derived(
     related.filter(
@@ -90,11 +102,18 @@
     ),
   );
 
+  const showsList = $derived(!bulk && (candidates?.length ?? 0) > 1);
+  const title = $derived.by(() => {
+    if (bulk) return `Review ${chosen?.description}`;
+    return beside ? `Add anatomy for ${patientName(beside.patient)}` : 'Import';
+  });
+
   async function scan() {
     const tokens = grants.map(({ token }) => token);
     const found = await job.run('Looking for series', (options) => call('import.scan', { tokens }, options));
     if (!found) return job.error || onclose();
     ({ candidates, unreadableCount } = found);
+    if (!host?.anatomyOnly && areSeveralStudies(candidates)) return importMany();
     const wanted = candidates.filter((candidate) => (kindOf(candidate) === 'dynamic') === !host?.anatomyOnly);
     // A dynamic scan often comes with a static sum of itself.
     const dynamic = host?.anatomyOnly ? [] : wanted.filter(({ frameCount }) => frameCount > 1);
@@ -102,8 +121,15 @@
     if (candidates.length === 1 || likely.length === 1) await choose(likely[0] ?? candidates[0]);
   }
 
+  function importMany() {
+    job.cancel();
+    bulk ??= new BulkImport(candidates!);
+    chosen = null;
+  }
+
   async function choose(candidate: Candidate) {
     chosen = candidate;
+    parts = [candidate];
     inspection = null;
     isStatedPet = false;
     corrections = {};
@@ -116,13 +142,14 @@
     );
     if (!read) return;
     inspection = read;
-    typed.name = read.header.name;
+    typed.name = bulk ? candidate.owner.name : read.header.name;
     companionTokens = read.companions.map(({ token }) => token);
   }
 
   async function join(first: Candidate, second: Candidate, stated: Corrections) {
     const given = { ...corrections, ...stated };
     const identity = { ...typed };
+    const joinedParts = [...parts, second];
     const id = await call('import.join', { firstId: first.id, secondId: second.id, corrections: given });
     // A pair that cannot be joined leaves the first run as it was, with the cause in view.
     const read = await job.run('Joining the runs', (options) =>
@@ -140,9 +167,15 @@
     if (chosen !== joined) return;
     corrections = given;
     typed = identity;
+    parts = joinedParts;
   }
 
   async function finish(seriesId: string, companions: Grant[] = []) {
+    if (bulk) {
+      bulk.noteImported(parts, seriesId);
+      importMany();
+      return navigation.refresh();
+    }
     // Closing the dialog takes its properties away.
     const isDynamic = kind === 'dynamic';
     const show = host?.show;
@@ -161,6 +194,8 @@
         patient,
         corrections,
         besideId: beside?.id ?? null,
+        samePatientAs,
+        companionTokens: bulk && isPet ? [...companionTokens] : [],
       } as const;
       const besideId = await call('import.accept', main, options);
       for (const candidateId of anatomyIds) {
@@ -174,97 +209,110 @@
       return besideId;
     });
     const companions = inspection?.companions.filter(({ token }) => companionTokens.includes(token));
-    await (seriesId ? finish(seriesId, companions) : navigation.refresh());
+    if (!seriesId) return navigation.refresh();
+    filters.clear();
+    await finish(seriesId, companions);
+    // Once the scan is open, so that it is fitted in view, and with the files that came with it.
+    await call('fitQueue.addImported', { seriesIds: [seriesId] });
   }
 
   $effect(() => {
     void untrack(scan);
-    return () => job.cancel();
+    return () => {
+      job.cancel();
+      bulk?.job.cancel();
+    };
   });
 </script>
 
-<Dialog
-  title={beside ? `Add anatomy for ${patientName(beside.patient)}` : 'Import'}
-  widthRem={candidates?.length ? (candidates.length > 1 ? 76 : 56) : 34}
-  {onclose}
->
-  {#if candidates?.length}
-    <div class="columns" inert={job.running && !!inspection}>
-      {#if candidates.length > 1}<CandidateList {candidates} {chosen} onchoose={choose} />{/if}
-      <div class="review stack grow">
-        {#if !chosen}
-          <p class="empty">Choose the series to import.</p>
-        {:else}
-          {#if foreign}<Message
-              severity="error"
-              text="This series belongs to another patient, so it cannot join this scan."
-            />{/if}
-          {#if known}
-            <Message
-              severity="note"
-              text="This series is already in the library, imported on {formatMoment(
-                known.importedAt,
-              )} for {patientName(known.patient)}."
-            />
-          {/if}
-          {#each chosen.problems as problem, at (at)}
-            <Message severity={problem.severity} text={inWords(problem)} />
-          {/each}
-          {#if inspection}
-            <SeriesFacts header={inspection.header} asksIdentity={!beside} bind:typed />
-            {#if kind === 'dynamic'}
-              <AcquisitionReview header={inspection.header} bind:corrections />
-            {:else if !beside}
+{#if bulk && !chosen}
+  <BulkImportDialog {bulk} {unreadableCount} onreview={choose} {onclose} />
+{:else}
+  <Dialog
+    {title}
+    widthRem={candidates?.length ? (showsList ? 76 : 56) : 34}
+    onclose={bulk ? importMany : onclose}
+  >
+    {#if candidates?.length}
+      <div class="columns" inert={job.running && !!inspection}>
+        {#if showsList}<CandidateList {candidates} {chosen} onchoose={choose} />{/if}
+        <div class="review stack grow">
+          {#if !chosen}
+            <p class="empty">Choose the series to import.</p>
+          {:else}
+            {#if foreign}<Message
+                severity="error"
+                text="This series belongs to another patient, so it cannot join this scan."
+              />{/if}
+            {#if known}
               <Message
                 severity="note"
-                text="This is taken as anatomy, which can be shown beneath the maps of the same patient."
-              >
-                {#if !chosen.modality}<button onclick={() => (isStatedPet = true)}>
-                    It is a PET scan
-                  </button>{/if}
-              </Message>
-            {/if}
-            {#if laterRuns.length}
-              <SecondRun runs={laterRuns} onjoin={(second, stated) => join(chosen!, second, stated)} />
-            {/if}
-            {#if kind === 'dynamic'}
-              <ExtraFiles
-                {anatomies}
-                companions={inspection.companions}
-                bind:anatomyIds
-                bind:companionTokens
+                text="This series is already in the library, imported on {formatMoment(
+                  known.importedAt,
+                )} for {patientName(known.patient)}."
               />
             {/if}
+            {#each chosen.problems as problem, at (at)}
+              <Message severity={problem.severity} text={inWords(problem)} />
+            {/each}
+            {#if inspection}
+              <SeriesFacts header={inspection.header} asksIdentity={!beside && !samePatientAs} bind:typed />
+              {#if kind === 'dynamic'}
+                <AcquisitionReview header={inspection.header} bind:corrections />
+              {:else if !beside}
+                <Message
+                  severity="note"
+                  text="This is taken as anatomy, which can be shown beneath the maps of the same patient."
+                >
+                  {#if !chosen.modality}<button onclick={() => (isStatedPet = true)}>
+                      It is a PET scan
+                    </button>{/if}
+                </Message>
+              {/if}
+              {#if laterRuns.length}
+                <SecondRun runs={laterRuns} onjoin={(second, stated) => join(chosen!, second, stated)} />
+              {/if}
+              {#if kind === 'dynamic'}
+                <ExtraFiles
+                  {anatomies}
+                  companions={inspection.companions}
+                  bind:anatomyIds
+                  bind:companionTokens
+                />
+              {/if}
+            {/if}
           {/if}
-        {/if}
+        </div>
       </div>
-    </div>
-  {:else if candidates}
-    <Message
-      severity="error"
-      text="No DICOM, NIfTI, FreeSurfer or ECAT image was found in {listed(grants.map(({ name }) => name))}."
-    />
-  {/if}
-  {#if unreadableCount}<Message
-      severity="warning"
-      text="{counted(unreadableCount, 'file')} could not be read: damaged, cut short or locked."
-    />{/if}
-
-  {#snippet footer()}
-    <div class="grow"><Progress {job} /></div>
-    {#if !job.running}
-      <button onclick={onclose}>Cancel</button>
-      {#if known}
-        <button disabled={!ready} onclick={accept}>Import another copy</button>
-        <button class="primary" onclick={() => finish(known.id)}>
-          {kind === 'dynamic' ? 'Open it' : 'Use it'}
-        </button>
-      {:else if candidates?.length}
-        <button class="primary" disabled={!ready} onclick={accept}>Import</button>
-      {/if}
+    {:else if candidates}
+      <Message
+        severity="error"
+        text="No DICOM, NIfTI, FreeSurfer or ECAT image was found in {listed(
+          grants.map(({ name }) => name),
+        )}."
+      />
     {/if}
-  {/snippet}
-</Dialog>
+    {#if !bulk}<UnreadableFiles count={unreadableCount} />{/if}
+
+    {#snippet footer()}
+      <div class="grow"><Progress {job} /></div>
+      {#if !job.running}
+        {#if showsList && !host?.anatomyOnly}<button onclick={importMany}>Import several…</button>{/if}
+        {#if bulk}<button onclick={importMany}>Back to the list</button>{:else}<button onclick={onclose}>
+            Cancel
+          </button>{/if}
+        {#if known}
+          <button disabled={!ready} onclick={accept}>Import another copy</button>
+          <button class="primary" onclick={() => finish(known.id)}>
+            {kind === 'dynamic' && !bulk ? 'Open it' : 'Use it'}
+          </button>
+        {:else if candidates?.length}
+          <button class="primary" disabled={!ready} onclick={accept}>Import</button>
+        {/if}
+      {/if}
+    {/snippet}
+  </Dialog>
+{/if}
 
 <style>
   .columns {

@@ -4,7 +4,9 @@
   import Server from '@lucide/svelte/icons/server';
   import Trash from '@lucide/svelte/icons/trash-2';
   import X from '@lucide/svelte/icons/x';
+  import { SvelteSet } from 'svelte/reactivity';
   import type { SeriesSummary } from '#shared/contract/ipc/records';
+  import { counted } from '#shared/text/format';
   import logo from '../../resources/icon.svg';
   import CompareDialog from '../comparison/CompareDialog.svelte';
   import GroupDialog from '../comparison/GroupDialog.svelte';
@@ -14,14 +16,23 @@
   import InboxButton from '../pacs/InboxButton.svelte';
   import QueueButton from '../pacs/QueueButton.svelte';
   import { dialogs } from '../ui/dialogs.svelte';
-  import { formatDate, methodName } from '../ui/format';
+  import { oneStop } from '../ui/one-stop';
   import ApplyDialog from './ApplyDialog.svelte';
   import BinButton from './BinButton.svelte';
   import DeleteDialog from './DeleteDialog.svelte';
-  import PatientCard from './PatientCard.svelte';
+  import { filters } from './filters.svelte';
+  import FitQueueButton from './FitQueueButton.svelte';
+  import ListHeadings from './ListHeadings.svelte';
+  import PatientScans from './PatientScans.svelte';
+  import ScanRow from './ScanRow.svelte';
+  import StateFilters from './StateFilters.svelte';
   import Welcome from './Welcome.svelte';
+  import { byPatient, isInState, isPet, searchFor, searchText } from './worklist';
 
   let { all }: { all: SeriesSummary[] } = $props();
+
+  /** More than a screen holds. Further patients are drawn as the list's end comes into view. */
+  const PATIENTS_AT_A_TIME = 40;
 
   const COMPARISONS = [
     { label: 'Compare…', dialog: CompareDialog },
@@ -29,51 +40,49 @@
   ];
 
   let list = $state<HTMLElement>();
-  let search = $state('');
-  let tickedIds = $state<string[]>([]);
+  let drawnCount = $state(PATIENTS_AT_A_TIME);
+  const tickedIds = new SvelteSet<string>();
 
-  const folded = (text: string) => text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();
-
-  function matches({
-    patient,
-    studyDate,
-    studyDescription,
-    description,
-    tracer,
-    modality,
-    methodIds,
-  }: SeriesSummary) {
-    const text = [
-      patient.name,
-      patient.id,
-      studyDate,
-      formatDate(studyDate),
-      studyDescription,
-      description,
-      tracer,
-      modality,
-      methodIds.map(methodName),
-    ];
-    return folded(search)
-      .split(/[\s,]+/)
-      .every((word) => folded(text.join(' ')).includes(word));
-  }
-
-  const found = $derived(all.filter(matches));
-  const patients = $derived(Map.groupBy(found, ({ patientKey }) => patientKey));
-  const ticked = $derived(found.filter(({ id }) => tickedIds.includes(id)));
-  const fittable = $derived(ticked.filter(({ kind }) => kind === 'dynamic'));
+  const texts = $derived(all.map(searchText));
+  const searched = $derived.by(() => {
+    const matches = searchFor(filters.search);
+    return all.filter((series, at) => matches(series, texts[at]));
+  });
+  const found = $derived(searched.filter((series) => isInState(series, filters.state)));
+  const patients = $derived(byPatient(found, filters.sorting));
+  const ticked = $derived(patients.flat().filter(({ id }) => tickedIds.has(id)));
+  const fittable = $derived(ticked.filter(isPet));
   const areFitted = $derived(fittable.length > 1 && fittable.every(({ resultCount }) => resultCount > 0));
 
-  // A tick that the search hides is dropped, so that it does not come back unnoticed.
+  // A tick that a filter hides is dropped, so that it does not come back unnoticed.
   $effect(() => {
-    if (ticked.length < tickedIds.length) tickedIds = ticked.map(({ id }) => id);
+    if (ticked.length < tickedIds.size) tickOnly(ticked);
   });
+
+  // Another list starts at its top.
+  $effect(() => {
+    void [filters.search, filters.state, filters.sorting];
+    drawnCount = PATIENTS_AT_A_TIME;
+    list?.scrollTo(0, 0);
+  });
+
+  function tickOnly(chosen: readonly SeriesSummary[]) {
+    tickedIds.clear();
+    for (const { id } of chosen) tickedIds.add(id);
+  }
+
+  function drawMoreInView(end: HTMLElement) {
+    const observer = new IntersectionObserver((entries) => {
+      if (entries.some(({ isIntersecting }) => isIntersecting)) drawnCount += PATIENTS_AT_A_TIME;
+    });
+    observer.observe(end);
+    return () => observer.disconnect();
+  }
 
   function isInView({ id }: SeriesSummary): boolean {
     const shown = list!.getBoundingClientRect();
-    const row = list!.querySelector(`[data-series="${id}"]`)!.getBoundingClientRect();
-    const middle = (row.top + row.bottom) / 2;
+    const row = list!.querySelector(`[data-series="${id}"]`)?.getBoundingClientRect();
+    const middle = row ? (row.top + row.bottom) / 2 : NaN;
     return middle > shown.top && middle < shown.bottom;
   }
 
@@ -88,9 +97,18 @@
 
   function applyProtocol() {
     dialogs.open(ApplyDialog, { series: fittable });
-    tickedIds = [];
+    tickedIds.clear();
   }
 </script>
+
+{#snippet row(series: SeriesSummary)}
+  <ScanRow
+    {series}
+    isTicked={tickedIds.has(series.id)}
+    ontick={(isTicked) => (isTicked ? tickedIds.add(series.id) : tickedIds.delete(series.id))}
+    ondelete={() => remove([series])}
+  />
+{/snippet}
 
 {#if all.length}
   <header class="row">
@@ -99,15 +117,16 @@
     <input
       type="search"
       aria-label="Search the library"
-      placeholder="Search by name, ID, date or tracer"
-      bind:value={search}
+      placeholder="Name, ID, accession, tracer or date"
+      title="A date may be a day, a month or a range: 2026-03-01, 2026-03, 2026-03-01..2026-03-07"
+      bind:value={filters.search}
     />
     <span class="grow"></span>
     {#if ticked.length}
-      <button class="quiet" title="Clear the selection" onclick={() => (tickedIds = [])}>
+      <button class="quiet" title="Clear the selection" onclick={() => tickedIds.clear()}>
         {ticked.length} selected<X />
       </button>
-      <button disabled={!fittable.length} onclick={applyProtocol}> Apply a protocol… </button>
+      <button disabled={!fittable.length} onclick={applyProtocol}>Apply a protocol…</button>
       {#each COMPARISONS as { label, dialog } (label)}
         <button
           disabled={!areFitted}
@@ -133,25 +152,54 @@
       <button class="primary" onclick={importFolder}><FolderInput />Import a folder</button>
     {/if}
   </header>
+  <div class="row filters">
+    <StateFilters scans={searched.filter(isPet)} />
+    <span class="grow"></span>
+    <FitQueueButton />
+    <span class="hint" role="status">{counted(patients.length, 'patient')}</span>
+  </div>
   <div class="patients" bind:this={list}>
-    {#each patients as [key, series] (key)}
-      <PatientCard {series} bind:tickedIds ondelete={(one) => remove([one])} />
-    {:else}
-      <p class="empty">Nothing in the library matches “{search}”.</p>
-    {/each}
+    <ListHeadings
+      listedCount={found.length}
+      tickedCount={ticked.length}
+      ontick={(areTicked) => tickOnly(areTicked ? found : [])}
+    />
+    <div {@attach oneStop}>
+      {#each patients.slice(0, drawnCount) as series (series[0].patientKey)}
+        <PatientScans {series} {row} />
+      {/each}
+    </div>
+    {#if drawnCount < patients.length}
+      <p class="empty" {@attach drawMoreInView}>{counted(patients.length - drawnCount, 'more patient')}</p>
+    {:else if !patients.length}
+      <div class="empty none">
+        <p>
+          {searched.length
+            ? 'No scan is in this state.'
+            : `Nothing in the library matches “${filters.search}”.`}
+        </p>
+        <button onclick={() => filters.clear()}>Show all scans</button>
+      </div>
+    {/if}
   </div>
 {:else}
   <Welcome />
 {/if}
 
 <style>
-  header {
+  header,
+  .filters {
     flex: none;
-    height: 3.4rem;
     padding: 0 0.8rem;
     border-bottom: 1px solid var(--line);
     background: var(--panel);
     white-space: nowrap;
+  }
+  header {
+    height: 3.4rem;
+  }
+  .filters {
+    height: 2.9rem;
   }
   img {
     width: 2.3rem;
@@ -161,11 +209,15 @@
     margin-left: 1.2rem;
   }
   .patients {
-    display: flex;
+    --patient-column: clamp(15rem, 18%, 24rem);
+    --scan-columns: 2rem minmax(0, 2fr) 10.5rem minmax(0, 3fr) 10.5rem 6rem 2.1rem;
+    --column-gap: 0.8rem;
     flex: 1;
-    flex-direction: column;
-    gap: 0.9rem;
-    padding: 1.2rem max(1.2rem, 50% - 42rem);
     overflow: auto;
+    /* A row that takes the focus is not left beneath the headings. */
+    scroll-padding-top: 3.5rem;
+  }
+  .none {
+    padding-top: 6rem;
   }
 </style>

@@ -18,15 +18,18 @@
 <!-- All that tells one scan from another of the same patient. -->
 <Thumbnail greys={series.thumbnail} />
 <div class="grow">
-  <p class="clip">
+  <p>
     {#if part}<b>{part}</b> of{/if}
     <b><bdi>{patientName(patient)}</bdi></b>
     {#if patient.id}<span class="muted">ID <bdi>{patient.id}</bdi></span>{/if}
   </p>
-  <p class="clip">
+  <p>
     {[formatScanDate(series) || undated, description, tracer].filter(Boolean).join(' · ')}
   </p>
-  <p class="hint clip">{details.filter(Boolean).join(' · ')}</p>
+  <p class="hint">
+    {details.filter(Boolean).join(' · ')}
+    {#if series.signed && !part}<span class="badge good">Signed</span>{/if}
+  </p>
 </div>
 
 <style>

@@ -16,8 +16,8 @@
 <style>
   canvas {
     flex: none;
-    width: 3.8rem;
-    height: 3.8rem;
+    width: var(--thumbnail, 3.8rem);
+    height: var(--thumbnail, 3.8rem);
     border-radius: var(--radius);
   }
 </style>

@@ -1,4 +1,5 @@
 import { untrack } from 'svelte';
+import { atlasGuideAmong } from '#shared/atlas/guide';
 import type { RegionRecord } from '#shared/contract/ipc/records';
 import type { Protocol } from '#shared/contract/protocol';
 import { voxelIndex } from '#shared/imaging/grid';
@@ -40,9 +41,7 @@ export class ShownScan {
     $effect(() => {
       const { anatomy, anatomies } = this.base;
       const needsGuide = !doc.regions.list.length && !doc.transforms.length;
-      const wanted =
-        anatomy ??
-        (needsGuide ? anatomies.find(({ modality }) => modality !== 'CT' && modality !== 'PT') : undefined);
+      const wanted = anatomy ?? (needsGuide ? atlasGuideAmong(anatomies) : undefined);
       if (wanted && !doc.anatomyJob.running) untrack(() => this.registerIfNew(wanted.id));
     });
   }

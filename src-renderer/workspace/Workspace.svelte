@@ -12,6 +12,7 @@
   import SettingsSection from '../analysis/SettingsSection.svelte';
   import CompareDialog from '../comparison/CompareDialog.svelte';
   import { showImport } from '../import/commands';
+  import FitQueueButton from '../library/FitQueueButton.svelte';
   import PatientLine from '../library/PatientLine.svelte';
   import { isDialogOpen, onMenu, type Commands } from '../menu-commands';
   import { navigation } from '../navigation.svelte';
@@ -40,6 +41,9 @@
   import ExportMenu from './ExportMenu.svelte';
   import { provideDrawing, provideScene } from './context';
   import { focusPane, paneOfKey, PANES } from './panes';
+  import type { Places } from './path';
+  import PathBar from './PathBar.svelte';
+  import { takeQueuedFit } from './take-queued-fit.svelte';
 
   let { opened }: { opened: OpenedSeries & { companions: Grant[] } } = $props();
 
@@ -56,13 +60,25 @@
   const { series, autosave } = doc;
   const { viewer, primary: scan } = scene;
   const { overlay, base, selection } = scan;
-  void addCompanions(doc, companions);
+  let hasCompanions = $state(false);
+  void addCompanions(doc, companions).then(() => (hasCompanions = true));
+  takeQueuedFit(scan, () => hasCompanions);
 
   let tab = $state('analysis');
   let dock: ReturnType<typeof Dock>;
   let planes: ReturnType<typeof Planes>;
 
   const keepView = () => addKeyImage(scan, () => planes.keyImage());
+
+  const PLACES: Places = {
+    panel: (id) => (tab = id),
+    dock: (id) => dock.select(id),
+    showOutlines() {
+      viewer.layout = 'planes';
+      viewer.showsRegions = true;
+      if (doc.regions.list.some(({ hidden }) => hidden)) selection.hide(doc.regions.list, false);
+    },
+  };
 
   const COMMANDS: Commands = {
     undo: () => selection.undo(),
@@ -133,6 +149,7 @@
       <span class="badge danger">Not saved</span>
     </button>
   {/if}
+  <FitQueueButton />
   <QueueButton />
   <button
     disabled={!scan.results.selected || doc.results.job.running}
@@ -142,6 +159,7 @@
   </button>
   <ExportMenu savePicture={() => planes.savePicture()} />
 </header>
+<PathBar places={PLACES} />
 
 <div class="columns" {@attach dropZone(receive)}>
   <aside>

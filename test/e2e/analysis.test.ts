@@ -82,7 +82,9 @@ test('settings refit the map, which equals the command line’s, and is reviewed
   const index = voxelIndex(map.grid, voxel);
   const estimates = page.getByRole('group', { name: 'Estimates' });
   await estimates.getByText(`Voxel ${voxel.join(', ')}`).waitFor();
-  expect(await estimates.textContent()).toContain(`DVR ${map.values[index].toPrecision(3)}`);
+  expect(await estimates.textContent()).toContain(
+    `Distribution volume ratio ${map.values[index].toPrecision(3)}`,
+  );
   const scan = readFileSync(pet);
   const inFrame40 = scan.readFloatLE(scan.length - 4 * ((44 - 39) * map.values.length - index));
   const shownInCurve = (await page.getByRole('button', { name: /^Frame 40,/ }).textContent()).match(
@@ -96,16 +98,16 @@ test('settings refit the map, which equals the command line’s, and is reviewed
   for (const plot of ['Residuals', /^Logan plot/])
     expect(await page.getByRole('figure', { name: plot }).locator('circle').count()).toBeGreaterThan(5);
 
-  await window.button('DVRse').click();
+  await window.button('Standard error').click();
   await user.settled(window);
   const errors = await readSavedMap(folder, 'DVRse');
   expect((await user.mapValuesAt(window, point)).values).toEqual([
     Number(errors.values[index].toPrecision(4)),
   ]);
-  await window.button('status').click();
+  await window.button('Voxel status').click();
   await user.settled(window);
   expect((await user.readAt(window, point)).readout).toContain('fitted');
-  await window.button('DVR').click();
+  await window.button('Distribution volume ratio').click();
 
   await user.field(window, 'Comparison').selectOption('side');
   await user.settled(window);
@@ -282,7 +284,9 @@ test('a plasma study gives a VT map near the truth, and a cancelled fit leaves t
   await user.field(window, 'Partial-volume correction').selectOption('rbv');
   await page.getByText('Give it under Resolution.').waitFor();
   await user.type(user.field(window, 'Width'), 6);
-  await page.getByRole('button', { name: /^1TCM \+ RBV #/ }).waitFor();
+  await page
+    .getByRole('button', { name: /^Total distribution volume, arterial plasma as input 1TCM \+ RBV #/ })
+    .waitFor();
   await user.openTab(window, 'Table');
   await page
     .getByRole('table', { name: 'Regional values' })

@@ -10,7 +10,7 @@ import { COHORT, writeHeadScan, writeParticipants, writeSmallScan } from '#test/
 import { checkScreen } from './screen.js';
 import * as user from './steps.js';
 import { eventually, fileEndingWith, windows } from './studies';
-import { ask, reviewed, saveRegions } from './work.js';
+import { applyProtocol, ask, reviewed, saveRegions } from './work.js';
 
 const scratch = scratchFolders();
 const launch = windows();
@@ -25,7 +25,7 @@ async function addFitted(window, { scan, labels }, patient, protocol) {
   const grid = (await openSeries(scan)).header.grid;
   const regions = (await readRegions(labels, grid)).map((region) => ({ ...region, id: randomUUID() }));
   await saveRegions(window, seriesId, regions, '#4269d0');
-  await ask(window, 'analysis.apply', { seriesId, protocol });
+  await applyProtocol(window, seriesId, protocol);
 }
 
 async function saveAll(window) {

@@ -84,7 +84,7 @@ test('hostile names stay text, faults give a message and the app goes on, and th
   await page.getByRole('complementary').getByText('stopped unexpectedly').waitFor();
   expect(readdirSync(join(window.libraryFolder, 'data'))).toHaveLength(2);
   await user.fit(window);
-  await window.button('MTLS1-SC #2').waitFor();
+  await user.result(window, 2).waitFor();
 
   expect(await page.getByText('Fitted with other settings').count()).toBe(0);
   await safety.expectPlanesAfterDoubleClick(window);

@@ -18,7 +18,7 @@ const patientLine = ({ page }) => page.getByRole('group', { name: 'Patient' }).t
 const resultTitles = ({ page }) =>
   page
     .getByRole('region', { name: 'Results' })
-    .getByRole('button', { name: /^[A-Z0-9-]+ #/ })
+    .getByRole('button', { name: / as reference .* #/ })
     .count();
 
 /** Drops files on the window, as the system's file manager does. */
@@ -69,14 +69,17 @@ test('a DICOM folder of two patients is imported, drawn on and fitted, and nothi
 
   await drop(window, [folder]);
   await dialog.getByText('ID PHANTOM-2').waitFor();
-  await dialog.getByRole('radio').first().check();
+  await window.button('Review…').first().click();
   expect(await dialog.getByLabel('Frame scheme').inputValue()).toBe('8×15, 16×30, 10×60, 10×240');
   expect(await dialog.textContent()).toMatch(
     /PHANTOM-1, born 1970-01-01[^]*C11 \(as read\)[^]*Bq\/mL \(as read\)/,
   );
-  await dialog.getByRole('checkbox', { name: 'T1' }).check();
   await window.button('Import').click();
-  await dialog.waitFor({ state: 'detached' });
+  await dialog.getByRole('checkbox', { name: 'Import Dynamic brain' }).last().uncheck();
+  await window.button('Import 1 series').click();
+  await dialog.getByText('2 imported').waitFor();
+  await window.button('Done').click();
+  await window.button('Open Dynamic brain').click();
   await user.settled(window);
   expect(await patientLine(window)).toMatch(/Phantom, Müller\s+ID PHANTOM-1/);
 
@@ -101,25 +104,29 @@ test('a DICOM folder of two patients is imported, drawn on and fitted, and nothi
   await window.menu('undo');
   await user.fit(window);
   expect(await user.regionVolumeMl(window, 'Region 1')).toBe(drawn);
-  await page.getByRole('group', { name: 'Estimates' }).getByText('DVR 1.00').waitFor();
+  await page.getByRole('group', { name: 'Estimates' }).getByText('Distribution volume ratio 1.00').waitFor();
   await user.saveMaps(window, saved);
   const map = await readSavedMap(saved, 'DVR');
   const point = await user.pointIn(window, 'Axial', 0.42, 0.44);
   const first = await user.readAt(window, point);
-  expect(first.readout).toContain(`DVR ${map.values[voxelIndex(map.grid, first.voxel)].toPrecision(4)}`);
+  expect(first.readout).toContain(
+    `Distribution volume ratio ${map.values[voxelIndex(map.grid, first.voxel)].toPrecision(4)}`,
+  );
   const activity = Number(await user.field(window, 'Image value').textContent());
 
   // The second patient is opened straight from the first, with a drawing tool still in hand.
-  await drop(window, [folder]);
-  await dialog.getByRole('radio').first().check();
+  await drop(window, [join(folder, 'a', 'pet')]);
   await dialog.getByText('already in the library').waitFor();
-  await dialog.getByRole('radio').last().check();
+  await window.button('Cancel').click();
+  await drop(window, [join(folder, 'b')]);
   await window.button('Import').click();
   await page.getByRole('group', { name: 'Patient' }).getByText('PHANTOM-2').waitFor();
   await user.settled(window);
   await page.keyboard.press('Control+z');
   await page.keyboard.press('Control+Shift+z');
-  expect(await page.locator('main').textContent()).not.toMatch(/Müller|PHANTOM-1|Region 1|DVR|T1/);
+  expect(await page.locator('main').textContent()).not.toMatch(
+    /Müller|PHANTOM-1|Region 1|DVR|as reference|T1/,
+  );
   expect(await resultTitles(window)).toBe(0);
   await user.readAt(window, point);
   expect((await user.field(window, 'Image value').textContent()) / activity).toBeCloseTo(0.5, 1);
@@ -153,6 +160,7 @@ test('a DICOM folder of two patients is imported, drawn on and fitted, and nothi
 
   // Deleting names what it takes, and leaves out a tick that is off the screen.
   await window.button('Library').click();
+  await user.field(window, 'Search the library').fill('');
   const folders = () => readdirSync(join(window.libraryFolder, 'data')).length;
   const card = window.page.getByRole('article').filter({ hasText: 'Müller' });
   const other = window.page.getByRole('article').filter({ hasText: 'Second' });
@@ -236,13 +244,18 @@ test('faulty timing is repaired at import, and a site’s protocol is applied to
     review: (dialog) => dialog.getByLabel('Patient', { exact: true }).fill('Unlabelled'),
   });
 
+  // Beside regions of its own, a scan gets no structure from the atlas.
+  await page.keyboard.press('n');
+  await page.mouse.click(...(await user.pointIn(window, 'Axial', 0.5, 0.5)));
+  await user.settled(window);
+
   await window.button('Library').click();
   for (const name of ['Repaired', 'Unlabelled'])
     await page.getByRole('article').filter({ hasText: name }).getByRole('checkbox').check();
   await window.button('Apply a protocol…').click();
   await window.button('Fit 2 scans').click();
-  await page.getByRole('row', { name: /Repaired.*Fitted MRTM2/ }).waitFor();
-  await page.getByRole('row', { name: /Unlabelled.*Failed.*Left-Cerebellum-Cortex/ }).waitFor();
+  await page.getByRole('row', { name: /Repaired.*Fitted Distribution volume ratio/ }).waitFor();
+  await page.getByRole('row', { name: /Unlabelled.*Fit failed.*Left-Cerebellum-Cortex/ }).waitFor();
   await window.button('Done').click();
 
   await page

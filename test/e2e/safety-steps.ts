@@ -69,7 +69,7 @@ export async function expectFitToOutliveLeaving(window) {
   expect(earlier).toEqual(before);
   await eventually(() => user.workerPid(window, 'series').catch(() => 'ended')).toBe('ended');
   await reopen(window);
-  expect(await window.button(`MTLS1-SC #${latest.number}`).getAttribute('aria-current')).toBe('true');
+  expect(await user.result(window, latest.number).getAttribute('aria-current')).toBe('true');
 }
 
 export async function moveInjection(window, injectionSec) {
@@ -85,10 +85,11 @@ export async function expectExportedLiveResultKept(window, folder) {
   const results = window.page.getByRole('region', { name: 'Results' });
   await moveInjection(window, 1);
   await results.getByText('Live').waitFor();
-  const title = await results.locator('[aria-current=true]').getAttribute('aria-label');
+  const shown = () => results.locator('[aria-current=true] .hint').textContent();
+  const title = await shown();
   await user.saveMaps(window, folder);
   await moveInjection(window, 2);
-  expect(await results.locator('[aria-current=true]').getAttribute('aria-label')).not.toBe(title);
+  expect(await shown()).not.toBe(title);
   await window.button(`Exported: where ${title} went`).click();
   await window.page.getByRole('row').filter({ hasText: 'Maps as NIfTI' }).getByText(folder).waitFor();
   await window.button('Close').click();

@@ -44,6 +44,10 @@ export async function fit(window) {
 
 export const pane = ({ page }, name) => page.getByRole('region', { name, exact: true });
 
+/** The button of a result of one method. */
+export const result = (window, number) =>
+  pane(window, 'Results').getByRole('button', { name: new RegExp(`^(?!More for).* #${number}$`) });
+
 /** A point of a pane, as shares of its width and height, in the page's pixels. */
 export async function pointIn(window, name, x, y) {
   const box = await pane(window, name).boundingBox();

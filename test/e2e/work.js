@@ -1,4 +1,5 @@
 // The app's own calls for each kind of work, without the clicks. `window` is what `launch` returns.
+import { setTimeout } from 'node:timers/promises';
 import { REFERENCE_REGIONS } from '#shared/simulation/phantom/tissues';
 
 export async function ask(window, name, input) {
@@ -29,8 +30,25 @@ export const saveRegions = (window, seriesId, regions, colour) =>
     changed: regions.map((region) => ({ ...region, colour, hidden: false })),
   });
 
+/** Through the queue, so the scan must not be open. Gives the result. */
+export async function applyProtocol(window, seriesId, protocol) {
+  await ask(window, 'fitQueue.add', { seriesIds: [seriesId], protocolName: 'Test', protocol });
+  for (;;) {
+    const { failure, result } = (await ask(window, 'fitQueue.list')).find((fit) => fit.seriesId === seriesId);
+    if (failure) throw new Error(failure.message);
+    if (result) return ask(window, 'results.read', { analysisId: result.id });
+    await setTimeout(100);
+  }
+}
+
 export const fitSeries = (window, seriesId, settings = {}) =>
-  ask(window, 'analysis.apply', { seriesId, protocol: { reference: REFERENCE_REGIONS, ...settings } });
+  ask(window, 'analysis.fit', {
+    seriesId,
+    protocol: { reference: REFERENCE_REGIONS, ...settings },
+    live: false,
+    firstSlices: [],
+    preview: { methodId: '', measureId: '' },
+  });
 
 export const exportOrder = (seriesId, analysisId, form) => ({
   seriesId,

@@ -8,7 +8,7 @@ import type { Region, SeriesHeader } from '#shared/contract/scan';
 import { parseProtocol } from '#shared/contract/stored/protocol';
 import { sameGrid, type Grid } from '#shared/imaging/grid';
 import { inverseOf, placeGrid, type Transform } from '#shared/imaging/space';
-import { needsUsualReference, usualReference } from '#shared/kinetics/planning/usual-reference';
+import { neededRegions } from '#shared/kinetics/planning/needed-regions';
 import { regionsNamed, selectRegions } from '#shared/kinetics/regional/region-names';
 import type { ScanImages } from '#shared/registration/inputs';
 import { isCt } from '#shared/registration/anatomy-image';
@@ -74,11 +74,7 @@ export async function openOtherImages(
 
 /** The names that a protocol uses, and that no region has. */
 function missingNames(inputs: AnalysisInputs, protocol: ScanProtocol, { acquisition }: Timing): string[] {
-  const reference = needsUsualReference(protocol, inputs)
-    ? [usualReference(acquisition.tracer).value]
-    : protocol.reference;
-  const composite = protocol.suvrCalibration?.regions ?? [];
-  return [...new Set([...reference, ...protocol.highBinding, ...composite])].filter(
+  return neededRegions(protocol, inputs, acquisition.tracer).filter(
     (name) => !regionsNamed(inputs.regions, name).length,
   );
 }

@@ -2,37 +2,16 @@ import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { companionOf } from '#main/formats/bids';
 import { withoutGroups } from '#shared/atlas/names';
-import { adoptProtocol, type analysisCalls } from '#shared/contract/ipc/analysis';
+import type { analysisCalls } from '#shared/contract/ipc/analysis';
 import { NO_ATTACHMENTS, type MapKey } from '#shared/contract/ipc/records';
-import type { ScanProtocol } from '#shared/contract/protocol';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import { listed } from '#shared/text/format';
-import type { Context, Handlers, Request } from '../context';
-import { drawnRegions, fitInput, normalsInput } from '../scan-inputs';
-import type { TaskInput } from '../worker';
-import type { WorkerProcess } from '../worker-process';
+import type { Context, Handlers } from '../context';
+import { fitStored } from '../fit-stored';
+import { drawnRegions, fitInput } from '../scan-inputs';
 
 export function analysisHandlers(context: Context): Handlers<typeof analysisCalls> {
   const { library, files, seriesWorker, jobWorker } = context;
-
-  function fit(
-    worker: WorkerProcess,
-    {
-      seriesId,
-      protocol,
-      live,
-      preview,
-    }: { seriesId: string; protocol: ScanProtocol; live: boolean } & Pick<TaskInput<'fit'>, 'preview'>,
-    request: Request,
-  ) {
-    const input = { ...fitInput(library, seriesId, protocol), normals: normalsInput(library, seriesId) };
-    const origin = { seriesId, live, inputsDigest: library.regions.inputsDigest(seriesId) };
-    return library.analyses.add(
-      origin,
-      (folder) => worker.run('fit', { ...input, folder, preview }, request),
-      request.signal,
-    );
-  }
 
   const corrected = (seriesId: string) => ({
     series: library.series.stored(seriesId),
@@ -88,27 +67,8 @@ export function analysisHandlers(context: Context): Handlers<typeof analysisCall
         : basename(path);
     },
 
-    async 'analysis.fit'({ firstSlices, preview, ...order }, request) {
-      const record = await fit(seriesWorker, { ...order, preview: { ...preview, firstSlices } }, request);
-      // If the user has left the series, it opens next with this result.
-      library.series.saveView(order.seriesId, {
-        ...library.series.view(order.seriesId),
-        analysisId: record.id,
-      });
-      return record;
-    },
-
-    async 'analysis.apply'({ seriesId, protocol }, request) {
-      const applied = adoptProtocol(protocol, library.series.protocol(seriesId));
-      const record = await fit(
-        jobWorker,
-        { seriesId, protocol: applied, live: false, preview: null },
-        request,
-      );
-      // The scan may have been opened and corrected in the meantime.
-      library.series.saveProtocol(seriesId, adoptProtocol(protocol, library.series.protocol(seriesId)));
-      return record;
-    },
+    'analysis.fit': ({ firstSlices, preview, ...order }, request) =>
+      fitStored(library, seriesWorker, { ...order, preview: { ...preview, firstSlices } }, request),
 
     'analysis.curve'({ seriesId, result, ...sets }, request) {
       const analysis = result && library.analyses.stored(result.analysisId);

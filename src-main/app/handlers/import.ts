@@ -6,10 +6,11 @@ import { companionKind, namesOtherPatient, type importCalls } from '#shared/cont
 import { regionColour, viewSchema } from '#shared/contract/ipc/records';
 import { InputError, refuseErrors } from '#shared/contract/problem';
 import { parseProtocol } from '#shared/contract/stored/protocol';
-import type { Patient } from '#shared/contract/scan';
+import type { Patient, Region, SeriesHeader } from '#shared/contract/scan';
 import { everyFrame, resolveTiming } from '#shared/acquisition/timing';
 import { anatomyToScan } from '#shared/imaging/pose';
 import { REFERENCE_REGIONS } from '#shared/simulation/phantom/tissues';
+import { appendRegions, bring } from '../bring-regions';
 import type { Context, Handlers, Request } from '../context';
 import { scanInput } from '../scan-inputs';
 import type { Inspected } from '#main/operations/import';
@@ -38,6 +39,29 @@ export function importHandlers({ library, files, jobWorker }: Context): Handlers
 
   const inspect = (location: Location, request: Request) =>
     jobWorker.run('inspectSeries', { location }, request);
+
+  /** Gives the function that stores them. They are read first, so that a scan is never stored without them. */
+  async function readCompanions(header: SeriesHeader, tokens: string[], request: Request) {
+    const paths = tokens.map((token) => files.pathOf(token));
+    const labelImages: Region[][] = [];
+    for (const path of paths.filter((path) => companionKind(path) === 'labels'))
+      labelImages.push(await jobWorker.run('readRegions', { header, path }, request));
+    const tables = paths.filter((path) => companionKind(path) === 'blood');
+    const blood = tables.length
+      ? await jobWorker.run('readAttachment', { header, kind: 'blood', paths: tables }, request)
+      : null;
+    return (seriesId: string) => {
+      for (const found of labelImages) {
+        const { regions } = bring(library, seriesId, found, {
+          source: 'file',
+          needsCheck: true,
+          registrations: [],
+        });
+        appendRegions(library, seriesId, regions, () => true);
+      }
+      if (blood) library.series.attach(seriesId, blood);
+    };
+  }
 
   async function addDemo(folder: string, request: Request): Promise<string> {
     const paths = await jobWorker.run('writeDemo', { folder }, request);
@@ -125,7 +149,8 @@ export function importHandlers({ library, files, jobWorker }: Context): Handlers
       return id;
     },
 
-    'import.accept'({ candidateId, kind, patient: typed, corrections, besideId }, request) {
+    async 'import.accept'({ candidateId, patient: typed, companionTokens, ...order }, request) {
+      const { kind, corrections, besideId } = order;
       const { location, inspected } = candidate(candidateId);
       if (!inspected) throw new InputError('Review the series before importing it.');
       const { header } = inspected;
@@ -135,7 +160,9 @@ export function importHandlers({ library, files, jobWorker }: Context): Handlers
         throw new InputError('This series belongs to another patient, so it cannot join this scan.');
       }
       const patient = header.patient ?? { ...typed, birthDate: '', sex: '' };
-      const filing: Filing = { kind, patient, corrections, besideId };
+      const samePatientAs = header.patient ? null : order.samePatientAs;
+      const addRecords = await readCompanions(header, companionTokens, request);
+      const filing: Filing = { ...order, patient, samePatientAs, addRecords };
       return library.series.add(filing, (voxelFile) =>
         jobWorker.run('storeSeries', { location, inspected, voxelFile }, request),
       );

@@ -9,7 +9,17 @@ import { enableScanCommands } from '../menu';
 import { saveFromResults } from '../save-from-results';
 
 export function libraryHandlers(context: Context): Handlers<typeof libraryCalls> {
-  const { library, presets, files, seriesWorker, jobWorker, networkWorker, closeGuard } = context;
+  const {
+    library,
+    presets,
+    files,
+    seriesWorker,
+    jobWorker,
+    networkWorker,
+    queueWorker,
+    fitQueue,
+    closeGuard,
+  } = context;
   return {
     'files.choose': async ({ kind, title }) =>
       (await files.choose(kind, title)).map((path) => files.grant(path)),
@@ -34,7 +44,10 @@ export function libraryHandlers(context: Context): Handlers<typeof libraryCalls>
 
     'library.list': () => library.series.list(),
     'library.recovered': () => library.recovered,
-    'library.delete': ({ seriesIds }) => library.bin.add(seriesIds),
+    'library.delete'({ seriesIds }) {
+      library.bin.add(seriesIds);
+      fitQueue.cancel(seriesIds);
+    },
     async 'library.backUp'(_, request) {
       const [parent] = await files.choose('folder', 'Choose where to keep the backup');
       return parent ? backUp(library, parent, request) : null;
@@ -46,7 +59,8 @@ export function libraryHandlers(context: Context): Handlers<typeof libraryCalls>
         return;
       const acceptDamage = (report: string) =>
         files.confirm('This backup has damaged files. Restore the rest?', report, 'Restore the rest');
-      const beforeClosing = () => [seriesWorker, jobWorker, networkWorker].forEach((worker) => worker.stop());
+      const beforeClosing = () =>
+        [seriesWorker, jobWorker, networkWorker, queueWorker].forEach((worker) => worker.stop());
       await restore(library, backup, { ...request, acceptDamage, beforeClosing }).finally(() => {
         if (library.db.open) return;
         closeGuard.release();
@@ -68,6 +82,7 @@ export function libraryHandlers(context: Context): Handlers<typeof libraryCalls>
 
     'series.open'({ seriesId }) {
       const series = library.series.read(seriesId);
+      fitQueue.setOpen(seriesId);
       enableScanCommands(true);
       return {
         series,
@@ -84,6 +99,11 @@ export function libraryHandlers(context: Context): Handlers<typeof libraryCalls>
       enableScanCommands(false);
       closeGuard.hasUnsaved = false;
       seriesWorker.retire('fit');
+      fitQueue.setOpen(null);
+    },
+    'series.rename'({ seriesId, description, patient }) {
+      if (patient) library.series.renamePatient(seriesId, patient);
+      library.series.rename(seriesId, description);
     },
     'series.saveProtocol': ({ seriesId, protocol }) => library.series.saveProtocol(seriesId, protocol),
     'series.saveView': ({ seriesId, view }) => library.series.saveView(seriesId, view),

@@ -1,42 +1,13 @@
-import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import type { RegionBatch } from '#shared/contract/ipc/records';
-import {
-  registrationsOf,
-  warpOfBatch,
-  type BroughtRegions,
-  type registrationCalls,
-} from '#shared/contract/ipc/registration';
+import { registrationsOf, type registrationCalls } from '#shared/contract/ipc/registration';
 import { InputError } from '#shared/contract/problem';
-import type { Region } from '#shared/contract/scan';
-import type { Transform } from '#shared/imaging/space';
-import { selectRegions } from '#shared/kinetics/regional/region-names';
+import { bring, bringAtlas, transformOf, withNewId } from '../bring-regions';
 import type { Context, Handlers } from '../context';
 import { fitInput, regionBatches, registeredAnatomies, scanInput } from '../scan-inputs';
 import type { RegisteredAnatomy } from '../tasks/registration';
 
-/** A CT image or a static PET scan is only shown. */
-const NO_GUIDE_TO_THE_ATLAS = ['CT', 'PT'];
-
-const withNewId = ({ name, label, voxels }: Region) => ({ id: randomUUID(), name, label, voxels });
-
-const transformOf = ({ from, to, affine }: Transform): Transform => ({ from, to, affine });
-
 export function registrationHandlers(context: Context): Handlers<typeof registrationCalls> {
   const { library, files, seriesWorker } = context;
-
-  /** The origin is stored before the page has the regions, so that no fit can use them without it. */
-  function bring(seriesId: string, found: Region[], batch: Omit<RegionBatch, 'regionIds'>): BroughtRegions {
-    const regions = found.map(withNewId);
-    const earlier = library.series.attachments(seriesId).origins;
-    const added = { ...batch, regionIds: regions.map(({ id }) => id) };
-    const origins = {
-      batches: [...(earlier?.batches ?? []), added],
-      warp: warpOfBatch(added) ?? earlier?.warp ?? null,
-    };
-    library.series.attach(seriesId, { origins });
-    return { regions, origins };
-  }
 
   function registeredAnatomy(seriesId: string, anatomyId: string): RegisteredAnatomy {
     const anatomy = registeredAnatomies(library, seriesId).find(
@@ -80,7 +51,7 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
         const registrations = batch.registrations.map((record) =>
           record.kind === 'anatomy' ? anatomy.alignment.record : record,
         );
-        return bring(seriesId, moved[at], { ...batch, via, registrations });
+        return bring(library, seriesId, moved[at], { ...batch, via, registrations });
       });
       return {
         regions: [...groups.map(withNewId), ...brought.flatMap((batch) => batch.regions)],
@@ -89,30 +60,7 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
       };
     },
 
-    async 'regions.fromAtlas'({ seriesId, only, start }, request) {
-      const anatomy =
-        registeredAnatomies(library, seriesId).find(
-          ({ series }) => !NO_GUIDE_TO_THE_ATLAS.includes(series.header.modality ?? ''),
-        ) ?? null;
-      const scan = scanInput(library, seriesId);
-      const { regions, groups, warp, record } = await seriesWorker.run(
-        'layAtlas',
-        { scan, anatomy, start },
-        request,
-      );
-      const isByAnatomy = anatomy && record.kind === 'atlas-on-anatomy';
-      const registrations = isByAnatomy ? [anatomy.alignment.record, record] : [record];
-      // Where regions overlap, the read-out names the later one, which should be the finer.
-      const wanted = only ? selectRegions(groups, [only]) : [...groups, ...regions];
-      return bring(seriesId, wanted, {
-        source: 'atlas',
-        registrations,
-        needsCheck: false,
-        warp,
-        via: isByAnatomy ? transformOf(anatomy.alignment) : undefined,
-        group: only ?? undefined,
-      });
-    },
+    'regions.fromAtlas': (order, request) => bringAtlas(library, seriesWorker, order, request),
 
     'atlas.cortex': (_input, request) => seriesWorker.deliver('cortexSurfaces', undefined, request),
 
@@ -130,7 +78,7 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
       // A doubt about the regions in the other scan comes with them.
       const doubts = registrationsOf(batches).filter(({ verdict }) => verdict !== 'good');
       const needsCheck = batches.some((batch) => batch.needsCheck);
-      return bring(seriesId, regions, {
+      return bring(library, seriesId, regions, {
         source: 'scan',
         registrations: [...doubts, record],
         needsCheck,
@@ -143,11 +91,11 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
       const batch = { source: 'file', needsCheck: !isVouchedFor } as const;
       if (!anatomyId) {
         const regions = await seriesWorker.run('readRegions', file, request);
-        return bring(seriesId, regions, { ...batch, registrations: [] });
+        return bring(library, seriesId, regions, { ...batch, registrations: [] });
       }
       const anatomy = registeredAnatomy(seriesId, anatomyId);
       const regions = await seriesWorker.run('readRegionsOnAnatomy', { ...file, anatomy }, request);
-      return bring(seriesId, regions, {
+      return bring(library, seriesId, regions, {
         ...batch,
         registrations: [anatomy.alignment.record],
         via: transformOf(anatomy.alignment),

@@ -1,4 +1,5 @@
 import { writeFile } from 'node:fs/promises';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { Analyser } from '#main/analysis/fit/analyser';
 import { TransformStore } from '#main/analysis/prepare/transform-store';
@@ -6,6 +7,8 @@ import { SlicePool } from '#main/analysis/threads/pool';
 import { storedScan } from '#main/analysis/scan/scan';
 import type { StoredSeries } from '#main/library/series';
 import { nullIfSystemError, verifyScan } from '#main/library/stored-files';
+
+const MOST_UNATTENDED_THREADS = 4;
 
 let pool: SlicePool | undefined;
 let current: { voxelFile: string; analyser: Analyser } | undefined;
@@ -32,6 +35,11 @@ export function analyserOf(series: StoredSeries): Analyser {
     };
   }
   return current.analyser;
+}
+
+/** For a process that works unattended, before its first analysis: half of the cores stay with whoever is reading. */
+export function leaveCoresFree(_input: null): void {
+  pool ??= new SlicePool(Math.min(MOST_UNATTENDED_THREADS, Math.ceil(availableParallelism() / 2)));
 }
 
 /** Frees their scratch files. Call it only while no task is under way, since one may still be reading them. */

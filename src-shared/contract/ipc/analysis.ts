@@ -87,8 +87,6 @@ export const analysisCalls = {
     },
     returns<AnalysisRecord>(),
   ),
-  /** Fits a series that is not open, with the regions, blood and corrections that it has. */
-  'analysis.apply': call({ seriesId: id, protocol: scanProtocolSchema }, returns<AnalysisRecord>()),
   'analysis.curve': call(
     {
       seriesId: id,

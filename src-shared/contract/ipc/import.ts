@@ -14,6 +14,8 @@ export interface Candidate extends Pick<
   modality: string | null;
   /** Null where the format names nobody. */
   patient: Patient | null;
+  /** Whose it is, by the files or by their names. One person's series share the key. */
+  owner: { key: string; name: string };
 }
 
 export interface Inspection {
@@ -53,6 +55,10 @@ export const importCalls = {
       patient: z.strictObject({ name: userText, id: userText }),
       corrections: correctionsSchema,
       besideId: id.nullable(),
+      /** Where the files name nobody, a series of the same person. */
+      samePatientAs: id.nullable().default(null),
+      /** Label images and blood tables to store with it, for a scan that is not opened next. */
+      companionTokens: z.array(id).default([]),
     },
     returns<string>(),
   ),

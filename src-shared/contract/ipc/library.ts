@@ -79,6 +79,12 @@ export const libraryCalls = {
 
   'series.open': call({ seriesId: id }, returns<OpenedSeries>()),
   'series.close': call({}),
+  /** `patient` renames the patient, with all their scans. That is refused where files or a signed report name them. */
+  'series.rename': call({
+    seriesId: id,
+    description: userText.trim().min(1),
+    patient: z.strictObject({ name: userText.trim(), id: userText.trim() }).nullable(),
+  }),
   'series.saveProtocol': call({ seriesId: id, protocol: scanProtocolSchema }),
   'series.saveView': call({ seriesId: id, view: viewSchema }),
   'series.saveTransform': call({ seriesId: id, transform: alignmentSchema }),

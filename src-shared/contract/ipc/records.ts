@@ -11,6 +11,7 @@ import type { SignedReport } from '../reading';
 import type { RegistrationRecord } from '../registration';
 import type { Measure, Plan } from '../results';
 import type { CurveTable, Patient, SeriesHeader } from '../scan';
+import type { Stage } from '../stages';
 import { storedRegistration } from '../stored/plan';
 import { id, userText } from './call';
 
@@ -19,8 +20,26 @@ export type SeriesKind = 'dynamic' | 'anatomy';
 
 export const THUMBNAIL_SIDE = 96;
 
+/** The result that speaks for a scan: the signed one, or else the newest. */
+export interface LeadingResult {
+  number: number;
+  title: string;
+  protocol: Pick<ScanProtocol, 'methods' | 'pvc' | 'denoise'>;
+  /** The first says so if it is out of date. */
+  warnings: Problem[];
+}
+
+export interface Standing {
+  /** The furthest that the scan has come. */
+  stage: Stage;
+  leadingResult: LeadingResult | null;
+  accessionNumber: string;
+  /** Otherwise the user has named the patient. */
+  isNamedByFiles: boolean;
+}
+
 /** A row of the library. */
-export interface SeriesSummary {
+export interface SeriesSummary extends Standing {
   id: string;
   kind: SeriesKind;
   patientKey: string;
@@ -39,8 +58,6 @@ export interface SeriesSummary {
   importedAt: string;
   /** Grey levels, in rows from the top. */
   thumbnail: Uint8Array;
-  /** The methods of its results. */
-  methodIds: string[];
   resultCount: number;
   /** The report that stands, which is the latest. */
   signed: SignedReport | null;

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { analysisCalls } from './analysis';
 import { comparisonCalls } from './comparison';
+import { fitQueueCalls, type QueuedFit } from './fit-queue';
 import { importCalls } from './import';
 import { libraryCalls } from './library';
 import { outputCalls } from './outputs';
@@ -14,6 +15,7 @@ export const CALLS = {
   ...libraryCalls,
   ...importCalls,
   ...analysisCalls,
+  ...fitQueueCalls,
   ...registrationCalls,
   ...siteReferenceCalls,
   ...outputCalls,
@@ -34,6 +36,7 @@ export type MenuCommand =
   | 'back-up'
   | 'restore'
   | 'bin'
+  | 'fit-queue'
   | 'undo'
   | 'redo'
   | 'fit'
@@ -52,6 +55,9 @@ export type MenuCommand =
 export interface Events {
   menu: MenuCommand;
   sends: Send[];
+  'fit-queue': QueuedFit[];
+  /** Of the queued fit that is running. */
+  'fit-queue-progress': QueuedFit['progress'];
   /** The receiver's state, or what it has received, has changed. */
   inbox: null;
   /** A result was added, kept, signed, exported, deleted or put back. */

@@ -22,6 +22,5 @@ const regionEntries = z.array(
 );
 
 export const readMethods = reader("a result's methods", methods);
-export const readMethodsOfResults = reader("a result's methods", z.array(methods));
 export const readProblems = reader("a result's quality checks", z.array(storedProblem));
 export const readRegionEntries = reader("a result's regions", readsAs<RegionEntry[]>()(regionEntries));

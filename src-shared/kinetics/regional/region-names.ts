@@ -53,3 +53,17 @@ export function sideOf(name: string): { side: 'left' | 'right'; rest: string } |
 /** Skull, fluid and blood can outshine the brain, and follow none of its kinetics. */
 export const isOutsideBrain = (name: string) =>
   /\b(skull|bone|scalp|extra ?cerebral|air ?cavity|csf|blood|sinus|carotid|choroid)\b/.test(loosely(name));
+
+const LONGEST_NAME = 190;
+
+/** A protocol finds regions by name, ignoring case, so no two may share one. */
+export const isNameFree = (name: string, regions: readonly Named[]) =>
+  !regions.some((region) => region.name.toLowerCase() === name.toLowerCase());
+
+/** The name, with a number after it if it is taken. */
+export function freeRegionName(wanted: string, regions: readonly Named[]): string {
+  const stem = wanted.slice(0, LONGEST_NAME);
+  let name = stem;
+  for (let copy = 2; !isNameFree(name, regions); copy++) name = `${stem} (${copy})`;
+  return name;
+}

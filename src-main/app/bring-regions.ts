@@ -1,0 +1,79 @@
+// Regions that come to a scan from the atlas, a file or another scan, with the record of how they came.
+import { randomUUID } from 'node:crypto';
+import type { Library } from '#main/library/library';
+import { mayGuideAtlas } from '#shared/atlas/guide';
+import { regionColour, type RegionBatch } from '#shared/contract/ipc/records';
+import { warpOfBatch, type BroughtRegions } from '#shared/contract/ipc/registration';
+import type { JobOptions } from '#shared/contract/job';
+import type { Region } from '#shared/contract/scan';
+import type { Transform } from '#shared/imaging/space';
+import { freeRegionName, selectRegions } from '#shared/kinetics/regional/region-names';
+import { registeredAnatomies, scanInput } from './scan-inputs';
+import type { WorkerProcess } from './worker-process';
+
+export const withNewId = ({ name, label, voxels }: Region) => ({ id: randomUUID(), name, label, voxels });
+
+export const transformOf = ({ from, to, affine }: Transform): Transform => ({ from, to, affine });
+
+/** The origin is stored before the regions are, so that no fit can use them without it. */
+export function bring(
+  library: Library,
+  seriesId: string,
+  found: Region[],
+  batch: Omit<RegionBatch, 'regionIds'>,
+): BroughtRegions {
+  const regions = found.map(withNewId);
+  const earlier = library.series.attachments(seriesId).origins;
+  const added = { ...batch, regionIds: regions.map(({ id }) => id) };
+  const origins = {
+    batches: [...(earlier?.batches ?? []), added],
+    warp: warpOfBatch(added) ?? earlier?.warp ?? null,
+  };
+  library.series.attach(seriesId, { origins });
+  return { regions, origins };
+}
+
+/** `only` names the one group that is wanted, where that is not the whole atlas. `start` is the user's own placing. */
+export async function bringAtlas(
+  library: Library,
+  worker: WorkerProcess,
+  { seriesId, only, start }: { seriesId: string; only: string | null; start?: Transform },
+  job: JobOptions,
+): Promise<BroughtRegions> {
+  const anatomy =
+    registeredAnatomies(library, seriesId).find(({ series }) => mayGuideAtlas(series.header)) ?? null;
+  const scan = scanInput(library, seriesId);
+  const { regions, groups, warp, record } = await worker.run('layAtlas', { scan, anatomy, start }, job);
+  job.signal?.throwIfAborted();
+  const isByAnatomy = anatomy && record.kind === 'atlas-on-anatomy';
+  // Where regions overlap, the read-out names the later one, which should be the finer.
+  const wanted = only ? selectRegions(groups, [only]) : [...groups, ...regions];
+  return bring(library, seriesId, wanted, {
+    source: 'atlas',
+    registrations: isByAnatomy ? [anatomy.alignment.record, record] : [record],
+    needsCheck: false,
+    warp,
+    via: isByAnatomy ? transformOf(anatomy.alignment) : undefined,
+    group: only ?? undefined,
+  });
+}
+
+/** Only for a scan that is not open: an open one's list is the page's, which would save over them. */
+export function appendRegions(
+  library: Library,
+  seriesId: string,
+  added: BroughtRegions['regions'],
+  isOutlined: (region: Region) => boolean,
+): void {
+  const list = library.regions.list(seriesId);
+  const keptCount = list.length;
+  for (const region of added) {
+    const name = freeRegionName(region.name, list);
+    list.push({ ...region, name, colour: regionColour(list.length), hidden: !isOutlined(region) });
+  }
+  library.regions.save(
+    seriesId,
+    list.map(({ id }) => id),
+    list.slice(keptCount),
+  );
+}

@@ -1,0 +1,210 @@
+<script lang="ts">
+  import type { Candidate } from '#shared/contract/ipc/import';
+  import { counted } from '#shared/text/format';
+  import { personName } from '#shared/text/people';
+  import Dialog from '../ui/Dialog.svelte';
+  import { formatDate, formatExtent, scanTitle } from '../ui/format';
+  import { oneStop } from '../ui/one-stop';
+  import Progress from '../ui/Progress.svelte';
+  import type { BulkImport, Outcome } from './bulk-import.svelte';
+  import { isPet, isReadable } from './candidates';
+  import UnreadableFiles from './UnreadableFiles.svelte';
+
+  interface Props {
+    bulk: BulkImport;
+    unreadableCount: number;
+    onreview: (candidate: Candidate) => void;
+    onclose: () => void;
+  }
+  let { bulk, unreadableCount, onreview, onclose }: Props = $props();
+
+  const STATES: Record<Outcome['state'], { word: string; tone?: string }> = {
+    imported: { word: 'Imported', tone: 'good' },
+    known: { word: 'Already in the library' },
+    aside: { word: 'Set aside', tone: 'warning' },
+    'left-out': { word: 'Left out' },
+  };
+
+  const { job } = $derived(bulk);
+  let showsOnlyAside = $state(false);
+
+  const asideCount = $derived(bulk.inState('aside').length);
+  const isFiltered = $derived(showsOnlyAside && asideCount > 0);
+  const listed = $derived(
+    bulk.patients
+      .map((own) => own.filter(({ outcome }) => !isFiltered || outcome?.state === 'aside'))
+      .filter((own) => own.length),
+  );
+  const tickable = $derived(
+    bulk.entries.filter(({ candidate, seriesId }) => isReadable(candidate) && !seriesId),
+  );
+  const tickedCount = $derived(bulk.ticked.length);
+  const hasRun = $derived(bulk.entries.some(({ seriesId }) => seriesId));
+  const summary = $derived.by(() => {
+    const scanCount = bulk.entries.filter(({ candidate }) => isPet(candidate)).length;
+    const patientCount = bulk.patients.filter((own) => isPet(own[0].candidate)).length;
+    const outcomes = (['imported', 'known', 'aside'] as const)
+      .filter((state) => bulk.inState(state).length)
+      .map((state) => `${bulk.inState(state).length} ${STATES[state].word.toLowerCase()}`);
+    const found = `Found ${counted(scanCount, 'PET scan')} of ${counted(patientCount, 'patient')}, in ${bulk.entries.length} series`;
+    return [found, outcomes.join(', ')].filter(Boolean).join(': ') + '.';
+  });
+
+  function tickAll(isTicked: boolean) {
+    for (const entry of tickable) entry.isTicked = isTicked;
+  }
+</script>
+
+<Dialog title="Import" widthRem={84} {onclose}>
+  <div class="row">
+    <div class="grow">
+      <p role="status"><b>{summary}</b></p>
+      <p class="hint">
+        A scan with an open question or a fault is set aside, and the rest are imported. MR and CT go with
+        their patient.
+      </p>
+    </div>
+    {#if asideCount}
+      <button class="quiet" aria-pressed={isFiltered} onclick={() => (showsOnlyAside = !isFiltered)}>
+        Only those set aside
+      </button>
+    {/if}
+  </div>
+  <UnreadableFiles count={unreadableCount} />
+  <!-- It scrolls, which the keys must be able to do even while its controls are off. -->
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+  <div class="list" tabindex="0" role="group" aria-label="Series that were found">
+    <table {@attach oneStop}>
+      <thead>
+        <tr>
+          <th class="patient">Patient</th>
+          <th class="tick">
+            <label class="row">
+              <input
+                type="checkbox"
+                aria-label="Select all"
+                disabled={job.running || !tickable.length}
+                indeterminate={tickedCount > 0 && tickedCount < tickable.length}
+                bind:checked={() => tickedCount > 0 && tickedCount === tickable.length, tickAll}
+              />
+            </label>
+          </th>
+          <th>Series</th>
+          <th>Scan date</th>
+          <th colspan="2">Outcome</th>
+        </tr>
+      </thead>
+      {#each listed as own (own[0].candidate.owner.key)}
+        {const { owner, patient } = $derived(own[0].candidate)}
+        <tbody>
+          {#each own as entry, at (entry)}
+            {const { candidate, outcome } = $derived(entry)}
+            {const isOpen = $derived(isReadable(candidate) && !entry.seriesId)}
+            <tr>
+              {#if !at}
+                <td rowspan={own.length}>
+                  <b><bdi>{personName(owner.name) || 'Unnamed patient'}</bdi></b>
+                  <p class="hint">
+                    {#if patient?.id}ID <bdi>{patient.id}</bdi>{:else}{patient
+                        ? 'No ID'
+                        : 'By the file’s name'}{/if}
+                  </p>
+                </td>
+              {/if}
+              <td>
+                <label class="row">
+                  <input
+                    type="checkbox"
+                    aria-label="Import {candidate.description}"
+                    disabled={job.running || !isOpen}
+                    bind:checked={entry.isTicked}
+                  />
+                </label>
+              </td>
+              <td>
+                {candidate.description}
+                {#if candidate.frameCount}<p class="hint number">
+                    {isPet(candidate) ? scanTitle(candidate) : (candidate.modality ?? 'Image')} · {formatExtent(
+                      candidate,
+                    )}
+                  </p>{/if}
+              </td>
+              <td class="date">{formatDate(candidate.studyDate)}</td>
+              <td class="outcome">
+                {#if entry === bulk.current}
+                  <span class="badge accent">Importing</span>
+                {:else if outcome && !entry.isTicked}
+                  <span class={['badge', STATES[outcome.state].tone]}>{STATES[outcome.state].word}</span>
+                  <span class={['cause', { muted: outcome.state !== 'aside' }]}>{outcome.text}</span>
+                {/if}
+              </td>
+              <td class="action">
+                {#if isOpen && (isPet(candidate) || !candidate.modality)}
+                  <button
+                    class={{ quiet: outcome?.state !== 'aside' }}
+                    disabled={job.running}
+                    onclick={() => onreview(candidate)}
+                  >
+                    Review…
+                  </button>
+                {/if}
+              </td>
+            </tr>
+          {/each}
+        </tbody>
+      {/each}
+    </table>
+  </div>
+
+  {#snippet footer()}
+    <div class="grow"><Progress {job} /></div>
+    {#if !job.running}
+      <button class={{ primary: hasRun && !tickedCount }} onclick={onclose}>
+        {hasRun ? 'Done' : 'Cancel'}
+      </button>
+      {#if tickedCount || !hasRun}
+        <button class="primary" disabled={!tickedCount} onclick={() => bulk.run()}>
+          Import {tickedCount} series
+        </button>
+      {/if}
+    {/if}
+  {/snippet}
+</Dialog>
+
+<style>
+  .list {
+    min-height: 8rem;
+    overflow: auto;
+    border: 1px solid var(--line);
+    border-radius: var(--radius);
+  }
+  b {
+    font-weight: 600;
+  }
+  td {
+    vertical-align: top;
+    line-height: 1.6;
+  }
+  td p {
+    line-height: 1.3;
+  }
+  .patient {
+    width: 19%;
+  }
+  .tick,
+  .date,
+  .action {
+    width: 0;
+    white-space: nowrap;
+  }
+  th {
+    white-space: nowrap;
+  }
+  .outcome {
+    width: 38%;
+  }
+  .cause {
+    font-size: var(--small);
+    user-select: text;
+  }
+</style>

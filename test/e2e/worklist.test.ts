@@ -1,0 +1,202 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { writeDicomSeries } from '#test/support/dicom-series';
+import { scratchFolders } from '#test/support/files';
+import { SMALL_GRID, smallStudy } from '#test/support/small-study';
+import { writeStaticScan } from '#test/support/static-patients';
+import { checkScreen } from './screen.js';
+import * as user from './steps.js';
+import { eventually, windows, writeSmallPhantom } from './studies';
+import { ask } from './work.js';
+
+const scratch = scratchFolders();
+const launch = windows();
+
+const PRESETS = {
+  protocols: {
+    Amyloid: {},
+    Receptor: {
+      methods: ['mrtm2'],
+      reference: ['cerebellum'],
+      input: 'reference',
+      endMin: 20,
+      motion: 'off',
+    },
+  },
+  onImport: [
+    { tracer: 'florbetaben', protocol: 'Amyloid', scans: 'static' },
+    { tracer: '[11C]ABP688', protocol: 'Receptor' },
+  ],
+};
+
+const person = (family, id) => ({ name: `${family}^Test`, id, birthDate: '19600101', sex: 'F' });
+
+/** A day's scans of six patients, with all that can be in such a folder. */
+async function writeClinicDay(folder) {
+  const write = (name, patient, tags, study = {}) =>
+    writeDicomSeries(join(folder, name), {
+      ...smallStudy(study),
+      patient,
+      edit: (image, place) =>
+        typeof tags === 'function' ? tags(image, place) : void Object.assign(image, tags),
+    });
+  const abel = person('Abel', 'P-1');
+  const volume = { grid: { ...SMALL_GRID, size: [7, 5, 12] }, startSec: [0], durationSec: [1] };
+  const mr = { Modality: 'MR', SOPClassUID: '1.2.840.10008.5.1.4.1.1.4', SeriesDescription: 'T1' };
+  const ct = { Modality: 'CT', SOPClassUID: '1.2.840.10008.5.1.4.1.1.2', SeriesDescription: 'Low-dose CT' };
+  const april = { timeZero: { date: '2026-04-02', time: '09:00:00' } };
+  await write('abel/first', abel, { SeriesDescription: 'Baseline', AccessionNumber: 'ACC-101' });
+  await write('abel/second', abel, { SeriesDescription: 'Follow-up', AccessionNumber: 'ACC-202' }, april);
+  await write('abel/mr', abel, mr, volume);
+  await write('abel/ct', abel, ct, volume);
+  await write('baker', person('Baker', 'P-2'), (image) => {
+    image.SeriesDescription = 'No injection';
+    delete image.RadiopharmaceuticalInformationSequence[0].RadiopharmaceuticalStartTime;
+  });
+  await write('chen', person('Chen', 'P-3'), (_, { k, t }) => !(k === 1 && t === 2));
+  await write('diaz', person('Diaz', 'P-4'), { SeriesDescription: 'No head' }, { tracer: 'ABP688' });
+  await write('stranger', person('Stranger', 'P-9'), mr, volume);
+  await writeStaticScan(join(folder, 'amyloid'), {
+    edit: (image) => void Object.assign(image, { PatientName: 'Evans^Test', SeriesDescription: 'Amyloid' }),
+  });
+  await writeSmallPhantom(join(folder, 'bids'), { size: [36, 36, 20] });
+}
+
+/** Checks a screen. The manual's pictures are taken here, into the folder that VOXKIN_PICTURES names. */
+async function look(window, name) {
+  await window.page.mouse.move(0, 0);
+  const folder = process.env.VOXKIN_PICTURES;
+  if (folder) await window.page.screenshot({ animations: 'disabled', path: join(folder, `${name}.png`) });
+  await checkScreen(window);
+}
+
+/** Presses Cancel in the moment that the first series is in. */
+const cancelAfterFirst = (dialog) =>
+  dialog.evaluate((element) => {
+    const observer = new MutationObserver(() => {
+      if (!element.querySelector('.badge.good')) return;
+      observer.disconnect();
+      element.querySelector('footer button').click();
+    });
+    observer.observe(element, { childList: true, subtree: true, attributes: true });
+  });
+
+test('a folder of many patients is imported in one dialog, fitted in a queue, and worked through', async () => {
+  const folder = scratch();
+  const presets = join(scratch(), 'presets.json');
+  writeFileSync(presets, JSON.stringify(PRESETS));
+  await writeClinicDay(folder);
+  const window = await launch(scratch(), { env: { VOXKIN_PRESETS: presets } });
+  const { page } = window;
+  const dialog = page.getByRole('dialog');
+  const rowOf = (name) => dialog.getByRole('row', { name });
+  const card = (name) => page.getByRole('article', { name });
+  const patients = () => page.getByRole('article').getByRole('heading').allTextContents();
+  const step = (name) => page.getByRole('navigation').getByRole('button', { name });
+  const search = user.field(window, 'Search the library');
+
+  await window.chooses(folder);
+  await window.button('Import a folder').click();
+  await dialog.getByText('Found 7 PET scans of 6 patients').waitFor();
+  await rowOf(/Chen.*Set aside.*image/).waitFor();
+  await rowOf(/Stranger.*Left out.*No PET scan/).waitFor();
+  await look(window, 'bulk-found');
+
+  // Cancel keeps what is in, leaves nothing half-made, and the rest goes on from there.
+  await cancelAfterFirst(dialog);
+  await window.button('Import 9 series').click();
+  await window.button('Import 8 series').waitFor();
+  expect(await ask(window, 'library.list')).toHaveLength(1);
+  expect(readdirSync(join(window.libraryFolder, 'work'))).toEqual([]);
+  await window.button('Import 8 series').click();
+  await dialog.getByText('8 imported, 2 set aside').waitFor();
+  await rowOf(/Baker.*Set aside.*time of injection is not known/).waitFor();
+  await rowOf(/sub-demo_pet.*Imported With .*dseg/).waitFor();
+  await look(window, 'bulk-import');
+
+  await rowOf(/Baker/).getByRole('button', { name: 'Review…' }).click();
+  await user.type(user.field(window, 'Injection'), 0);
+  await look(window, 'bulk-review');
+  await window.button('Import').click();
+  await dialog.getByText('9 imported, 1 set aside').waitFor();
+  await window.button('Done').click();
+
+  // The site's protocols have run by themselves. One scan's failure is told, and stops no other.
+  await page.getByRole('button', { name: /^Queued fits/ }).click();
+  await rowOf(/Diaz.*Fit failed/).waitFor();
+  await rowOf(/Evans.*Fitted Uptake ratio, .*cerebellum as reference/).waitFor();
+  await rowOf(/sub-demo.*Fitted Distribution volume ratio.*warning.*are left out/).waitFor();
+  expect(await dialog.getByRole('row').count()).toBe(4);
+  await look(window, 'queue');
+  await window.button('Done').click();
+  const library = await ask(window, 'library.list');
+  expect(library.filter(({ signed }) => signed)).toEqual([]);
+  expect(await ask(window, 'sends.list')).toEqual([]);
+  expect(await card('Abel').getByRole('listitem').count()).toBe(4);
+  expect(await card('sub-demo').getByRole('listitem').count()).toBe(2);
+
+  // The same folder again doubles nothing.
+  await window.button('Import a folder').click();
+  await window.button('Import 9 series').click();
+  await dialog.getByText('9 already in the library').waitFor();
+  await window.button('Done').click();
+  expect(await ask(window, 'library.list')).toHaveLength(library.length);
+
+  await window.button('Sort by Patient').click();
+  expect(await patients()).toEqual(['Abel, Test', 'Baker, Test', 'Diaz, Test', 'Evans, Test', 'sub-demo']);
+  await look(window, 'library');
+  for (const query of ['acc-202', '2026-04', '2026-04-01..2026-04-02']) {
+    await search.fill(query);
+    expect(await page.getByRole('listitem').allTextContents()).toEqual([
+      expect.stringContaining('Follow-up'),
+    ]);
+  }
+  await search.fill('nobody');
+  await look(window, 'library-none');
+  await window.button('Show all scans').click();
+
+  await user.pick(window, 'More for sub-demo', 'Rename…');
+  await user.field(window, 'Scan').fill('Receptor study');
+  await user.field(window, 'Patient').fill('Foster');
+  await look(window, 'rename');
+  await window.button('Rename').click();
+  await card('Foster').getByText('sub-demo_T1w').waitFor();
+
+  // A result's warnings are in the list, and in the dialog that applies a protocol.
+  await card('Foster')
+    .getByRole('button', { name: /warning/ })
+    .click();
+  await dialog.getByText('are left out').waitFor();
+  await look(window, 'library-warnings');
+  await window.button('Done').click();
+  await window.button('Fitted 2').click();
+  await user.field(window, 'Select all').check();
+  await window.button('Apply a protocol…').click();
+  await rowOf(/Foster.*At present.*are left out/).waitFor();
+  await look(window, 'apply');
+  await window.button('Done').click();
+
+  // The path of a scan that came by way of the queue: each step opens its evidence, or is one press away.
+  await window.button('Open Receptor study').click();
+  await user.settled(window);
+  await step(/^Imported NIfTI/).click();
+  await dialog.getByLabel('Nuclide').waitFor();
+  await look(window, 'imported');
+  await window.button('Done').click();
+  await step(/^Fitted \d+ warning/).click();
+  await page.getByRole('tabpanel', { name: 'Quality checks' }).getByText('are left out').waitFor();
+  await user.settled(window);
+  await look(window, 'path');
+  await user.pick(window, 'Export', 'Map as DICOM, or to PACS…');
+  await dialog.getByText('are left out').waitFor();
+  await look(window, 'export');
+  await window.button('Close').click();
+  await step(/^Reviewed Read and sign/).click();
+  await page.getByRole('dialog', { name: /^Sign/ }).waitFor();
+  await window.button('Close').click();
+
+  // The list is as it was left.
+  await window.button('Library').click();
+  await eventually(patients).toEqual(['Evans, Test', 'Foster']);
+});
