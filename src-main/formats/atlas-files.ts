@@ -1,23 +1,23 @@
+import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { gunzip } from 'node:zlib';
 import { ATLAS_GRID, type Atlas } from '#shared/atlas/atlas';
 import { InputError } from '#shared/contract/problem';
 import { sameGrid, voxelCount } from '#shared/imaging/grid';
-import { openNifti } from './nifti/read';
+import { LONGEST_HEADER_BYTES, parseNiftiHeader } from './nifti/header';
 
-/** One of the atlas's images, times `scale`, as bytes. */
-async function readImage(folder: string, name: string, scale = 1): Promise<Uint8Array> {
+/** The bytes of one of the atlas's images, as they are stored. Those of the tissues are in percent. */
+async function readImage(folder: string, name: string): Promise<Uint8Array> {
   const path = join(folder, `${name}.nii.gz`);
+  const length = voxelCount(ATLAS_GRID);
   try {
-    const source = await openNifti(path);
-    if (!sameGrid(source.header.grid, ATLAS_GRID)) throw new Error('It is not on the grid of the template.');
-    const bytes = new Uint8Array(voxelCount(ATLAS_GRID));
-    let filled = 0;
-    for await (const plane of source.planes()) {
-      for (let at = 0; at < plane.length; at++) bytes[filled + at] = scale * plane[at] + 0.5;
-      filled += plane.length;
-    }
-    return bytes;
+    const file = await promisify(gunzip)(await readFile(path), { chunkSize: length + LONGEST_HEADER_BYTES });
+    const { grid, byteOffset } = parseNiftiHeader(file, name);
+    if (!sameGrid(grid, ATLAS_GRID) || file.length !== byteOffset + length)
+      throw new Error('It does not hold a byte for each voxel of the template.');
+    return new Uint8Array(file.buffer, file.byteOffset + byteOffset, length);
   } catch (cause) {
     throw new InputError(`The atlas's file ${path} is missing or damaged. Install Voxkin again.`, { cause });
   }
@@ -31,8 +31,8 @@ export async function loadAtlas(folder = shippedFolder()): Promise<Atlas> {
   const [labels, t1, grey, white, brain] = await Promise.all([
     readImage(folder, 'labels'),
     readImage(folder, 'template_T1w'),
-    readImage(folder, 'prob_gm', 100),
-    readImage(folder, 'prob_wm', 100),
+    readImage(folder, 'prob_gm'),
+    readImage(folder, 'prob_wm'),
     readImage(folder, 'brain_mask'),
   ]);
   return { labels, t1, grey, white, brain };

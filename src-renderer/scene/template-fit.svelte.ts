@@ -1,7 +1,7 @@
 import { untrack } from 'svelte';
 import { cortexViews } from '#shared/display/cortex-map';
 import type { Aspect, Surface } from '#shared/display/cortex-surface';
-import { towardsPatient } from '#shared/registration/warp';
+import { towardsPatientDirectly } from '#shared/registration/warp';
 import type { ScanDocument } from '../document/scan-document.svelte';
 import { call } from '../ipc';
 import { reportError } from '../ui/notices.svelte';
@@ -42,7 +42,7 @@ export class TemplateFit {
 
   readonly cortex = $derived.by(() => {
     const { value } = this.surfaces;
-    return value && this.warp && cortexViews(value, towardsPatient(this.warp));
+    return value && this.warp && cortexViews(value, towardsPatientDirectly(this.warp));
   });
 
   /** If that fails or is cancelled, the view goes back to one that needs no template. */

@@ -2,6 +2,7 @@ import { invert, planeLength, voxelCount, type Grid, type Volume } from '../imag
 import type { Checkpoint } from '../registration/job';
 import { movePoints, pointCount, type Points } from '../registration/points';
 import { slicePositions, type PointMap } from '../registration/warp';
+import { positionsOf } from '../registration/working-image';
 import { ATLAS_GRID, type Atlas } from './atlas';
 import { FREESURFER_LABELS, LEFT_WHITE_MATTER, RIGHT_WHITE_MATTER } from './structures';
 
@@ -52,15 +53,7 @@ export function nearestLabel(
 }
 
 /** Where voxels of the atlas lie in the template. */
-export function atlasPositions(voxels: number[]): Points {
-  const indices = new Float32Array(3 * voxels.length);
-  voxels.forEach((voxel, at) => {
-    indices[3 * at] = voxel % WIDTH;
-    indices[3 * at + 1] = Math.floor(voxel / WIDTH) % HEIGHT;
-    indices[3 * at + 2] = Math.floor(voxel / (WIDTH * HEIGHT));
-  });
-  return movePoints(ATLAS_GRID.voxelToRas, indices);
-}
+export const atlasPositions = (voxels: number[]): Points => positionsOf(ATLAS_GRID, voxels);
 
 /** The atlas's voxel nearest to each point of the template, or −1 beyond its grid. */
 export function nearestAtlasVoxels(points: Points): Int32Array {

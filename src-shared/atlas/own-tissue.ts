@@ -1,8 +1,9 @@
 import { AXES, planeLength, type Vec3, type Volume } from '../imaging/grid';
-import { interpolate } from '../registration/interpolation';
+import { slicer } from '../imaging/resample';
+import { interpolate, interpolateFew } from '../registration/interpolation';
 import type { Checkpoint } from '../registration/job';
 import { smoothGain } from '../registration/mixture';
-import { indicesInView, pointAt } from '../registration/points';
+import { pointAt } from '../registration/points';
 import { slicePositions } from '../registration/warp';
 import type { Atlas } from './atlas';
 import { atlasPositions, labelAt, nearestLabel, offsetsWithin, whiteMatterAt } from './labels';
@@ -91,7 +92,7 @@ function calibrate(atlas: Atlas, atlasVoxels: Int32Array, seen: Float32Array) {
     );
     // Smoothing understates a bias that falls towards the surface, so each round corrects what the last has left.
     const rest = smoothGain(points, unbiased, { expected, weights }, BIAS_FWHM_MM);
-    const gains = interpolate(rest, points).values;
+    const gains = interpolate(rest, points);
     unbiased = unbiased.map((value, at) => value / gains[at]);
     bias = { grid: rest.grid, values: rest.values.map((gain, cell) => gain * (bias?.values[cell] ?? 1)) };
     calibration = { levels, bias };
@@ -111,8 +112,8 @@ function tissueNearCaudate(t1: Volume, position: Vec3, bias: number, levels: Lev
   const around = AXES.flatMap((axis) =>
     [-WALL_REACH_MM, WALL_REACH_MM].flatMap((mm) => position.with(axis, position[axis] + mm)),
   );
-  const { values } = interpolate(t1, Float32Array.of(...position, ...around));
-  const [here, ...neighbours] = Array.from(values, (value) => tissueOf(value / bias, own));
+  const values = interpolateFew(t1, Float32Array.of(...position, ...around));
+  const [here, ...neighbours] = values.map((value) => tissueOf(value / bias, own));
   if (here !== 'grey' || !neighbours.includes('fluid') || !neighbours.includes('white')) return here;
   return values[0] / bias < (own.fluid + own.white) / 2 ? 'fluid' : 'white';
 }
@@ -144,12 +145,11 @@ export async function cutByOwnTissue(
 ): Promise<void> {
   const { grid, values: voxels } = atlasVoxels;
   const length = planeLength(grid);
-  const seen = new Float32Array(voxels.length).fill(NaN);
+  const seen = new Float32Array(voxels.length);
+  const fillSlice = slicer(t1, grid, { interpolation: 'linear', outside: NaN });
   for (let k = 0; k < grid.size[2]; k++) {
     if (k % 8 === 0) await checkpoint((0.5 * k) / grid.size[2]);
-    const positions = slicePositions(grid, k);
-    const { values } = interpolate(t1, positions);
-    for (const at of indicesInView(positions, t1.grid)) seen[k * length + at] = values[at];
+    fillSlice(k, seen.subarray(k * length, (k + 1) * length));
   }
   const calibration = calibrate(atlas, voxels, seen);
   if (!calibration) return;
@@ -160,7 +160,7 @@ export async function cutByOwnTissue(
     for (let at = k * length; at < (k + 1) * length; at++) {
       if (voxels[at] >= 0 && atlas.brain[voxels[at]] && !Number.isNaN(seen[at])) inBrain.push(at);
     }
-    const bias = interpolate(calibration.bias, atlasPositions(inBrain.map((at) => voxels[at]))).values;
+    const bias = interpolate(calibration.bias, atlasPositions(inBrain.map((at) => voxels[at])));
     const positions = slicePositions(grid, k);
     inBrain.forEach((at, index) => {
       const corrected = (tissue: Tissue) => correctedLabel(atlas, voxels[at], labels[at], tissue);

@@ -1,7 +1,7 @@
-import { voxelCount, type Volume } from '../imaging/grid';
+import { voxelCount, voxelIndex, type Volume } from '../imaging/grid';
 import type { TissueModel } from '../registration/mixture';
 import { blockGrid, blockMeans, blur } from '../registration/smoothing';
-import { positionsWhere } from '../registration/working-image';
+import { positionsOf, voxelsWhere } from '../registration/working-image';
 import { ATLAS_GRID, type Atlas } from './atlas';
 import { FREESURFER_LABELS, labelsOf } from './structures';
 
@@ -31,36 +31,56 @@ const FINEST_MM = 3;
 /** What any image of a head is a mixture of. */
 export type TissueMaps = Volume[];
 
-export function tissueMaps({ labels, t1, grey, white, brain }: Atlas): TissueMaps {
-  const grid = blockGrid(ATLAS_GRID, [FINEST_MM, FINEST_MM, FINEST_MM]);
-  const maps = Array.from({ length: FIRST_OWN + OWN_LEVEL.length }, () => new Float32Array(voxelCount(grid)));
-  const ownMap = Int8Array.from(FREESURFER_LABELS, (label) =>
-    OWN_LEVEL.findIndex((own) => own.includes(label)),
-  );
-  const share = 1 / FINEST_MM ** 3;
-  for (let k = 0; k < FINEST_MM * grid.size[2]; k++) {
-    for (let j = 0; j < FINEST_MM * grid.size[1]; j++) {
-      const from = ATLAS_GRID.size[0] * (j + ATLAS_GRID.size[1] * k);
-      const to = grid.size[0] * (Math.floor(j / FINEST_MM) + grid.size[1] * Math.floor(k / FINEST_MM));
-      for (let i = 0; i < FINEST_MM * grid.size[0]; i++) {
-        const voxel = from + i;
-        const block = to + ((i / FINEST_MM) | 0);
-        if (!brain[voxel]) {
-          maps[OUTSIDE][block] += share;
-          maps[SCALP][block] += (share * t1[voxel]) / 255;
-          continue;
-        }
-        maps[BRAIN_T1][block] += (share * t1[voxel]) / 255;
-        const own = ownMap[labels[voxel]];
-        if (own >= 0) {
-          maps[FIRST_OWN + own][block] += share;
-          continue;
-        }
-        maps[GREY][block] += (share * grey[voxel]) / 100;
-        maps[WHITE][block] += (share * white[voxel]) / 100;
-        maps[FLUID][block] += (share * Math.max(0, 100 - grey[voxel] - white[voxel])) / 100;
+/** For each of the atlas's labels, its place in `OWN_LEVEL`, or −1. */
+const OWN_MAP = Int8Array.from(FREESURFER_LABELS, (label) =>
+  OWN_LEVEL.findIndex((own) => own.includes(label)),
+);
+
+const MAP_COUNT = FIRST_OWN + OWN_LEVEL.length;
+
+/** Adds a row of the atlas, from voxel `from` on, to the sums of a row of blocks: all maps of one block, then of the next. */
+function addRow({ labels, t1, grey, white, brain }: Atlas, from: number, sums: Int32Array): void {
+  for (let block = 0, voxel = from; block < sums.length; block += MAP_COUNT) {
+    for (const end = voxel + FINEST_MM; voxel < end; voxel++) {
+      if (!brain[voxel]) {
+        sums[block + OUTSIDE] += 100;
+        sums[block + SCALP] += t1[voxel];
+        continue;
       }
+      sums[block + BRAIN_T1] += t1[voxel];
+      const own = OWN_MAP[labels[voxel]];
+      if (own >= 0) {
+        sums[block + FIRST_OWN + own] += 100;
+        continue;
+      }
+      sums[block + GREY] += grey[voxel];
+      sums[block + WHITE] += white[voxel];
+      sums[block + FLUID] += Math.max(0, 100 - grey[voxel] - white[voxel]);
     }
+  }
+}
+
+export function tissueMaps(atlas: Atlas): TissueMaps {
+  const grid = blockGrid(ATLAS_GRID, [FINEST_MM, FINEST_MM, FINEST_MM]);
+  const [width, height, depth] = grid.size;
+  const maps = Array.from({ length: MAP_COUNT }, () => new Float32Array(voxelCount(grid)));
+  // The T1 image is summed in 255ths, and the tissues in percent.
+  const scales = maps.map((_, map) => 1 / FINEST_MM ** 3 / (map === SCALP || map === BRAIN_T1 ? 255 : 100));
+  const sums = new Int32Array(MAP_COUNT * width);
+  for (let row = 0; row < height * depth; row++) {
+    const corner = voxelIndex(ATLAS_GRID, [
+      0,
+      FINEST_MM * (row % height),
+      FINEST_MM * Math.floor(row / height),
+    ]);
+    sums.fill(0);
+    for (let k = 0; k < FINEST_MM; k++) {
+      for (let j = 0; j < FINEST_MM; j++)
+        addRow(atlas, corner + ATLAS_GRID.size[0] * (j + ATLAS_GRID.size[1] * k), sums);
+    }
+    maps.forEach((values, map) => {
+      for (let i = 0; i < width; i++) values[row * width + i] = scales[map] * sums[i * MAP_COUNT + map];
+    });
   }
   return maps.map((values) => ({ grid, values }));
 }
@@ -79,15 +99,14 @@ export function tissueModel(tissues: TissueMaps, stepMm: number, fwhmMm: number)
   const remainingMm = Math.sqrt(Math.max(0, fwhmMm ** 2 - (0.68 * stepMm) ** 2));
   const blurred = coarse.map((map) => blur(map, remainingMm).values);
   const farOutside = blur(coarse[OUTSIDE], Math.max(MARGIN.fwhmMm, 1.5 * fwhmMm)).values;
-  const isNear = (voxel: number) => 1 - farOutside[voxel] > MARGIN.share;
+  const voxels = voxelsWhere(grid, (voxel) => 1 - farOutside[voxel] > MARGIN.share);
+  const shares = blurred.map((map) => valuesAt(voxels, map));
+  const brain = shares[OUTSIDE].map((outside) => 1 - outside);
+  return { grid, voxels, points: positionsOf(grid, voxels), brain, shares };
+}
 
-  const voxels = Int32Array.from(farOutside.keys()).filter(isNear);
-  const tissueCount = tissues.length;
-  const shares = new Float32Array(voxels.length * tissueCount);
-  blurred.forEach((map, tissue) => {
-    for (let point = 0; point < voxels.length; point++)
-      shares[point * tissueCount + tissue] = map[voxels[point]];
-  });
-  const brain = Float32Array.from(voxels, (voxel) => 1 - blurred[OUTSIDE][voxel]);
-  return { grid, voxels, points: positionsWhere(grid, isNear), brain, tissueCount, shares };
+function valuesAt(voxels: Int32Array, map: Float32Array): Float32Array {
+  const values = new Float32Array(voxels.length);
+  for (let point = 0; point < voxels.length; point++) values[point] = map[voxels[point]];
+  return values;
 }

@@ -34,21 +34,22 @@ export const cross = (a: Vec3, b: Vec3): Vec3 =>
 export const affineFromColumns = (i: Vec3, j: Vec3, k: Vec3, origin: Vec3): Affine =>
   eachAxis((row): Row => [i[row], j[row], k[row], origin[row]]);
 
-export const transform = (affine: Affine, [x, y, z]: Vec3): Vec3 =>
-  eachAxis((row) => affine[row][0] * x + affine[row][1] * y + affine[row][2] * z + affine[row][3]);
+const rowTimes = (row: Row, x: number, y: number, z: number) => row[0] * x + row[1] * y + row[2] * z;
+
+export const transform = ([toX, toY, toZ]: Affine, [x, y, z]: Vec3): Vec3 => [
+  rowTimes(toX, x, y, z) + toX[3],
+  rowTimes(toY, x, y, z) + toY[3],
+  rowTimes(toZ, x, y, z) + toZ[3],
+];
 
 export const determinant = (affine: Affine) =>
   dot(column(affine, 0), cross(column(affine, 1), column(affine, 2)));
 
 /** `inner` applies first. */
 export function compose(outer: Affine, inner: Affine): Affine {
-  return eachAxis((row): Row => {
-    const weights: Vec3 = [outer[row][0], outer[row][1], outer[row][2]];
-    return [
-      ...eachAxis((i) => dot(weights, column(inner, i))),
-      dot(weights, column(inner, 3)) + outer[row][3],
-    ];
-  });
+  const entry = (row: Row, at: number) => rowTimes(row, inner[0][at], inner[1][at], inner[2][at]);
+  const rowOf = (row: Row): Row => [entry(row, 0), entry(row, 1), entry(row, 2), entry(row, 3) + row[3]];
+  return [rowOf(outer[0]), rowOf(outer[1]), rowOf(outer[2])];
 }
 
 export function invert(affine: Affine): Affine {

@@ -9,6 +9,8 @@ import {
   type Vec3,
   type Volume,
 } from '../imaging/grid';
+import { scoped } from '../numerics/simd/workspace';
+import { residentImage } from './interpolation';
 import type { Checkpoint } from './job';
 import { about, rotationBy, scaleBy } from '../imaging/pose';
 import { AFFINE_MOVES, bestMove, RIGID_MOVES, type Moves } from './linear-moves';
@@ -43,9 +45,13 @@ export function refineAffine({ model, images, gainFwhmMm }: Level, start: Affine
   let best = { affine: start, cost: 0 };
   for (const moves of rounds) {
     const positions = movePoints(best.affine, points);
-    const cost = mismatchCost(images.map((image) => predict(model, image, positions, gainFwhmMm)));
     const limits = { iterations: 8, longestStep: 10, tolerance: 0.1 };
-    best = bestMove({ points, cost, moves, penalty: unusualShape }, best.affine, limits);
+    best = scoped(() => {
+      const cost = mismatchCost(
+        images.map((image) => predict(model, residentImage(image), positions, gainFwhmMm)),
+      );
+      return bestMove({ points, cost, moves, penalty: unusualShape }, best.affine, limits);
+    });
   }
   const inView = indicesInView(movePoints(best.affine, points), images[0].grid).length / pointCount(points);
   return { affine: best.affine, cost: best.cost * Math.sqrt(inView) };

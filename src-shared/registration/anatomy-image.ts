@@ -23,14 +23,20 @@ const BIAS_FWHM_MM = 90;
 /** Divides an image by blur(I²) / blur(I): the broad level of its tissue, in which air has no weight. */
 function flatten({ grid, values }: Volume): void {
   const broad = (of: Float32Array) => blur(blockMeans({ grid, values: of }, 10), BIAS_FWHM_MM);
-  const squares = broad(values.map((value) => value * value));
-  const sums = broad(values.map(Math.abs));
+  const squared = new Float32Array(values.length);
+  const absolute = new Float32Array(values.length);
+  for (let at = 0; at < values.length; at++) {
+    squared[at] = values[at] * values[at];
+    absolute[at] = Math.abs(values[at]);
+  }
+  const squares = broad(squared);
+  const sums = broad(absolute);
   const level = {
     grid: sums.grid,
     values: squares.values.map((square, at) => (square + 1e-4) / (sums.values[at] + 1e-4)),
   };
   for (let k = 0; k < grid.size[2]; k++) {
-    const levels = interpolate(level, slicePositions(grid, k)).values;
+    const levels = interpolate(level, slicePositions(grid, k));
     for (let at = 0; at < levels.length; at++) values[k * levels.length + at] /= levels[at];
   }
 }

@@ -78,7 +78,7 @@ function lowestCorrelation(
 ): number {
   const byImage = images.map((image) => {
     const { expected, weights } = predict(model, image, positions, gainFwhmMm);
-    const seen = filter(interpolate(image, positions).values);
+    const seen = filter(interpolate(image, positions));
     const predicted = filter(expected);
     return parts.map((isInPart) => {
       const counts = (point: number) => model.brain[point] > 0.97 && isInPart(pointAt(model.points, point));
@@ -103,10 +103,10 @@ function surroundings({ model, images }: Level, affine: Affine, positions: Point
     ),
   );
   const points = Float32Array.from(halo);
-  const around = interpolate(images[0], points).values;
+  const around = interpolate(images[0], points);
   // What is out of view counts as air.
   const sum = indicesInView(points, images[0].grid).reduce((total, point) => total + around[point], 0);
-  const seen = interpolate(images[0], positions).values;
+  const seen = interpolate(images[0], positions);
   return sum / around.length / agreement(seen, seen, model.brain).meanSeen;
 }
 
@@ -137,7 +137,8 @@ function measure(level: Level, affine: Affine, displaced: Points): AtlasMeasures
     scales: eachAxis((axis) => Math.hypot(...column(affine, axis))),
     deformationMm: Math.sqrt(squares / brainTotal),
     lesionMl: Math.min(
-...level.images.map((image) => predict(level.model, image, positions, BROAD_GAIN_MM).lesionMl)),
+      ...level.images.map((image) => predict(level.model, image, positions, BROAD_GAIN_MM).lesionMl),
+    ),
   };
 }
 

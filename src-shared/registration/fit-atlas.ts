@@ -2,6 +2,7 @@ import { boxGrid, TEMPLATE_SPACE, type Atlas } from '../atlas/atlas';
 import { t1Maps, tissueMaps, tissueModel, type TissueMaps } from '../atlas/tissue-model';
 import { voxelCount, type Affine, type Volume } from '../imaging/grid';
 import { IDENTITY, type Space, type Transform } from '../imaging/space';
+import { filtered } from '../numerics/simd/axis-filter';
 import { refineAffine, searchAffine, startingAffines, type Level } from './affine-fit';
 import { judgeAtlasFit, type AtlasQuality } from './atlas-quality';
 import { affineBetween, imagesOf, type Anatomy, type ScanImages } from './inputs';
@@ -10,7 +11,7 @@ import { checkpointsOf, partOf, type Checkpoint } from './job';
 import { AFFINE_MOVES } from './linear-moves';
 import { blankQuality, hasBetterVerdict } from './quality';
 import { coarsened } from './smoothing';
-import { SplineField } from './spline';
+import { splineFilters } from './spline';
 import { displacedPoints, refineSpline, type SplineSettings } from './spline-fit';
 import type { Warp } from './warp';
 import { workingImages } from './working-image';
@@ -126,7 +127,7 @@ export async function fitAtlas(
       );
     }
     const { model } = levels[0];
-    const vectors = new SplineField(KNOTS, model.grid).vectors(coefficients);
+    const vectors = filtered(coefficients, splineFilters(KNOTS, model.grid).toVectors);
     const displaced = displacedPoints(model, vectors, new Float32Array(model.points.length));
     return {
       warp: warpOf(patient.space, affine, coefficients),

@@ -1,5 +1,6 @@
 import type { Volume } from '../imaging/grid';
-import { emptyReadings, interpolate } from './interpolation';
+import { scoped } from '../numerics/simd/workspace';
+import { valuesAndGradients } from './interpolation';
 import type { PlacementCost } from './linear-moves';
 import { pickPoints, pointCount, type Points } from './points';
 
@@ -17,7 +18,7 @@ export function pickClassed(
 ): ClassedPoints {
   return {
     points: pickPoints(points, indices),
-    classes: classes.map((ofImage) => Uint8Array.from(indices, (index) => ofImage[index])),
+    classes: classes.map((ofImage) => new Uint8Array(indices.map((index) => ofImage[index]))),
     classCount,
   };
 }
@@ -51,7 +52,6 @@ export function unitImage({ grid, values }: Volume): UnitImage {
  */
 export function informationCost(fixed: ClassedPoints, image: UnitImage, binCount: number): PlacementCost {
   const count = pointCount(fixed.points);
-  const readings = emptyReadings(count);
   const span = binCount - 3;
   const byValue = new Float32Array(count);
 
@@ -68,16 +68,21 @@ export function informationCost(fixed: ClassedPoints, image: UnitImage, binCount
     }
     const inClass = new Float64Array(fixed.classCount);
     const inBin = new Float64Array(binCount);
-    for (let at = 0; at < joint.length; at++) {
-      inClass[(at / binCount) | 0] += joint[at];
-      inBin[at % binCount] += joint[at];
+    for (let group = 0; group < inClass.length; group++) {
+      for (let bin = 0; bin < binCount; bin++) {
+        inClass[group] += joint[group * binCount + bin];
+        inBin[bin] += joint[group * binCount + bin];
+      }
     }
     const logRatios = new Float64Array(joint.length);
     let sum = 0;
-    for (let at = 0; at < joint.length; at++) {
-      if (joint[at] === 0) continue;
-      logRatios[at] = Math.log((joint[at] * count) / (inClass[(at / binCount) | 0] * inBin[at % binCount]));
-      sum += joint[at] * logRatios[at];
+    for (let group = 0; group < inClass.length; group++) {
+      for (let bin = 0; bin < binCount; bin++) {
+        const at = group * binCount + bin;
+        if (joint[at] === 0) continue;
+        logRatios[at] = Math.log((joint[at] * count) / (inClass[group] * inBin[bin]));
+        sum += joint[at] * logRatios[at];
+      }
     }
 
     for (let point = 0; point < count; point++) {
@@ -91,8 +96,8 @@ export function informationCost(fixed: ClassedPoints, image: UnitImage, binCount
     return sum;
   }
 
-  return (positions, slopes) => {
-    const { values, gradients } = interpolate(image, positions, readings);
+  function cost(positions: Points, slopes: Points): number {
+    const { values, gradients } = valuesAndGradients(image, positions);
     const scale = -1 / (Math.max(1, count) * fixed.classes.length);
     byValue.fill(0);
     let total = 0;
@@ -102,5 +107,7 @@ export function informationCost(fixed: ClassedPoints, image: UnitImage, binCount
       for (let at = 3 * point; at < 3 * point + 3; at++) slopes[at] = slope * gradients[at];
     }
     return scale * total;
-  };
+  }
+
+  return (positions, slopes) => scoped(() => cost(positions, slopes));
 }

@@ -76,13 +76,14 @@ function pointsOfRegions(regions: readonly Region[], grid: Grid, count: number):
     const row = voxels[3 * point + 1] + grid.size[1] * voxels[3 * point + 2];
     return values[voxels[3 * point] + grid.size[0] * row];
   });
-  return pickClassed({ points, classes: [classes], classCount: CLASS_COUNT }, indicesInView(points, grid));
+  const classCount = Math.min(CLASS_COUNT, 1 + regions.length);
+  return pickClassed({ points, classes: [classes], classCount }, indicesInView(points, grid));
 }
 
 /** The share of the labelled voxels in which the scan shows more than background. */
 function shareOnHead({ grid, values }: Volume<Uint8Array>, image: Volume): number {
   const labelled = positionsWhere(grid, (voxel) => values[voxel] > 0);
-  const seen = interpolate(image, labelled).values;
+  const seen = interpolate(image, labelled);
   return indicesInView(labelled, image.grid).filter((point) => seen[point] > 0.1).length / (seen.length || 1);
 }
 

@@ -30,16 +30,16 @@ export function findLesion(
 ): Lesion {
   const counted = new Float32Array(voxelCount(grid));
   const cold = new Float32Array(voxelCount(grid));
+  const coldVoxels: number[] = [];
   for (let point = 0; point < voxels.length; point++) {
     if (brain[point] < 0.5 || !inView[point]) continue;
     counted[voxels[point]] = 1;
-    if (seen[point] < COLD_SHARE * expected[point]) cold[voxels[point]] = 1;
+    if (seen[point] < COLD_SHARE * expected[point]) coldVoxels.push(voxels[point]);
   }
+  for (const voxel of coldVoxels) cold[voxel] = 1;
   const countedNearby = blur({ grid, values: counted }, CORE.fwhmMm).values;
   const coldNearby = blur({ grid, values: cold }, CORE.fwhmMm).values;
-  const coreVoxels = voxels.filter(
-    (voxel) => cold[voxel] && coldNearby[voxel] > CORE.coldShare * countedNearby[voxel],
-  );
+  const coreVoxels = coldVoxels.filter((voxel) => coldNearby[voxel] > CORE.coldShare * countedNearby[voxel]);
   if (!coreVoxels.length) return { points: [], coldMl: 0 };
 
   const core = new Float32Array(voxelCount(grid));

@@ -1,9 +1,12 @@
 import { CholeskyDecomposition, Matrix } from 'ml-matrix';
 import { affineFromColumns, invert, voxelCount, type Grid, type Volume } from '../imaging/grid';
-import { emptyReadings, interpolate } from './interpolation';
+import { multiply } from '../numerics/simd/rows';
+import { kernels, place, scoped } from '../numerics/simd/workspace';
+import { interpolate, valuesAndGradients } from './interpolation';
 import { findLesion } from './lesion';
 import type { PlacementCost } from './linear-moves';
-import { indicesInView, movePoints, pointCount, type Points } from './points';
+import { weightedSum } from './motion/weighted-sum';
+import { indicesInView, movePoints, type Points } from './points';
 import { blur } from './smoothing';
 
 /** The template at one resolution: points in and around the brain, and the tissues' shares at each. */
@@ -14,9 +17,8 @@ export interface TissueModel {
   points: Points;
   /** 1 in the brain, falling to 0 across its surface. */
   brain: Float32Array;
-  tissueCount: number;
-  /** All tissues of the first point, then of the second, and so on. */
-  shares: Float32Array;
+  /** For each tissue, its share at every point. */
+  shares: Float32Array[];
 }
 
 /** What an image should show at the model's points, and how far each point is believed. */
@@ -28,33 +30,34 @@ export interface Prediction {
   lesionMl: number;
 }
 
+/** The one settles a tissue that lies wholly out of view. The other outweighs the rounding of sums in single precision. */
+const RIDGE = { absolute: 1e-3, relative: 1e-6 };
+
 /** The weighted least-squares mixture of the tissues, times the gain, at every point. */
 function bestMixture(model: TissueModel, seen: Float32Array, weights: Float32Array, gain: Float32Array) {
-  const { shares, tissueCount } = model;
-  const normal = Array.from({ length: tissueCount }, () => new Float64Array(tissueCount));
-  const moments = new Float64Array(tissueCount);
-  for (let point = 0; point < seen.length; point++) {
-    const first = point * tissueCount;
-    for (let a = 0; a < tissueCount; a++) {
-      const weighted = weights[point] * gain[point] * shares[first + a];
-      if (weighted === 0) continue;
-      moments[a] += weighted * seen[point];
-      const row = normal[a];
-      for (let b = 0; b <= a; b++) row[b] += weighted * gain[point] * shares[first + b];
-    }
-  }
-  // The small ridge settles a tissue that lies wholly out of view.
-  const matrix = Matrix.eye(tissueCount, tissueCount, 1e-3);
-  matrix.apply((a, b) => matrix.set(a, b, matrix.get(a, b) + normal[Math.max(a, b)][Math.min(a, b)]));
-  const levels = new CholeskyDecomposition(matrix).solve(Matrix.columnVector([...moments])).to1DArray();
-
-  const mixture = new Float32Array(seen.length);
-  for (let point = 0; point < seen.length; point++) {
-    let sum = 0;
-    for (let a = 0; a < tissueCount; a++) sum += levels[a] * shares[point * tissueCount + a];
-    mixture[point] = gain[point] * sum;
-  }
-  return mixture;
+  return scoped(() => {
+    const placedGain = place(Float32Array, gain);
+    const columns = model.shares.map((shares) => {
+      const column = place(Float32Array, shares);
+      multiply(column, placedGain, column);
+      return column;
+    });
+    const placedWeights = place(Float32Array, weights);
+    const weightedDot = (a: Float32Array, b: Float32Array) =>
+      kernels().sumOfProducts(placedWeights.byteOffset, a.byteOffset, b.byteOffset, seen.length);
+    const normal = new Matrix(columns.length, columns.length);
+    columns.forEach((column, a) => {
+      for (let b = 0; b < a; b++) {
+        const entry = weightedDot(column, columns[b]);
+        normal.set(a, b, entry).set(b, a, entry);
+      }
+      normal.set(a, a, (1 + RIDGE.relative) * weightedDot(column, column) + RIDGE.absolute);
+    });
+    const placedSeen = place(Float32Array, seen);
+    const moments = Matrix.columnVector(columns.map((column) => weightedDot(column, placedSeen)));
+    const levels = new CholeskyDecomposition(normal).solve(moments).to1DArray();
+    return weightedSum(columns, levels);
+  });
 }
 
 const GAIN_CELLS: Grid = {
@@ -85,6 +88,12 @@ export function smoothGain(
   const above = blur({ grid: GAIN_CELLS, values: products }, fwhmMm).values;
   const below = blur({ grid: GAIN_CELLS, values: squares }, fwhmMm).values;
   return { grid: GAIN_CELLS, values: above.map((value, cell) => value / below[cell]) };
+}
+
+function productOf(a: Float32Array, b: Float32Array): Float32Array {
+  const product = new Float32Array(a.length);
+  for (let point = 0; point < a.length; point++) product[point] = a[point] * b[point];
+  return product;
 }
 
 /** A residual of this many typical residuals halves a point's weight. */
@@ -119,7 +128,7 @@ export function predict(
   positions: Points,
   gainFwhmMm?: number,
 ): Prediction {
-  const seen = interpolate(image, positions).values;
+  const seen = interpolate(image, positions);
   const weights = new Float32Array(seen.length);
   for (const point of indicesInView(positions, image.grid)) weights[point] = 1;
   const noGain = new Float32Array(seen.length).fill(1);
@@ -131,10 +140,10 @@ export function predict(
   for (const point of lesion.points) weights[point] = 0;
   if (lesion.points.length) plain = bestMixture(model, seen, weights, noGain);
 
-  const inBrain = weights.map((weight, point) => weight * model.brain[point]);
+  const inBrain = productOf(weights, model.brain);
   const gainField = smoothGain(model.points, seen, { expected: plain, weights: inBrain }, gainFwhmMm);
-  const gain = interpolate(gainField, model.points).values;
-  const gained = plain.map((value, point) => value * gain[point]);
+  const gain = interpolate(gainField, model.points);
+  const gained = productOf(plain, gain);
   discountOutliers(seen, gained, weights);
   return { image, expected: bestMixture(model, seen, weights, gain), weights, lesionMl: lesion.coldMl };
 }
@@ -171,12 +180,11 @@ export function agreement(seen: Float32Array, expected: Float32Array, weights: F
  * The logarithm weighs each image by its own noise, against the others and against any penalty.
  */
 export function mismatchCost(predictions: Prediction[]): PlacementCost {
-  const readings = emptyReadings(predictions[0].expected.length);
-  return (positions, slopes) => {
+  function mismatch(positions: Points, slopes: Points): number {
     let cost = 0;
     slopes.fill(0);
     for (const { image, expected, weights } of predictions) {
-      const { values, gradients } = interpolate(image, positions, readings);
+      const { values, gradients } = valuesAndGradients(image, positions);
       const { total, meanSeen, meanExpected, varianceSeen, varianceExpected, covariance, correlation } =
         agreement(values, expected, weights);
       const unexplained = 1 - correlation ** 2;
@@ -184,7 +192,7 @@ export function mismatchCost(predictions: Prediction[]): PlacementCost {
 
       const regression = covariance / varianceExpected;
       const scale = 1 / (total * varianceSeen * unexplained * predictions.length);
-      for (let point = 0; point < pointCount(positions); point++) {
+      for (let point = 0; point < values.length; point++) {
         const deviation = values[point] - meanSeen;
         const residual = deviation - regression * (expected[point] - meanExpected);
         const byValue = scale * weights[point] * (residual - unexplained * deviation);
@@ -194,5 +202,7 @@ export function mismatchCost(predictions: Prediction[]): PlacementCost {
       }
     }
     return cost;
-  };
+  }
+
+  return (positions, slopes) => scoped(() => mismatch(positions, slopes));
 }

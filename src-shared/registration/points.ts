@@ -1,4 +1,4 @@
-import { AXES, eachAxis, invert, type Affine, type Grid, type Vec3 } from '../imaging/grid';
+import { eachAxis, invert, type Affine, type Grid, type Vec3 } from '../imaging/grid';
 
 /** Positions in mm, or one vector for each: x, y and z of the first, then of the second, and so on. */
 export type Points = Float32Array;
@@ -6,12 +6,16 @@ export type Points = Float32Array;
 export const pointCount = (points: Points) => points.length / 3;
 export const pointAt = (points: Points, index: number): Vec3 => eachAxis((axis) => points[3 * index + axis]);
 
+/** `moved` may be `points` itself. */
 export function movePoints(affine: Affine, points: Points, moved: Points = new Float32Array(points.length)) {
-  for (const axis of AXES) {
-    const [a, b, c, shift] = affine[axis];
-    for (let at = 0; at < points.length; at += 3) {
-      moved[at + axis] = a * points[at] + b * points[at + 1] + c * points[at + 2] + shift;
-    }
+  const [xx, xy, xz, x0, yx, yy, yz, y0, zx, zy, zz, z0] = new Float64Array(affine.flat());
+  for (let at = 0; at < points.length; at += 3) {
+    const x = points[at];
+    const y = points[at + 1];
+    const z = points[at + 2];
+    moved[at] = xx * x + xy * y + xz * z + x0;
+    moved[at + 1] = yx * x + yy * y + yz * z + y0;
+    moved[at + 2] = zx * x + zy * y + zz * z + z0;
   }
   return moved;
 }
@@ -35,11 +39,13 @@ export function pickPoints(points: Points, indices: ArrayLike<number>): Points {
 /** The indices of the points that lie in a grid's field of view. */
 export function indicesInView(points: Points, { size, voxelToRas }: Grid): number[] {
   const voxels = movePoints(invert(voxelToRas), points);
-  const isWithin = (at: number, axis: number) =>
-    voxels[at + axis] >= 0 && voxels[at + axis] <= size[axis] - 1;
+  const [lastI, lastJ, lastK] = size.map((length) => length - 1);
   const indices: number[] = [];
-  for (let at = 0; at < voxels.length; at += 3) {
-    if (isWithin(at, 0) && isWithin(at, 1) && isWithin(at, 2)) indices.push(at / 3);
+  for (let point = 0; 3 * point < voxels.length; point++) {
+    const i = voxels[3 * point];
+    const j = voxels[3 * point + 1];
+    const k = voxels[3 * point + 2];
+    if (i >= 0 && i <= lastI && j >= 0 && j <= lastJ && k >= 0 && k <= lastK) indices.push(point);
   }
   return indices;
 }
@@ -50,7 +56,7 @@ export function meanDistanceMm(first: Affine, second: Affine, points: Points): n
   const b = movePoints(second, points);
   let sum = 0;
   for (let at = 0; at < a.length; at += 3) {
-    sum += Math.hypot(a[at] - b[at], a[at + 1] - b[at + 1], a[at + 2] - b[at + 2]);
+    sum += Math.sqrt((a[at] - b[at]) ** 2 + (a[at + 1] - b[at + 1]) ** 2 + (a[at + 2] - b[at + 2]) ** 2);
   }
   return sum / pointCount(points);
 }

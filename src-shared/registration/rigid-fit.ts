@@ -1,7 +1,8 @@
 import { AXES, type Affine, type Vec3, type Volume } from '../imaging/grid';
 import { Random } from '../numerics/random';
+import { scoped } from '../numerics/simd/workspace';
 import { informationCost, pickClassed, unitImage, type ClassedPoints, type UnitImage } from './information';
-import { interpolate } from './interpolation';
+import { interpolate, residentImage } from './interpolation';
 import type { Checkpoint } from './job';
 import { about, rotationBy } from '../imaging/pose';
 import { bestMove, RIGID_MOVES, type LinearProblem, type PlacementCost } from './linear-moves';
@@ -31,17 +32,17 @@ export function pointsInHead(image: Volume, count: number): Points {
   const voxels = new Float32Array(9 * count);
   for (let at = 0; at < voxels.length; at++) voxels[at] = random.uniform() * (image.grid.size[at % 3] - 1);
   const candidates = movePoints(image.grid.voxelToRas, voxels);
-  const { values } = interpolate(outline, candidates);
-  const inside = [...values.keys()].filter((point) => values[point] > threshold);
-  return pickPoints(candidates, inside.slice(0, count));
+  const values = interpolate(outline, candidates);
+  const inside: number[] = [];
+  for (let point = 0; point < values.length && inside.length < count; point++)
+    if (values[point] > threshold) inside.push(point);
+  return pickPoints(candidates, inside);
 }
 
 /** Sorts points into equal ranges of each image's values. */
 export function classedByValue(points: Points, images: Volume[], classCount: number): ClassedPoints {
   const classes = images.map((image) =>
-    Uint8Array.from(interpolate(unitImage(image), points).values, (value) =>
-      Math.round(value * (classCount - 1)),
-    ),
+    Uint8Array.from(interpolate(unitImage(image), points), (value) => Math.round(value * (classCount - 1))),
   );
   return { points, classes, classCount };
 }
@@ -90,10 +91,9 @@ export function refinePose(level: RigidLevel, start: Affine) {
   const shared = sharedPoints(level, start);
   if (pointCount(shared.points) < 100) return { affine: start, information: 0 };
   const limits = { iterations: 20, longestStep: 4 * reachMm, tolerance: reachMm / 50 };
-  const { affine, cost } = bestMove(
-    problemOf(byOctants ? octantsOf(shared) : [shared], level),
-    start,
-    limits,
+  const parts = byOctants ? octantsOf(shared) : [shared];
+  const { affine, cost } = scoped(() =>
+    bestMove(problemOf(parts, { ...level, moving: residentImage(level.moving) }), start, limits),
   );
   return { affine, information: -cost * Math.sqrt(pointCount(shared.points) / pointCount(fixed.points)) };
 }

@@ -3,6 +3,7 @@ import {
   AXES,
   compose,
   eachAxis,
+  planeLength,
   spacingMm,
   voxelCount,
   type Grid,
@@ -10,57 +11,43 @@ import {
   type Vec3,
   type Volume,
 } from '../imaging/grid';
-import { allocate, kernels, place, scoped } from '../numerics/simd/workspace';
+import { axisFilter, filtered, filterInWorkspace, type Stencil } from '../numerics/simd/axis-filter';
+import { scoped } from '../numerics/simd/workspace';
 import { shares } from '../numerics/vectors';
 
 const FWHM_PER_SD = 2.3548;
 
-const reachOf = (sdVoxels: number) => Math.ceil(2.5 * sdVoxels);
+/** How far apart neighbours along each axis are stored. */
+export const stridesOf = (size: Vec3): Vec3 => [1, size[0], size[0] * size[1]];
 
-/** The taps of a Gaussian about one position of a line. It is cut at the ends and scaled back to a sum of 1. */
-function tapsAt(position: number, length: number, sdVoxels: number) {
-  const reach = reachOf(sdVoxels);
-  const first = Math.max(0, position - reach);
-  const count = Math.min(length - 1, position + reach) - first + 1;
-  const weights = Array.from({ length: count }, (_, tap) =>
-    Math.exp(-0.5 * ((first + tap - position) / sdVoxels) ** 2),
+/** A Gaussian about each position of a line. It is cut at the ends and scaled back to a sum of 1. */
+function gaussianStencils(length: number, sdVoxels: number): Stencil[] {
+  const reach = Math.ceil(2.5 * sdVoxels);
+  const bell = Array.from({ length: 2 * reach + 1 }, (_, tap) =>
+    Math.exp(-0.5 * ((tap - reach) / sdVoxels) ** 2),
   );
-  return { first, weights: place(Float32Array, shares(weights)) };
-}
-
-/** Gaussian smoothing along one axis. Outputs are written in order, since the kernel may write past each stretch. */
-function blurAxis(values: Float32Array, size: Vec3, axis: number, sdVoxels: number): Float32Array {
-  const length = size[axis];
-  const stride = [1, size[0], size[0] * size[1]][axis];
-  return scoped(() => {
-    const source = place(Float32Array, values);
-    const blurred = allocate(Float32Array, values.length);
-    const taps = Array.from({ length }, (_, position) => tapsAt(position, length, sdVoxels));
-    const reach = reachOf(sdVoxels);
-    const { filterTaps } = kernels();
-    for (let block = 0; block < values.length; block += stride * length) {
-      for (let position = 0; position < length;) {
-        // The positions that are clear of both ends share their weights, and go in one stretch.
-        const run = position === reach ? Math.max(1, length - 2 * reach) : 1;
-        const { first, weights } = taps[position];
-        const from = source.byteOffset + 4 * (block + first * stride);
-        const to = blurred.byteOffset + 4 * (block + position * stride);
-        filterTaps(from, stride, weights.byteOffset, weights.length, run * stride, to);
-        position += run;
-      }
-    }
-    return blurred.slice();
+  const whole = shares(bell);
+  return Array.from({ length }, (_, position) => {
+    const before = Math.min(reach, position);
+    const after = Math.min(reach, length - 1 - position);
+    const isWhole = before + after === 2 * reach;
+    return {
+      first: position - before,
+      weights: isWhole ? whole : shares(bell.slice(reach - before, reach + after + 1)),
+    };
   });
 }
 
 export function blur({ grid, values }: Volume, fwhmMm: number): Volume {
-  const spacing = spacingMm(grid);
-  let blurred = values;
-  for (const axis of AXES) {
-    const sdVoxels = fwhmMm / FWHM_PER_SD / spacing[axis];
-    if (sdVoxels > 0.3) blurred = blurAxis(blurred, grid.size, axis, sdVoxels);
-  }
-  return { grid, values: blurred };
+  const sdVoxels = spacingMm(grid).map((spacing) => fwhmMm / FWHM_PER_SD / spacing);
+  const filters = AXES.filter((axis) => sdVoxels[axis] > 0.3).map((axis) =>
+    axisFilter(
+      gaussianStencils(grid.size[axis], sdVoxels[axis]),
+      grid.size[axis],
+      stridesOf(grid.size)[axis],
+    ),
+  );
+  return { grid, values: filters.length ? filtered(values, filters) : values };
 }
 
 /** The grid whose voxels are whole blocks of this one's. What is left over at the far ends is dropped. */
@@ -81,25 +68,30 @@ export function blockOf(grid: Grid, sideMm: number): Vec3 {
   );
 }
 
-/** Means over blocks of about `sideMm`. */
+/** The means of whole runs of `side` values, in lines of `length`. */
+function runMeans(side: number, length: number, stride: number) {
+  const weights = Array<number>(side).fill(1 / side);
+  const stencils = Array.from({ length: Math.floor(length / side) }, (_, run) => ({
+    first: side * run,
+    weights,
+  }));
+  return axisFilter(stencils, length, stride);
+}
+
+/** Means over blocks of about `sideMm`. It takes one layer of blocks at a time, so that a large image is not copied. */
 export function blockMeans(source: Volume<Samples>, sideMm: number): Volume {
   const block = blockOf(source.grid, sideMm);
   const grid = blockGrid(source.grid, block);
+  const [width, height] = source.grid.size;
+  const layerSize: Vec3 = [width, height, block[2]];
+  const filters = AXES.filter((axis) => block[axis] > 1)
+    .reverse()
+    .map((axis) => runMeans(block[axis], layerSize[axis], stridesOf(layerSize)[axis]));
+  const layerLength = width * height * block[2];
   const values = new Float32Array(voxelCount(grid));
-  const share = 1 / (block[0] * block[1] * block[2]);
-  const width = grid.size[0];
-  const blockWidth = block[0];
-  const fine = source.values;
-  for (let k = 0; k < grid.size[2] * block[2]; k++) {
-    for (let j = 0; j < grid.size[1] * block[1]; j++) {
-      const from = source.grid.size[0] * (j + source.grid.size[1] * k);
-      const to = width * (Math.floor(j / block[1]) + grid.size[1] * Math.floor(k / block[2]));
-      for (let i = 0; i < width; i++) {
-        let sum = 0;
-        for (let within = 0; within < blockWidth; within++) sum += fine[from + i * blockWidth + within];
-        values[to + i] += share * sum;
-      }
-    }
+  for (let k = 0; k < grid.size[2]; k++) {
+    const layer = source.values.subarray(k * layerLength, (k + 1) * layerLength);
+    scoped(() => values.set(filterInWorkspace(layer, filters), k * planeLength(grid)));
   }
   return { grid, values };
 }

@@ -1,10 +1,13 @@
 import { compose, invert, spacingMm, voxelCount, type Affine, type Grid } from '../imaging/grid';
+import { filterInWorkspace } from '../numerics/simd/axis-filter';
+import { allocate, scoped } from '../numerics/simd/workspace';
 import type { Level } from './affine-fit';
 import { descend } from './descent';
+import { residentImage } from './interpolation';
 import type { Checkpoint } from './job';
 import { mismatchCost, predict, type TissueModel } from './mixture';
 import type { Points } from './points';
-import { SplineField } from './spline';
+import { splineFilters } from './spline';
 
 export interface SplineSettings {
   /** The weight of the warp's roughness against the images' mismatch. */
@@ -86,11 +89,22 @@ export function displacedPoints(
   into: Points,
 ): Points {
   for (let point = 0; point < voxels.length; point++) {
-    for (let axis = 0; axis < 3; axis++) {
-      into[3 * point + axis] = points[3 * point + axis] + vectors[3 * voxels[point] + axis];
-    }
+    const voxel = voxels[point];
+    into[3 * point] = points[3 * point] + vectors[3 * voxel];
+    into[3 * point + 1] = points[3 * point + 1] + vectors[3 * voxel + 1];
+    into[3 * point + 2] = points[3 * point + 2] + vectors[3 * voxel + 2];
   }
   return into;
+}
+
+/** Copies each point's vector to its voxel of the model's grid. */
+function putOnGrid({ voxels }: TissueModel, vectors: Points, onGrid: Float32Array): void {
+  for (let point = 0; point < voxels.length; point++) {
+    const voxel = voxels[point];
+    onGrid[3 * voxel] = vectors[3 * point];
+    onGrid[3 * voxel + 1] = vectors[3 * point + 1];
+    onGrid[3 * voxel + 2] = vectors[3 * point + 2];
+  }
 }
 
 /**
@@ -111,18 +125,17 @@ export async function refineSpline(
     grid: { size: grid.size, voxelToRas: compose(invert(affine), grid.voxelToRas) },
     values,
   }));
-  const field = new SplineField(knots, model.grid);
-  const positions = new Float32Array(model.points.length);
-  const slopes = new Float32Array(model.points.length);
-  const slopesOnGrid = new Float32Array(3 * voxelCount(model.grid));
-  const { voxels } = model;
+  const { toVectors, toKnots } = splineFilters(knots, model.grid);
 
-  let coefficients = start;
-  for (let round = 0; round < rounds; round++) {
-    await checkpoint(round / rounds);
-    const base = coefficients;
-    displacedPoints(model, field.vectors(base), positions);
-    const mismatch = mismatchCost(upright.map((image) => predict(model, image, positions, gainFwhmMm)));
+  function improve(base: Float64Array): Float64Array {
+    const positions = allocate(Float32Array, model.points.length);
+    const slopes = allocate(Float32Array, model.points.length);
+    const slopesOnGrid = allocate(Float32Array, 3 * voxelCount(model.grid)).fill(0);
+    const positionsFor = (coefficients: Float64Array) =>
+      scoped(() => displacedPoints(model, filterInWorkspace(coefficients, toVectors), positions));
+    const mismatch = mismatchCost(
+      upright.map((image) => predict(model, residentImage(image), positionsFor(base), gainFwhmMm)),
+    );
 
     const coefficientsAfter = (change: Float64Array) => {
       const sum = smoothOverKnots(knots, change, smoothings);
@@ -131,17 +144,20 @@ export async function refineSpline(
     };
     const evaluate = (change: Float64Array) => {
       const trial = coefficientsAfter(change);
-      const misfit = mismatch(displacedPoints(model, field.vectors(trial), positions), slopes);
-      for (let point = 0; point < voxels.length; point++) {
-        for (let axis = 0; axis < 3; axis++)
-          slopesOnGrid[3 * voxels[point] + axis] = slopes[3 * point + axis];
-      }
-      const gradient = new Float64Array(field.slopeByCoefficient(slopesOnGrid));
+      const misfit = mismatch(positionsFor(trial), slopes);
+      putOnGrid(model, slopes, slopesOnGrid);
+      const gradient = scoped(() => new Float64Array(filterInWorkspace(slopesOnGrid, toKnots)));
       const penalty = roughness(knots, trial, stiffness, gradient);
       return { cost: misfit + penalty, gradient: smoothOverKnots(knots, gradient, smoothings) };
     };
     const limits = { iterations: ITERATIONS_PER_ROUND, longestStep: 8, tolerance: 0.02 };
-    coefficients = coefficientsAfter(descend(evaluate, new Float64Array(base.length), limits).parameters);
+    return coefficientsAfter(descend(evaluate, new Float64Array(base.length), limits).parameters);
+  }
+
+  let coefficients = start;
+  for (let round = 0; round < rounds; round++) {
+    await checkpoint(round / rounds);
+    coefficients = scoped(() => improve(coefficients));
   }
   return coefficients;
 }

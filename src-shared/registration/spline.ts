@@ -1,11 +1,6 @@
-import { eachAxis, spacingMm, voxelCount, type Grid, type Vec3 } from '../imaging/grid';
-
-/** The four knots along one axis that reach each voxel: the first one's index, and their weights. */
-interface AxisWeights {
-  knotCount: number;
-  firstKnots: Int32Array;
-  weights: Float64Array;
-}
+import { AXES, eachAxis, spacingMm, type Grid } from '../imaging/grid';
+import { axisFilter, type AxisFilter, type Stencil } from '../numerics/simd/axis-filter';
+import type { Points } from './points';
 
 function cubicBSpline(distance: number): number {
   const d = Math.abs(distance);
@@ -13,70 +8,27 @@ function cubicBSpline(distance: number): number {
   return d < 1 ? 2 / 3 - d * d + (d * d * d) / 2 : (2 - d) ** 3 / 6;
 }
 
-function axisWeights(knots: Grid, grid: Grid, axis: number): AxisWeights {
+/** Gives the four knots along one axis that reach a position. */
+function stencilsAlong(knots: Grid, axis: number): (mm: number) => Stencil {
   const knotCount = knots.size[axis];
-  const firstKnots = new Int32Array(grid.size[axis]);
-  const weights = new Float64Array(4 * grid.size[axis]);
-  for (let voxel = 0; voxel < grid.size[axis]; voxel++) {
-    const mm = grid.voxelToRas[axis][3] + voxel * spacingMm(grid)[axis];
-    const position = (mm - knots.voxelToRas[axis][3]) / spacingMm(knots)[axis];
+  const spacing = spacingMm(knots)[axis];
+  return (mm) => {
     // Beyond the knots, the field keeps the value that it has at their edge.
-    const within = Math.min(knotCount - 2, Math.max(1, position));
-    const first = Math.min(knotCount - 4, Math.floor(within) - 1);
-    firstKnots[voxel] = first;
-    for (let tap = 0; tap < 4; tap++) weights[4 * voxel + tap] = cubicBSpline(within - first - tap);
-  }
-  return { knotCount, firstKnots, weights };
+    const position = Math.min(knotCount - 2, Math.max(1, (mm - knots.voxelToRas[axis][3]) / spacing));
+    const first = Math.min(knotCount - 4, Math.floor(position) - 1);
+    return { first, weights: [0, 1, 2, 3].map((tap) => cubicBSpline(position - first - tap)) };
+  };
 }
 
-/** From knots to voxels along one axis, whose neighbours lie `stride` apart. */
-function spread(source: Float32Array, stride: number, axis: AxisWeights, target: Float32Array): void {
-  const { knotCount, firstKnots, weights } = axis;
-  const blocks = source.length / (stride * knotCount);
-  for (let block = 0; block < blocks; block++) {
-    for (let voxel = 0; voxel < firstKnots.length; voxel++) {
-      const from = stride * (block * knotCount + firstKnots[voxel]);
-      const to = stride * (block * firstKnots.length + voxel);
-      const w0 = weights[4 * voxel];
-      const w1 = weights[4 * voxel + 1];
-      const w2 = weights[4 * voxel + 2];
-      const w3 = weights[4 * voxel + 3];
-      for (let offset = 0; offset < stride; offset++) {
-        const at = from + offset;
-        target[to + offset] =
-          w0 * source[at] +
-          w1 * source[at + stride] +
-          w2 * source[at + 2 * stride] +
-          w3 * source[at + 3 * stride];
-      }
-    }
-  }
-}
-
-/** The transpose of `spread`. */
-function collect(source: Float32Array, stride: number, axis: AxisWeights, target: Float32Array): void {
-  const { knotCount, firstKnots, weights } = axis;
-  const blocks = target.length / (stride * knotCount);
-  target.fill(0);
-  for (let block = 0; block < blocks; block++) {
-    for (let voxel = 0; voxel < firstKnots.length; voxel++) {
-      const to = stride * (block * knotCount + firstKnots[voxel]);
-      const from = stride * (block * firstKnots.length + voxel);
-      const w0 = weights[4 * voxel];
-      const w1 = weights[4 * voxel + 1];
-      const w2 = weights[4 * voxel + 2];
-      const w3 = weights[4 * voxel + 3];
-      for (let offset = 0; offset < stride; offset++) {
-        const value = source[from + offset];
-        if (value === 0) continue;
-        const at = to + offset;
-        target[at] += w0 * value;
-        target[at + stride] += w1 * value;
-        target[at + 2 * stride] += w2 * value;
-        target[at + 3 * stride] += w3 * value;
-      }
-    }
-  }
+/** From each voxel's knots to each knot's voxels, which lie side by side. */
+function transposed(stencils: readonly Stencil[], knotCount: number): Stencil[] {
+  return Array.from({ length: knotCount }, (_, knot) => {
+    const reaches = ({ first }: Stencil) => knot >= first && knot < first + 4;
+    return {
+      first: Math.max(0, stencils.findIndex(reaches)),
+      weights: stencils.filter(reaches).map(({ first, weights }) => weights[knot - first]),
+    };
+  });
 }
 
 /**
@@ -85,39 +37,51 @@ function collect(source: Float32Array, stride: number, axis: AxisWeights, target
  *     u(x, y, z) = Σᵢⱼₖ cᵢⱼₖ β(x − xᵢ) β(y − yⱼ) β(z − zₖ)
  *
  * Both grids run along the template's axes, so the sum is taken one axis at a time. Coefficients and
- * vectors are stored as x, y, z in turn. Each result is valid until the next call.
+ * vectors are stored as x, y, z in turn.
  */
-export class SplineField {
-  private readonly axes: AxisWeights[];
-  private readonly strides: Vec3;
-  /** The knots; then with the first axis, the first two, and all three on the grid. */
-  private readonly passes: Float32Array[];
+export interface SplineFilters {
+  /** From the coefficients to the vectors. */
+  toVectors: AxisFilter[];
+  /** Its transpose: from a cost's derivative by each vector to its derivative by each coefficient. */
+  toKnots: AxisFilter[];
+}
 
-  constructor(knots: Grid, grid: Grid) {
-    const [width, height] = grid.size;
-    this.axes = eachAxis((axis) => axisWeights(knots, grid, axis));
-    this.strides = [3, 3 * width, 3 * width * height];
-    const counts = [
-      voxelCount(knots),
-      width * knots.size[1] * knots.size[2],
-      width * height * knots.size[2],
-      voxelCount(grid),
-    ];
-    this.passes = counts.map((count) => new Float32Array(3 * count));
-  }
+export function splineFilters(knots: Grid, grid: Grid): SplineFilters {
+  const [width, height] = grid.size;
+  const strides = [3, 3 * width, 3 * width * height];
+  const spacing = spacingMm(grid);
+  const stencils = eachAxis((axis) =>
+    Array.from(
+      { length: grid.size[axis] },
+      (_, voxel) => grid.voxelToRas[axis][3] + voxel * spacing[axis],
+    ).map(stencilsAlong(knots, axis)),
+  );
+  return {
+    toVectors: AXES.map((axis) => axisFilter(stencils[axis], knots.size[axis], strides[axis])),
+    toKnots: AXES.map((axis) =>
+      axisFilter(transposed(stencils[axis], knots.size[axis]), grid.size[axis], strides[axis]),
+    ).reverse(),
+  };
+}
 
-  vectors(coefficients: ArrayLike<number>): Float32Array {
-    const { axes, strides, passes } = this;
-    passes[0].set(coefficients);
-    for (const axis of [0, 1, 2]) spread(passes[axis], strides[axis], axes[axis], passes[axis + 1]);
-    return passes[3];
+/** p + u(p) at scattered points, each from its own 64 knots. */
+export function displacedBySpline(knots: Grid, coefficients: readonly number[], points: Points): Points {
+  const [width, height] = knots.size;
+  const stencils = eachAxis((axis) => stencilsAlong(knots, axis));
+  const moved = points.slice();
+  for (let at = 0; at < points.length; at += 3) {
+    const [x, y, z] = eachAxis((axis) => stencils[axis](points[at + axis]));
+    for (let axis = 0; axis < 3; axis++) {
+      let sum = 0;
+      for (let k = 0; k < 4; k++) {
+        for (let j = 0; j < 4; j++) {
+          const row = x.first + width * (y.first + j + height * (z.first + k));
+          const weight = y.weights[j] * z.weights[k];
+          for (let i = 0; i < 4; i++) sum += weight * x.weights[i] * coefficients[3 * (row + i) + axis];
+        }
+      }
+      moved[at + axis] += sum;
+    }
   }
-
-  /** Turns a cost's derivative by each vector into its derivative by each coefficient. */
-  slopeByCoefficient(slopeByVector: Float32Array): Float32Array {
-    const { axes, strides, passes } = this;
-    collect(slopeByVector, strides[2], axes[2], passes[2]);
-    for (const axis of [1, 0]) collect(passes[axis + 1], strides[axis], axes[axis], passes[axis]);
-    return passes[0];
-  }
+  return moved;
 }

@@ -1,10 +1,21 @@
 import { boxGrid } from '../atlas/atlas';
-import { eachAxis, invert, voxelCount, type Affine, type Grid, type Volume } from '../imaging/grid';
+import {
+  compose,
+  eachAxis,
+  invert,
+  planeGrid,
+  voxelCount,
+  type Affine,
+  type Grid,
+  type Volume,
+} from '../imaging/grid';
+import { shiftBy } from '../imaging/pose';
 import { chain, type Space, type Transform } from '../imaging/space';
-import { emptyReadings, interpolate } from './interpolation';
-import { movePoints, pointCount, type Points } from './points';
-import { SplineField } from './spline';
-import { positionsWhere } from './working-image';
+import { filtered } from '../numerics/simd/axis-filter';
+import { interpolate } from './interpolation';
+import { movePoints, pickPoints, pointCount, type Points } from './points';
+import { displacedBySpline, splineFilters } from './spline';
+import { allPositions } from './working-image';
 
 /**
  * Takes a position p in the template to the same place of a patient's head. It is plain JSON.
@@ -43,22 +54,28 @@ function components(vectors: Float32Array): Volume[] {
 /** p ↦ p + field(p) */
 function displacedBy(field: Volume[], points: Points): Points {
   const moved = points.slice();
-  const readings = emptyReadings(pointCount(points));
   field.forEach((component, axis) => {
-    const { values } = interpolate(component, points, readings);
+    const values = interpolate(component, points);
     for (let point = 0; point < values.length; point++) moved[3 * point + axis] += values[point];
   });
   return moved;
 }
 
-function displacementOf({ knots, tenthsMm }: Warp): Volume[] {
-  return components(new SplineField(knots, TABLE).vectors(tenthsMm.map((tenths) => tenths / 10)));
-}
+const coefficientsOf = ({ tenthsMm }: Warp) => tenthsMm.map((tenths) => tenths / 10);
+
+const displacementOf = (warp: Warp): Volume[] =>
+  components(filtered(coefficientsOf(warp), splineFilters(warp.knots, TABLE).toVectors));
 
 /** φ: from the template to the patient. */
 export function towardsPatient(warp: Warp): PointMap {
   const field = displacementOf(warp);
   return (points) => movePoints(warp.affine, displacedBy(field, points));
+}
+
+/** The same without the table, and so without WebAssembly, which the window's page may not run. It is slower. */
+export function towardsPatientDirectly(warp: Warp): PointMap {
+  const coefficients = coefficientsOf(warp);
+  return (points) => movePoints(warp.affine, displacedBySpline(warp.knots, coefficients, points));
 }
 
 const INVERSION = { steps: 80, toleranceMm: 0.03 };
@@ -69,8 +86,7 @@ function undisplaced(field: Volume[], targets: Points): Points {
   let open = Array.from({ length: pointCount(targets) }, (_, point) => point);
   for (let step = 0; step < INVERSION.steps && open.length; step++) {
     const share = step < 6 ? 0.9 : 0.35;
-    const guesses = new Float32Array(3 * open.length);
-    for (let at = 0; at < guesses.length; at++) guesses[at] = solved[3 * open[(at / 3) | 0] + (at % 3)];
+    const guesses = pickPoints(solved, open);
     const reached = displacedBy(field, guesses);
     const stillOpen: number[] = [];
     for (let at = 0; at < open.length; at++) {
@@ -89,20 +105,18 @@ function undisplaced(field: Volume[], targets: Points): Points {
 
 /** φ⁻¹: from the patient to the template. Making it takes a moment, so keep it for all points. */
 export function towardsTemplate(warp: Warp): PointMap {
-  const nodes = positionsWhere(TABLE, () => true);
-  const origins = undisplaced(displacementOf(warp), nodes);
-  const field = components(origins.map((origin, at) => origin - nodes[at]));
+  const nodes = allPositions(TABLE);
+  const vectors = undisplaced(displacementOf(warp), nodes);
+  for (let at = 0; at < vectors.length; at++) vectors[at] -= nodes[at];
+  const field = components(vectors);
   const withoutAffine = invert(warp.affine);
   return (points) => displacedBy(field, movePoints(withoutAffine, points));
 }
 
 /** The positions of all voxels of slice `k`. */
-export function slicePositions({ size, voxelToRas }: Grid, k: number): Points {
-  const voxels = new Float32Array(3 * size[0] * size[1]);
-  for (let at = 0; at < size[0] * size[1]; at++) {
-    voxels[3 * at] = at % size[0];
-    voxels[3 * at + 1] = Math.floor(at / size[0]);
-    voxels[3 * at + 2] = k;
-  }
-  return movePoints(voxelToRas, voxels);
+export function slicePositions(grid: Grid, k: number): Points {
+  return allPositions({
+    size: planeGrid(grid).size,
+    voxelToRas: compose(grid.voxelToRas, shiftBy([0, 0, k])),
+  });
 }

@@ -13,31 +13,46 @@ import {
   type Volume,
 } from '../imaging/grid';
 import { anatomicalAxes } from '../imaging/orientation';
-import { blockMeans, blockOf, coarsened } from './smoothing';
+import { movePoints, type Points } from './points';
+import { blockMeans, blockOf, coarsened, stridesOf } from './smoothing';
 
 /** No activity or signal reaches this in any unit. Like NaN, it counts as nothing. */
 const WILD_VALUE = 1e15;
 
+function zeroWildValues(values: Float32Array): void {
+  for (let at = 0; at < values.length; at++) if (!(Math.abs(values[at]) < WILD_VALUE)) values[at] = 0;
+}
+
+/** Fills a volume of `size` from `first` on, going `steps` through `values` for a step along each of its axes. */
+function copyBySteps(
+  values: Samples,
+  { first, steps, size }: { first: number; steps: Vec3; size: Vec3 },
+  target: Float32Array,
+): void {
+  const [width, height, depth] = size;
+  const [alongI, alongJ, alongK] = steps;
+  for (let k = 0; k < depth; k++) {
+    for (let j = 0; j < height; j++) {
+      const from = first + j * alongJ + k * alongK;
+      const to = width * (j + height * k);
+      for (let i = 0; i < width; i++) target[to + i] = values[from + i * alongI];
+    }
+  }
+}
+
 /** The same voxels, running to the right, the front and the top, so that storage order cannot matter. */
 function inRasOrder({ grid, values }: Volume<Samples>): Volume {
   const order = anatomicalAxes(grid);
-  const strides = [1, grid.size[0], grid.size[0] * grid.size[1]];
+  const strides = stridesOf(grid.size);
   const signs = eachAxis((world) => (grid.voxelToRas[world][order[world]] < 0 ? -1 : 1));
   const size = eachAxis((world) => grid.size[order[world]]);
   const corner = eachAxis((axis) => (signs[order.indexOf(axis)] < 0 ? grid.size[axis] - 1 : 0));
   const steps = eachAxis((world) => signs[world] * strides[order[world]]);
   const first = corner[0] + corner[1] * strides[1] + corner[2] * strides[2];
   const ordered = new Float32Array(values.length);
-  for (let k = 0; k < size[2]; k++) {
-    for (let j = 0; j < size[1]; j++) {
-      const from = first + j * steps[1] + k * steps[2];
-      const to = size[0] * (j + size[1] * k);
-      for (let i = 0; i < size[0]; i++) {
-        const value = values[from + i * steps[0]];
-        ordered[to + i] = Math.abs(value) < WILD_VALUE ? value : 0;
-      }
-    }
-  }
+  if (steps.every((step, axis) => step === strides[axis])) ordered.set(values);
+  else copyBySteps(values, { first, steps, size }, ordered);
+  zeroWildValues(ordered);
   const axes = eachAxis((world) =>
     eachAxis((row) => signs[world] * column(grid.voxelToRas, order[world])[row]),
   );
@@ -134,18 +149,43 @@ export function workingImage(source: Volume<Samples>, voxelMm = 2): Volume | nul
 export const workingImages = (sources: Volume<Samples>[]) =>
   sources.map((source) => workingImage(source)).filter((image) => image !== null);
 
-/** The positions of the voxels that pass a test, as x, y, z in turn. */
-export function positionsWhere({ size, voxelToRas }: Grid, passes: (index: number) => boolean): Float32Array {
-  const positions: number[] = [];
-  for (let k = 0; k < size[2]; k++) {
-    for (let j = 0; j < size[1]; j++) {
-      for (let i = 0; i < size[0]; i++) {
-        if (!passes(i + size[0] * (j + size[1] * k))) continue;
-        for (const row of voxelToRas) positions.push(row[0] * i + row[1] * j + row[2] * k + row[3]);
+/** The positions of some voxels, as x, y, z in turn. */
+export function positionsOf({ size, voxelToRas }: Grid, voxels: ArrayLike<number>): Points {
+  const [width, height] = size;
+  const indices = new Float32Array(3 * voxels.length);
+  for (let at = 0; at < voxels.length; at++) {
+    const row = (voxels[at] / width) | 0;
+    indices[3 * at] = voxels[at] - row * width;
+    indices[3 * at + 1] = row % height;
+    indices[3 * at + 2] = (row / height) | 0;
+  }
+  return movePoints(voxelToRas, indices, indices);
+}
+
+export function voxelsWhere(grid: Grid, passes: (index: number) => boolean): Int32Array {
+  const count = voxelCount(grid);
+  const voxels: number[] = [];
+  for (let voxel = 0; voxel < count; voxel++) if (passes(voxel)) voxels.push(voxel);
+  return new Int32Array(voxels);
+}
+
+export const positionsWhere = (grid: Grid, passes: (index: number) => boolean) =>
+  positionsOf(grid, voxelsWhere(grid, passes));
+
+/** The positions of all voxels. */
+export function allPositions({ size, voxelToRas }: Grid): Points {
+  const [width, height, depth] = size;
+  const indices = new Float32Array(3 * width * height * depth);
+  for (let k = 0, at = 0; k < depth; k++) {
+    for (let j = 0; j < height; j++) {
+      for (let i = 0; i < width; i++, at += 3) {
+        indices[at] = i;
+        indices[at + 1] = j;
+        indices[at + 2] = k;
       }
     }
   }
-  return Float32Array.from(positions);
+  return movePoints(voxelToRas, indices, indices);
 }
 
 const CRANIUM_HEIGHT_MM = 130;

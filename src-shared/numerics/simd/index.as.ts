@@ -5,5 +5,6 @@ export { bestMatch, project } from './projection.as';
 export { blurRows, blurColumnsAtRuns, invert, medianAtRuns, zeroMissing } from './filters.as';
 export { addScaled, packRuns, sumBlocks, sumRuns, unpackRuns } from './runs.as';
 export { markInvalid, toFloat32 } from './estimates.as';
-export { cubicAlongLine, filterTaps, sumOfProducts } from './volumes.as';
+export { cubicAlongLine, filterLines, sumOfProducts } from './volumes.as';
+export { interpolateLinearly } from './sampling.as';
 export { addShrunk, addSquares, multiply, noiseOfPair, sumShifted } from './shrinkage.as';

@@ -1,4 +1,5 @@
 // Whole volumes of float32, the first axis fastest.
+import { sumShifted } from './shrinkage.as';
 
 function sumOfLanes(lanes: v128): f32 {
   const pairs = f32x4.add(lanes, v128.shuffle<f32>(lanes, lanes, 2, 3, 0, 1));
@@ -20,22 +21,34 @@ export function sumOfProducts(a: usize, b: usize, c: usize, count: usize): f64 {
   return total;
 }
 
-/** `out[i] = Σ weights[tap] · source[i + tap · stride]`. It writes up to three values past `count`. */
-export function filterTaps(
-  source: usize,
-  stride: usize,
-  weights: usize,
-  taps: usize,
-  count: usize,
-  out: usize,
+/**
+ * Filters `blocks` blocks of `blockLength` values, and writes the outcomes end to end. `table` lists the stretches
+ * of one outcome: each is its length, its number of taps, and the taps as `sumShifted` takes them.
+ */
+export function filterLines(
+  from: usize,
+  blockLength: usize,
+  blocks: usize,
+  table: usize,
+  tableLength: usize,
+  to: usize,
 ): void {
-  for (let at: usize = 0; at < count << 2; at += 16) {
-    let sum = f32x4.splat(0);
-    for (let tap: usize = 0; tap < taps; tap++) {
-      const values = v128.load(source + at + ((tap * stride) << 2));
-      sum = f32x4.add(sum, f32x4.mul(values, v128.load32_splat(weights + (tap << 2))));
+  const tableEnd = table + (tableLength << 2);
+  for (let block: usize = 0; block < blocks; block++, from += blockLength << 2) {
+    for (let stretch = table; stretch < tableEnd;) {
+      const count = load<usize>(stretch);
+      const tapCount = load<usize>(stretch, 4);
+      const taps = stretch + 8;
+      stretch = taps + (tapCount << 3);
+      if (count > 1) sumShifted(from, taps, tapCount, false, to, count);
+      else {
+        let sum: f32 = 0;
+        for (let tap = taps; tap < stretch; tap += 8)
+          sum += load<f32>(tap, 4) * load<f32>(from + load<usize>(tap));
+        store<f32>(to, sum);
+      }
+      to += count << 2;
     }
-    v128.store(out + at, sum);
   }
 }
 

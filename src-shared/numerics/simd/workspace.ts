@@ -24,7 +24,8 @@ type KernelName =
   | 'sumBlocks'
   | 'sumRuns'
   | 'sumOfProducts'
-  | 'filterTaps'
+  | 'filterLines'
+  | 'interpolateLinearly'
   | 'cubicAlongLine'
   | 'unpackRuns';
 
@@ -77,6 +78,12 @@ export function place<T extends { set(values: ArrayLike<number>): void }>(
   const array = allocate(type, values.length);
   array.set(values);
   return array;
+}
+
+/** The values as float32 in the kernels' memory: themselves if they are there, and otherwise a copy. */
+export function resident(values: ArrayLike<number>): Float32Array {
+  const isThere = values instanceof Float32Array && values.buffer === loaded().memory.buffer;
+  return isThere ? values : place(Float32Array, values);
 }
 
 /**

@@ -10,9 +10,12 @@ import {
   type Vec3,
   type Volume,
 } from '../../imaging/grid';
-import { linearSampler } from '../../imaging/resample';
 import { IDENTITY } from '../../imaging/space';
+import { allocate, scoped } from '../../numerics/simd/workspace';
 import { sum } from '../../numerics/vectors';
+import { interpolateMoved } from '../interpolation';
+import type { Points } from '../points';
+import { allPositions } from '../working-image';
 import { structureShare } from './features';
 import { headImages, type HeadImages, type NoHead } from './head-images';
 import { registerFrame, type Registered } from './register-frame';
@@ -58,23 +61,12 @@ function poolFrames({ startMin, durationMin, endMin, midMin }: Frames): Pool[] {
 }
 
 /** The image as it would be had the head not moved. Beyond the scanner's view, the nearest slice continues. */
-function movedBack({ grid, values }: Volume, pose: Affine): Float32Array {
-  const [toX, toY, toZ] = compose(invert(grid.voxelToRas), compose(pose, grid.voxelToRas));
-  const valueAt = linearSampler({ grid, values });
-  const [nx, ny, nz] = grid.size;
-  const moved = new Float32Array(values.length);
-  for (let k = 0, at = 0; k < nz; k++) {
-    for (let j = 0; j < ny; j++) {
-      for (let i = 0; i < nx; i++, at++) {
-        moved[at] = valueAt(
-          toX[0] * i + toX[1] * j + toX[2] * k + toX[3],
-          toY[0] * i + toY[1] * j + toY[2] * k + toY[3],
-          toZ[0] * i + toZ[1] * j + toZ[2] * k + toZ[3],
-        );
-      }
-    }
-  }
-  return moved;
+function movedBack(image: Volume, positions: Points, pose: Affine): Float32Array {
+  return scoped(() => {
+    const moved = allocate(Float32Array, image.values.length);
+    interpolateMoved(image, pose, positions, moved);
+    return moved.slice();
+  });
 }
 
 function centreOfActivity({ grid, values }: Volume): Vec3 {
@@ -100,15 +92,21 @@ function centreOfActivity({ grid, values }: Volume): Vec3 {
 /** Pools that have been moved back to one pose, from which the others take their templates. */
 class AlignedPools {
   private readonly aligned = new Map<number, Float32Array>();
+  private readonly positions: Points;
 
   constructor(
     private readonly head: HeadImages,
     private readonly images: readonly Float32Array[],
     private readonly pools: readonly Pool[],
-  ) {}
+  ) {
+    this.positions = allPositions(head.grid);
+  }
 
   place(pool: number, pose: Affine): void {
-    this.aligned.set(pool, movedBack({ grid: this.head.grid, values: this.images[pool] }, pose));
+    this.aligned.set(
+      pool,
+      movedBack({ grid: this.head.grid, values: this.images[pool] }, this.positions, pose),
+    );
   }
 
   /** The sum of every second pool, from `first` on. */

@@ -4,14 +4,17 @@ import {
   compose,
   eachAxis,
   spacingMm,
-  transform,
   voxelIndex,
   type Grid,
   type Vec3,
   type Volume,
 } from '../../imaging/grid';
+import { shiftBy } from '../../imaging/pose';
 import { MASK, quantileOfPlanes } from '../../imaging/mask';
-import { allocate, kernels, place, scoped } from '../../numerics/simd/workspace';
+import { axisFilter, filtered, type AxisFilter, type Stencil } from '../../numerics/simd/axis-filter';
+import { centroid, movePoints } from '../points';
+import { stridesOf } from '../smoothing';
+import { positionsOf } from '../working-image';
 import { weightedSum } from './weighted-sum';
 
 /** Small, smooth images of a head, and the voxels on which they are compared. */
@@ -50,44 +53,26 @@ const positionOf = (at: number, size: Vec3): Vec3 => [
   Math.floor(at / (size[0] * size[1])),
 ];
 
-/** In place, by weights 1, 2, 1 along each axis. */
-function smooth(image: Float32Array, size: Vec3): Float32Array {
-  scoped(() => {
-    const weights = place(Float32Array, [0.25, 0.5, 0.25]);
-    const source = allocate(Float32Array, image.length);
-    const smoothed = allocate(Float32Array, image.length);
-    for (const axis of AXES) {
-      const step = [1, size[0], size[0] * size[1]][axis];
-      const span = step * size[axis];
-      if (span === step) continue;
-      source.set(image);
-      // All lines at once, as if they ran on into one another. Their ends are then put right.
-      kernels().filterTaps(
-        source.byteOffset,
-        step,
-        weights.byteOffset,
-        3,
-        image.length - 2 * step,
-        smoothed.byteOffset,
-      );
-      image.set(smoothed.subarray(0, image.length - 2 * step), step);
-      for (let block = 0; block < image.length; block += span) {
-        for (let first = block; first < block + step; first++) {
-          const last = first + span - step;
-          image[first] = 0.75 * source[first] + 0.25 * source[first + step];
-          image[last] = 0.75 * source[last] + 0.25 * source[last - step];
-        }
-      }
-    }
+const BINOMIAL = [0.25, 0.5, 0.25];
+
+/** Weights 1, 2, 1 along each axis. The value at each end of a line stands in for its missing neighbour. */
+function smoothing(size: Vec3): AxisFilter[] {
+  return AXES.filter((axis) => size[axis] > 1).map((axis) => {
+    const stencils: Stencil[] = [
+      { first: 0, weights: [0.75, 0.25] },
+      ...Array.from({ length: size[axis] - 2 }, (_, first) => ({ first, weights: BINOMIAL })),
+      { first: size[axis] - 2, weights: [0.25, 0.75] },
+    ];
+    return axisFilter(stencils, size[axis], stridesOf(size)[axis]);
   });
-  return image;
 }
 
 /** The part of an image within a box, counting as nothing what is not finite, or not within ±`limit`. */
 function cropped(image: Float32Array, grid: Grid, low: Vec3, size: Vec3, limit = Infinity): Float32Array {
   const part = new Float32Array(size[0] * size[1] * size[2]);
+  const first = voxelIndex(grid, low);
   for (let line = 0; line < size[1] * size[2]; line++) {
-    const from = voxelIndex(grid, [low[0], low[1] + (line % size[1]), low[2] + Math.floor(line / size[1])]);
+    const from = first + grid.size[0] * ((line % size[1]) + grid.size[1] * Math.floor(line / size[1]));
     for (let x = 0; x < size[0]; x++)
       if (Math.abs(image[from + x]) < limit) part[line * size[0] + x] = image[from + x];
   }
@@ -99,11 +84,23 @@ function cropped(image: Float32Array, grid: Grid, low: Vec3, size: Vec3, limit =
  * do not. So a blurred copy is taken off.
  */
 function edgesOf(image: Float32Array, grid: Grid): Float32Array {
-  const blurred = image.slice();
   // Each pass adds a variance of half a squared voxel.
   const passes = Math.max(1, Math.round(2 * (BROAD_SD_MM / spacingMm(grid)[0]) ** 2));
-  for (let pass = 0; pass < passes; pass++) smooth(blurred, grid.size);
+  const blurred = filtered(image, Array<AxisFilter[]>(passes).fill(smoothing(grid.size)).flat());
   return weightedSum([image, blurred], [1, -1]);
+}
+
+/** The voxels above a level, without those on the grid's border. */
+function interiorAbove({ grid, values }: Volume, level: number): Int32Array {
+  const [width, height, depth] = grid.size;
+  const voxels: number[] = [];
+  for (let k = 1; k < depth - 1; k++) {
+    for (let j = 1; j < height - 1; j++) {
+      const row = width * (j + height * k);
+      for (let at = row + 1; at < row + width - 1; at++) if (values[at] > level) voxels.push(at);
+    }
+  }
+  return new Int32Array(voxels);
 }
 
 function outline(mean: Float32Array, grid: Grid, level: number) {
@@ -179,24 +176,14 @@ export function headImages(
     size,
     voxelToRas: compose(grid.voxelToRas, affineFromColumns([1, 0, 0], [0, 1, 0], [0, 0, 1], low)),
   };
-  const head = smooth(cropped(sum, grid, low, size), size);
-  const isInterior = (at: number) =>
-    positionOf(at, size).every((index, axis) => index > 0 && index < size[axis] - 1);
-  const points = Int32Array.from(head.keys()).filter((at) => head[at] > level / 2 && isInterior(at));
-
-  const positions = Array.from(points, (at) => transform(box.voxelToRas, positionOf(at, size)));
-  const centreMm = eachAxis(
-    (axis) => positions.reduce((total, position) => total + position[axis], 0) / positions.length,
-  );
-  const positionsMm = new Float32Array(3 * positions.length);
-  positions.forEach((position, point) =>
-    positionsMm.set(
-      eachAxis((axis) => position[axis] - centreMm[axis]),
-      3 * point,
-    ),
-  );
+  const filters = smoothing(size);
+  const head = filtered(cropped(sum, grid, low, size), filters);
+  const points = interiorAbove({ grid: box, values: head }, level / 2);
+  const positions = positionsOf(box, points);
+  const centreMm = centroid(positions);
+  const positionsMm = movePoints(shiftBy(eachAxis((axis) => -centreMm[axis])), positions);
   const limit = (WILD_FACTOR * level) / weights.reduce((total, weight) => total + weight);
-  const smoothed = images.map((image) => smooth(cropped(image, grid, low, size, limit), size));
+  const smoothed = images.map((image) => filtered(cropped(image, grid, low, size, limit), filters));
   return {
     grid: box,
     images: smoothed,

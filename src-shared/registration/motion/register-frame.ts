@@ -2,9 +2,9 @@
 // with the pose, by Gauss-Newton steps. Gradients come from the mixture, which is far quieter than the frame.
 import { CholeskyDecomposition, Matrix } from 'ml-matrix';
 import { compose, invert, type Affine } from '../../imaging/grid';
-import { linearSampler } from '../../imaging/resample';
 import { allocate, kernels, scoped } from '../../numerics/simd/workspace';
 import { product, sum } from '../../numerics/vectors';
+import { interpolateMoved } from '../interpolation';
 import type { HeadImages } from './head-images';
 import { shiftBy } from '../../imaging/pose';
 import { affineOfParameters, type PoseParameters } from './rigid';
@@ -45,21 +45,14 @@ function look(
   pose: Affine,
   seen: Float32Array,
 ): void {
-  const [[ux, uy, uz, u0], [vx, vy, vz, v0], [wx, wy, wz, w0]] = compose(
-    invert(grid.voxelToRas),
-    compose(pose, shiftBy(centreMm)),
-  );
-  const valueAt = linearSampler({ grid, values });
+  const move = compose(pose, shiftBy(centreMm));
+  interpolateMoved({ grid, values }, move, positionsMm, seen);
+  const [wx, wy, wz, w0] = compose(invert(grid.voxelToRas), move)[2];
   const top = grid.size[2] - 1.5;
   for (let point = 0; point < seen.length; point++) {
-    const x = positionsMm[3 * point];
-    const y = positionsMm[3 * point + 1];
-    const z = positionsMm[3 * point + 2];
-    const slice = wx * x + wy * y + wz * z + w0;
-    seen[point] =
-      slice < 0.5 || slice > top
-        ? NaN
-        : valueAt(ux * x + uy * y + uz * z + u0, vx * x + vy * y + vz * z + v0, slice);
+    const slice =
+      wx * positionsMm[3 * point] + wy * positionsMm[3 * point + 1] + wz * positionsMm[3 * point + 2] + w0;
+    if (slice < 0.5 || slice > top) seen[point] = NaN;
   }
 }
 

@@ -1,13 +1,23 @@
 import { describe, expect, it } from 'vitest';
 import { boxGrid, TEMPLATE_SPACE } from '#shared/atlas/atlas';
-import { compose, voxelCount } from '#shared/imaging/grid';
+import { compose, invert, transform, voxelCount } from '#shared/imaging/grid';
 import { descend } from '#shared/registration/descent';
+import { linearSampler } from '#shared/imaging/resample';
+import { filtered } from '#shared/numerics/simd/axis-filter';
+import { interpolate } from '#shared/registration/interpolation';
+import { pointAt } from '#shared/registration/points';
 import { informationCost, unitImage } from '#shared/registration/information';
 import { rotationBy, shiftBy } from '#shared/imaging/pose';
 import type { PlacementCost } from '#shared/registration/linear-moves';
 import { mismatchCost } from '#shared/registration/mixture';
-import { SplineField } from '#shared/registration/spline';
-import { chainWarp, towardsPatient, towardsTemplate, type Warp } from '#shared/registration/warp';
+import { splineFilters } from '#shared/registration/spline';
+import {
+  chainWarp,
+  towardsPatient,
+  towardsPatientDirectly,
+  towardsTemplate,
+  type Warp,
+} from '#shared/registration/warp';
 import { workingImage } from '#shared/registration/working-image';
 import { Random } from '#shared/numerics/random';
 import { ANATOMY, centredGrid, drawn, SCAN, storedSagittally } from '#test/support/heads';
@@ -20,6 +30,15 @@ const image = drawn(
   centredGrid([31, 30, 29], 2),
   ([x, y, z]) => 2 + Math.sin(x / 9) + Math.cos(y / 7) * Math.sin(z / 11),
 );
+
+it('interpolates as the resampler does, within the grid and beyond it', () => {
+  const points = draws(3 * 1001, 40);
+  const toVoxel = invert(image.grid.voxelToRas);
+  const valueAt = linearSampler(image);
+  interpolate(image, points).forEach((value, point) =>
+    expect(value).toBeCloseTo(valueAt(...transform(toVoxel, pointAt(points, point))), 4),
+  );
+});
 
 describe('a cost', () => {
   const points = draws(3 * 2000, 25);
@@ -71,11 +90,18 @@ describe('a warp', () => {
 
   it('has a spline whose two directions are transposes', () => {
     const grid = boxGrid(9, 0);
-    const field = new SplineField(knots, grid);
+    const { toVectors, toKnots } = splineFilters(knots, grid);
     const coefficients = draws(3 * voxelCount(knots), 1);
     const slopes = draws(3 * voxelCount(grid), 1);
-    const forwards = inner(field.vectors(coefficients), slopes);
-    expect(inner(field.slopeByCoefficient(slopes), coefficients)).toBeCloseTo(forwards, 3);
+    const forwards = inner(filtered(coefficients, toVectors), slopes);
+    expect(inner(filtered(slopes, toKnots), coefficients)).toBeCloseTo(forwards, 3);
+  });
+
+  it('moves points alike through its table and directly', () => {
+    const points = draws(3000, 60);
+    const direct = towardsPatientDirectly(warp)(points);
+    const errors = towardsPatient(warp)(points).map((mm, at) => Math.abs(mm - direct[at]));
+    expect(errors.reduce((sum, mm) => sum + mm) / errors.length).toBeLessThan(0.1);
   });
 
   it('is undone by its inverse', () => {
