@@ -33,7 +33,7 @@ async function marksOf(run) {
     header: gunzipSync(readFileSync(map)).subarray(148, 228).includes('denoised'),
     sidecar: JSON.parse(readFileSync(run.file('meas-DVR_mimap.json'), 'utf8')).Denoised,
     table: readTsv(run.file('kinpar.tsv'))[0].map_denoised === 'yes',
-    report: readFileSync(run.file('report.html'), 'utf8').includes('denoised'),
+    report: readFileSync(run.file('report.html'), 'utf8').includes('scan was denoised'),
     dicom: dicom.string('x0008103e').includes('denoised'),
   };
 }
