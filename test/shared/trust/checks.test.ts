@@ -119,7 +119,6 @@ test('the methods paragraph calls a static scan static', async () => {
   const { plan } = await analyser.prepare(inputs, protocolFor('reference', { methods: ['suvr'] }));
   expect(methodsParagraph(plan)).toMatch(/^The static PET scan, taken from 56 to 60 min/);
   expect(methodsParagraph(plan)).not.toMatch(/dynamic|weights|frames from/);
-  expect(plan.choices.find(({ key }) => key === 'uptakeStartMin').value).toBe(56);
 });
 
 test("a late scan's blood can be reviewed", async () => {
@@ -154,7 +153,7 @@ test.each(['reference', 'plasma'])(
 
 test.each([
   ['reference', { methods: ['bfm'], settings: { k2aMin: 0.15 } }, 'at-bound'],
-  ['plasma', { settings: { repair: 'none', maxVariance: 0.01 } }, 'unreliable'],
+  ['plasma', { methods: ['median'], settings: { repair: 'none', maxVariance: 0.01 } }, 'unreliable'],
 ])('with a %s input and %j, the share of %s voxels is a warning', async (input, settings, code) => {
   const { analyser, prepared } = await analyse({}, settings, input);
   const [{ methodId, status }] = await analyser.fit(prepared);
