@@ -1,9 +1,8 @@
 // Regions that come to a scan from the atlas, a file or another scan, with the record of how they came.
 import { randomUUID } from 'node:crypto';
 import type { Library } from '#main/library/library';
-import { mayGuideAtlas } from '#shared/atlas/guide';
 import { regionColour, type RegionBatch } from '#shared/contract/ipc/records';
-import { warpOfBatch, type BroughtRegions } from '#shared/contract/ipc/registration';
+import type { BroughtRegions } from '#shared/contract/ipc/registration';
 import type { JobOptions } from '#shared/contract/job';
 import type { Region } from '#shared/contract/scan';
 import type { Transform } from '#shared/imaging/space';
@@ -25,10 +24,7 @@ export function bring(
   const regions = found.map(withNewId);
   const earlier = library.series.attachments(seriesId).origins;
   const added = { ...batch, regionIds: regions.map(({ id }) => id) };
-  const origins = {
-    batches: [...(earlier?.batches ?? []), added],
-    warp: warpOfBatch(added) ?? earlier?.warp ?? null,
-  };
+  const origins = { batches: [...(earlier?.batches ?? []), added] };
   library.series.attach(seriesId, { origins });
   return { regions, origins };
 }
@@ -40,20 +36,19 @@ export async function bringAtlas(
   { seriesId, only, start }: { seriesId: string; only: string | null; start?: Transform },
   job: JobOptions,
 ): Promise<BroughtRegions> {
-  const anatomy =
-    registeredAnatomies(library, seriesId).find(({ series }) => mayGuideAtlas(series.header)) ?? null;
-  const scan = scanInput(library, seriesId);
-  const { regions, groups, warp, record } = await worker.run('layAtlas', { scan, anatomy, start }, job);
+  const order = {
+    scan: scanInput(library, seriesId),
+    anatomies: registeredAnatomies(library, seriesId),
+    start,
+  };
+  const { regions, groups, ...placed } = await worker.run('layAtlas', order, job);
   job.signal?.throwIfAborted();
-  const isByAnatomy = anatomy && record.kind === 'atlas-on-anatomy';
   // Where regions overlap, the read-out names the later one, which should be the finer.
   const wanted = only ? selectRegions(groups, [only]) : [...groups, ...regions];
   return bring(library, seriesId, wanted, {
     source: 'atlas',
-    registrations: isByAnatomy ? [anatomy.alignment.record, record] : [record],
+    ...placed,
     needsCheck: false,
-    warp,
-    via: isByAnatomy ? transformOf(anatomy.alignment) : undefined,
     group: only ?? undefined,
   });
 }

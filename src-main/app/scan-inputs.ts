@@ -1,7 +1,15 @@
 // What the library holds of a scan, in the form that the workers take.
 import type { Library } from '#main/library/library';
-import { batchesInUse, isRegistered, registrationsOf, warpOfResult } from '#shared/contract/ipc/registration';
-import type { AnalysisRecord } from '#shared/contract/ipc/records';
+import {
+  batchesInUse,
+  batchesReliedOn,
+  isRegistered,
+  presentRegistrationsOf,
+  templateBatch,
+  warpOfBatch,
+  warpOfResult,
+} from '#shared/contract/ipc/registration';
+import type { AnalysisRecord, RegionBatch } from '#shared/contract/ipc/records';
 import type { ScanProtocol } from '#shared/contract/protocol';
 import type { Region } from '#shared/contract/scan';
 import type { FitInput, NormalsInput } from './tasks/analysis';
@@ -18,9 +26,16 @@ export const drawnRegions = (library: Library, seriesId: string) => drawnRecords
 export const regionBatches = (library: Library, seriesId: string) =>
   batchesInUse(library.series.attachments(seriesId).origins, drawnRecords(library, seriesId));
 
-/** From the template to a result's scan, if the atlas gave it regions. */
+/** With the batch that gives the template's place, though it gave no regions. */
+export const reliedOnBatches = (library: Library, seriesId: string) =>
+  batchesReliedOn(library.series.attachments(seriesId).origins, drawnRecords(library, seriesId));
+
+const cameByRegistration = (batches: readonly RegionBatch[]) =>
+  batches.some(({ registrations }) => registrations.length);
+
+/** From the template to a result's scan, if the atlas was in place when it was fitted. */
 export const warpOf = (library: Library, { seriesId, plan }: AnalysisRecord) =>
-  warpOfResult(library.series.attachments(seriesId).origins, plan.registrations);
+  warpOfResult(library.series.attachments(seriesId).origins, plan);
 
 /** The latest first, without those in the bin. */
 export function registeredAnatomies(library: Library, seriesId: string): RegisteredAnatomy[] {
@@ -37,14 +52,25 @@ export const scanInput = (library: Library, seriesId: string): ScanInput => ({
   series: library.series.stored(seriesId),
   protocol: library.series.protocol(seriesId),
   regions: drawnRegions(library, seriesId),
+  needsRestingPose: cameByRegistration(regionBatches(library, seriesId)),
 });
 
 export function fitInput(library: Library, seriesId: string, protocol: ScanProtocol): FitInput {
   const records = drawnRecords(library, seriesId);
   const { origins, ...attachments } = library.series.attachments(seriesId);
   const batches = batchesInUse(origins, records);
-  const idsToCheck = batches.flatMap(({ needsCheck, regionIds }) => (needsCheck ? regionIds : []));
-  const registrations = registrationsOf(batches);
+  const labelSets = batches
+    .filter(({ source, needsCheck }) => source === 'file' || needsCheck)
+    .map(({ regionIds, needsCheck }) => ({
+      names: records.filter(({ id }) => regionIds.includes(id)).map(({ name }) => name),
+      isVouchedFor: !needsCheck,
+    }));
+  // Regions that were all drawn by hand have no batch.
+  const hasOwnLabels = batches.length ? batches.some(({ source }) => source !== 'atlas') : records.length > 0;
+  const registrations = presentRegistrationsOf(
+    batchesReliedOn(origins, records),
+    library.series.transforms(seriesId),
+  );
   // An image that is only shown has its score and its picture in the report too.
   if (!registrations.some(({ kind }) => kind === 'anatomy')) {
     const shown = registeredAnatomies(library, seriesId).at(0);
@@ -53,8 +79,9 @@ export function fitInput(library: Library, seriesId: string, protocol: ScanProto
   return {
     series: library.series.stored(seriesId),
     regions: records.map(bare),
-    namesToCheck: records.filter(({ id }) => idsToCheck.includes(id)).map(({ name }) => name),
-    hasOwnLabels: batches.some(({ source }) => source === 'file'),
+    labelSets,
+    hasOwnLabels,
+    needsRestingPose: cameByRegistration(batches),
     registrations,
     attachments,
     protocol,
@@ -65,6 +92,6 @@ export function fitInput(library: Library, seriesId: string, protocol: ScanProto
 export function normalsInput(library: Library, seriesId: string): NormalsInput | undefined {
   const { normals, origins } = library.series.attachments(seriesId);
   if (!normals) return undefined;
-  const warp = warpOfResult(origins, registrationsOf(regionBatches(library, seriesId)));
-  return { content: library.normals.content(normals), warp };
+  const batch = templateBatch(origins, drawnRecords(library, seriesId));
+  return { content: library.normals.content(normals), warp: (batch && warpOfBatch(batch)) ?? null };
 }

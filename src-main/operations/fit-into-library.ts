@@ -4,6 +4,7 @@ import type { AnalysisInputs, Prepared } from '#main/analysis/prepare/preparatio
 import type { JobOptions } from '#shared/contract/job';
 import { writeResult, type PackedMethod } from '#main/library/map-files';
 import type { FittedSlice } from '#shared/contract/ipc/analysis';
+import { inPoseOf } from '#shared/contract/ipc/registration';
 import type { ScanProtocol } from '#shared/contract/protocol';
 import { countVoxels, gather, sliceOfSet } from '#shared/imaging/voxel-set';
 import { mappedMeasures } from '#shared/comparison/normals/z-measure';
@@ -76,6 +77,7 @@ async function fitPacked(
 interface LibraryFit {
   inputs: AnalysisInputs;
   protocol: ScanProtocol;
+  /** Its warp ends in the resting pose. */
   normals?: Normals;
   /** The new result's folder in the library. */
   folder: string;
@@ -90,7 +92,10 @@ export async function fitIntoLibrary(
   job: JobOptions,
 ) {
   const planned = await analyser.prepare(inputs, protocol, job);
-  const prepared = normals ? await againstNormals(analyser, planned, inputs.regions, normals, job) : planned;
+  const warp = normals?.warp ? inPoseOf(planned.plan.motion, normals.warp) : null;
+  const prepared = normals
+    ? await againstNormals(analyser, planned, inputs.regions, { ...normals, warp }, job)
+    : planned;
   const results = await fitPacked(analyser, prepared, preview, job, onSlice);
   return { plan: prepared.plan, methods: await writeResult(folder, prepared.mask, inputs.regions, results) };
 }

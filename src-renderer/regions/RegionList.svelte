@@ -7,6 +7,7 @@
   import { isRegistered } from '#shared/contract/ipc/registration';
   import { voxelVolumeMl } from '#shared/imaging/grid';
   import { countVoxels } from '#shared/imaging/voxel-set';
+  import type { Nudging } from '../document/region-sources.svelte';
   import { exportRegions } from '../export/commands';
   import { call } from '../ipc';
   import { navigation } from '../navigation.svelte';
@@ -75,7 +76,21 @@
 
   /** A batch is known by its first region. */
   let nudgedId = $state<string | null>(null);
-  const nudged = $derived(sources.nudgeable.find(({ regionIds }) => regionIds[0] === nudgedId));
+  let fromStart = $state.raw<Nudging | undefined>();
+  const nudging = $derived.by(() => {
+    const batch = sources.nudgeable.find(({ regionIds }) => regionIds[0] === nudgedId);
+    return batch ? sources.nudgingOf(batch) : fromStart;
+  });
+
+  async function nudgeFailed() {
+    fromStart = await sources.nudgingFromStart(sources.failed!);
+  }
+
+  function stopNudging() {
+    nudgedId = null;
+    fromStart = undefined;
+  }
+
   const nudges = $derived(
     sources.nudgeable.map(({ source, group, regionIds }) => ({
       label:
@@ -123,11 +138,16 @@
     />
   </header>
   {#if job.running || job.error}<div class="inset"><Progress {job} /></div>{/if}
-  {#if sources.registrations.length}
+  {#if sources.registrations.length || sources.failed || nudging}
     <div class="inset stack">
       {#each sources.registrations as record, at (at)}<Verdict {record} />{/each}
-      {#if nudged}
-        <NudgeFields batch={nudged} onclose={() => (nudgedId = null)} />
+      {#if sources.anatomiesAhead.length && !doc.anatomyJob.running}
+        <button disabled={sources.busy} onclick={() => sources.catchUp()}>Follow the new registration</button>
+      {/if}
+      {#if nudging}
+        <NudgeFields {nudging} onclose={stopNudging} />
+      {:else if sources.failed}
+        <button disabled={sources.busy} onclick={nudgeFailed}>Nudge and try again…</button>
       {/if}
     </div>
   {/if}

@@ -1,4 +1,5 @@
 import type { FramePlanes } from '#shared/contract/ipc/analysis';
+import { inPoseOf } from '#shared/contract/ipc/registration';
 import type { Motion } from '#shared/contract/motion';
 import { rounded } from '#shared/text/format';
 import type { Vec3, Volume } from '#shared/imaging/grid';
@@ -109,6 +110,9 @@ export class BaseImage {
     return motion?.realigned.length ? JSON.stringify(motion) : '';
   });
 
+  /** Set only for a fit that is not in the resting pose, so that other refits move neither anatomy nor template. */
+  readonly motionOfPose = $derived(this.motion?.fromResting && this.motion);
+
   private readonly request = $derived.by((): Request => {
     if (this.anatomy && this.overview) {
       return {
@@ -152,7 +156,8 @@ export class BaseImage {
     const { input } = this.query.answer;
     if (input.kind !== 'anatomy' || !this.stored)
       return { ...input, volume: this.stored, unit: this.doc.timing.unit };
-    const grid = placeGrid(anatomyToScan(this.doc.transforms, input.seriesId, this.doc.id), this.stored.grid);
+    const alignment = anatomyToScan(this.doc.transforms, input.seriesId, this.doc.id);
+    const grid = placeGrid(inPoseOf(this.motionOfPose, alignment), this.stored.grid);
     return { ...input, volume: { grid, values: this.stored.values }, unit: null };
   });
 

@@ -28,7 +28,7 @@ export class Scene {
     this.grid = doc.grid;
     this.viewer = new Viewer(doc.grid, doc.view, () => this.primary.base.overview);
     this.primary = this.place(doc, identityTransform(doc.space, doc.space));
-    this.template = new TemplateFit(doc, this.viewer);
+    this.template = new TemplateFit(doc, this.viewer, this.primary.base);
     $effect(() => () => this.added.forEach(({ stop }) => stop()));
   }
 

@@ -1,4 +1,5 @@
 import { untrack } from 'svelte';
+import { inPoseOf, presentRegistrationsOf, warpOfBatch } from '#shared/contract/ipc/registration';
 import { cortexViews } from '#shared/display/cortex-map';
 import type { Aspect, Surface } from '#shared/display/cortex-surface';
 import { towardsPatientDirectly } from '#shared/registration/warp';
@@ -6,6 +7,7 @@ import type { ScanDocument } from '../document/scan-document.svelte';
 import { call } from '../ipc';
 import { reportError } from '../ui/notices.svelte';
 import { Query } from '../ui/query.svelte';
+import type { BaseImage } from './base-image.svelte';
 import type { Viewer } from './viewer.svelte';
 
 let surfaces: Record<Aspect, Surface> | undefined;
@@ -22,6 +24,7 @@ export class TemplateFit {
   constructor(
     private readonly doc: ScanDocument,
     private readonly viewer: Viewer,
+    private readonly base: BaseImage,
   ) {
     this.surfaces = new Query(() => viewer.layout === 'cortex' || null, readSurfaces);
     $effect(() => {
@@ -30,14 +33,26 @@ export class TemplateFit {
     });
   }
 
-  readonly warp = $derived.by(() => this.doc.sources.origins?.warp ?? null);
+  private readonly restingWarp = $derived.by(() => {
+    const batch = this.doc.sources.templateBatch;
+    return (batch && warpOfBatch(batch)) ?? null;
+  });
+
+  /** In the pose of the result that is shown. */
+  readonly warp = $derived.by(() => {
+    const warp = this.restingWarp;
+    return warp && inPoseOf(this.base.motionOfPose, warp);
+  });
 
   readonly isWanted = $derived.by(() => this.viewer.isAlongAcPc || this.viewer.layout === 'cortex');
   readonly isAwaited = $derived(this.isWanted && !this.warp);
 
   readonly isDoubtful = $derived.by(() => {
-    const batch = this.doc.sources.origins?.batches.findLast(({ source }) => source === 'atlas');
-    return !!batch?.registrations.some(({ verdict }) => verdict !== 'good');
+    const batch = this.doc.sources.templateBatch;
+    return (
+      !!batch &&
+      presentRegistrationsOf([batch], this.doc.transforms).some(({ verdict }) => verdict !== 'good')
+    );
   });
 
   readonly cortex = $derived.by(() => {

@@ -42,6 +42,9 @@ export const CONTROL_WORDS: RemedyWords = {
   'check-anatomy':
     "Check that it is this patient's whole head. Move it nearer by hand, and register it again.",
   'fit-with-atlas': 'Choose “Regions from the atlas” for that scan, and fit it again.',
+  'correct-motion': 'Turn motion correction on in the settings, or fit more of the frames.',
+  'check-sides':
+    'Correct the table of names, or the orientation of the image that is mirrored. If the labels are right as they lie, import them without checking their fit.',
   'register-labels': 'If they were made on another image, bring them over from that image, or use the atlas.',
   'give-reference': 'Mark a region as the reference, or load a reference table.',
   'give-blood': 'Choose Plasma as the input, and add a blood table.',

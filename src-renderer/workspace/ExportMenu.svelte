@@ -49,7 +49,7 @@
     { label: 'Maps as NIfTI…', disabled: !analysisId, run: () => saveMaps() },
     {
       label: 'Maps as NIfTI, also in template space…',
-      disabled: !analysisId || !doc.sources.origins?.warp,
+      disabled: !analysisId || !doc.sources.templateBatch,
       run: () => saveMaps(true),
     },
     { label: 'View as PNG…', run: savePicture },

@@ -20,4 +20,9 @@ export interface Motion {
   poses: FramePose[];
   /** The indices of the frames that were realigned. All others are fitted as they were read. */
   realigned: number[];
+  /**
+   * From the pose in which the head lay longest to that of the fit, where they differ: because the labels lie in
+   * another, or the fitted frames do and are not realigned.
+   */
+  fromResting?: Affine;
 }

@@ -54,6 +54,9 @@ export const OPTION_WORDS: RemedyWords = {
 
   'check-anatomy': "Check that it is this patient's whole head, or leave out --anatomy.",
   'fit-with-atlas': 'Fit again with --atlas.',
+  'correct-motion': 'Use --motion auto.',
+  'check-sides':
+    'Correct the table of names, or the orientation of the image that is mirrored. If the labels are right as they lie, use --labels-on scan.',
   'register-labels':
     'If they were made on another image, name it with --labels-from, or with --anatomy and --labels-on anatomy. If they are right as they lie, use --labels-on scan.',
 

@@ -36,6 +36,8 @@ const IDS_WITHOUT_DATA = [
   // Registration
   'check-anatomy',
   'register-labels',
+  'check-sides',
+  'correct-motion',
   'fit-with-atlas',
   // Blood
   'give-either-unit',

@@ -1,3 +1,4 @@
+import type { Motion } from '../contract/motion';
 import { InputError, type Problem } from '../contract/problem';
 import { REGISTRATION_TITLES, type RegistrationRecord } from '../contract/registration';
 import type { Remedy } from '../contract/remedy';
@@ -34,6 +35,25 @@ export function refuseFailure({ kind, verdict, faults }: RegistrationRecord): vo
   if (verdict !== 'failed') return;
   const { cause, remedy } = FAILURES[kind];
   throw new InputError(`${cause} ${faults[0]}`, { code: 'registration-failed', remedy });
+}
+
+/** For regions that were registered to the resting pose. Only frames that are not realigned can lie in another. */
+export function refuseOtherPose(motion: Motion | string): void {
+  if (typeof motion === 'string' || !motion.fromResting) return;
+  throw new InputError(
+    'The regions were registered to the pose in which the head lay longest, and the fitted frames lie in another.',
+    { code: 'regions-in-other-pose', remedy: { id: 'correct-motion' } },
+  );
+}
+
+/** Each key names a patient, where one is known. `what` starts the sentence: "The anatomical image". */
+export function refuseOtherPatient(
+  ofScan: string | undefined,
+  ofOther: string | undefined,
+  what: string,
+): void {
+  if (!ofScan || !ofOther || ofScan === ofOther) return;
+  throw new InputError(`${what} has another patient ID than the scan.`, { code: 'other-patient' });
 }
 
 export const unregisteredCtFinding = ({ faults }: RegistrationRecord): Problem => ({

@@ -3,7 +3,7 @@ import type { ScanProtocol } from '#shared/contract/protocol';
 import type { Plan } from '#shared/contract/results';
 import type { Motion } from '#shared/contract/motion';
 import type { Region } from '#shared/contract/scan';
-import { refuseFailure } from '#shared/trust/registration-findings';
+import { refuseFailure, refuseOtherPose } from '#shared/trust/registration-findings';
 import { planeLength, type Volume } from '#shared/imaging/grid';
 import { sliceOfSet, type VoxelSet } from '#shared/imaging/voxel-set';
 import { givesMaps } from '#shared/kinetics/methods/registry';
@@ -201,12 +201,13 @@ export class Analyser {
     const aligned = await this.align(inputs, protocol, job);
     const { survey } = aligned;
     const images = { survey, sums: () => this.sumsOfSurvey(survey, job) };
-    const registrations = [
-      ...(inputs.registrations ?? []),
-      ...(await checkLabels(images, inputs.regionsToCheck ?? [], this.transforms, job)),
-    ];
+    if (inputs.needsRestingPose) refuseOtherPose(aligned.motion);
+    const checked = await checkLabels(images, inputs.labelSets ?? [], this.transforms, job);
+    const registrations = [...(inputs.registrations ?? []), ...checked.records];
     registrations.forEach(refuseFailure);
-    return prepare(aligned, { ...inputs, registrations }, protocol, job);
+    const prepared = await prepare(aligned, { ...inputs, registrations }, protocol, job);
+    prepared.plan.problems.push(...checked.problems);
+    return prepared;
   }
 
   /** The steps from blood samples to input function, whatever the methods and however late the scan. */

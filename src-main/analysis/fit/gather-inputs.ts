@@ -12,12 +12,17 @@ import { neededRegions } from '#shared/kinetics/planning/needed-regions';
 import { regionsNamed, selectRegions } from '#shared/kinetics/regional/region-names';
 import type { ScanImages } from '#shared/registration/inputs';
 import { isCt } from '#shared/registration/anatomy-image';
-import { refuseFailure, unregisteredCtFinding } from '#shared/trust/registration-findings';
+import {
+  refuseFailure,
+  refuseOtherPatient,
+  unregisteredCtFinding,
+} from '#shared/trust/registration-findings';
 import { isMgh } from '#main/formats/freesurfer/mgh';
 import { isVolumeFile, openSeries, readVolume } from '#main/formats/registry';
 import type { JobOptions } from '#shared/contract/job';
 import type { SeriesSource } from '#main/formats/source';
 import {
+  guidesAtlas,
   placeAnatomy,
   placeAtlas,
   placeOtherScan,
@@ -25,7 +30,7 @@ import {
   type PlacedAtlas,
 } from '../prepare/placement';
 import { resolveRegions, type AnalysisInputs } from '../prepare/preparation';
-import { readInputs, type AnalysisRequest, type InputFiles } from '../scan/input-files';
+import { labelSetsOf, readInputs, type AnalysisRequest, type InputFiles } from '../scan/input-files';
 import type { Analyser } from './analyser';
 import { withOpenAnalyser } from './open-analyser';
 
@@ -42,11 +47,6 @@ export interface GatheredInputs extends AnalysisInputs {
   atlas?: PlacedAtlas;
 }
 
-function refuseOtherPatient(scan: SeriesHeader, other: SeriesHeader, what: string): void {
-  if (!scan.patient?.id || !other.patient?.id || scan.patient.id === other.patient.id) return;
-  throw new InputError(`${what} has another patient ID than the scan.`, { code: 'other-patient' });
-}
-
 export async function openOtherImages(
   files: InputFiles,
   scan: SeriesHeader,
@@ -61,13 +61,17 @@ export async function openOtherImages(
     });
     const { header } = others.anatomy;
     refuseErrors(header.problems);
-    refuseOtherPatient(scan, header, 'The anatomical image');
+    refuseOtherPatient(scan.patient?.id, header.patient?.id, 'The anatomical image');
     if (header.frameCount > 1)
       throw new InputError(`The anatomical image has ${header.frameCount} volumes, and must have one.`);
   }
   if (files.labelsFrom) {
     others.otherScan = await openSeries(files.labelsFrom, { signal });
-    refuseOtherPatient(scan, others.otherScan.header, 'The scan that the labels are from');
+    refuseOtherPatient(
+      scan.patient?.id,
+      others.otherScan.header.patient?.id,
+      'The scan that the labels are from',
+    );
   }
   return others;
 }
@@ -135,15 +139,18 @@ export async function readFirstInputs(
   return inputs;
 }
 
+/** In the pose of the labels, as a fit of that scan would align it. */
 function imagesOfOtherScan(
   { pool, transforms }: Analyser,
   source: SeriesSource,
+  labelFiles: InputFiles,
   job: JobOptions,
 ): Promise<ScanImages> {
   return withOpenAnalyser(pool, source, { ...job, transforms }, async (analyser) => {
     const protocol = parseProtocol({});
     refuseErrors(analyser.timing(timingSettingsOf(protocol)).problems);
-    return { space: { kind: 'scan', id: 'other' }, ...(await analyser.scanSums(protocol, [], job)) };
+    const { regions } = await readInputs(labelFiles, analyser.scan.grid, source.header);
+    return { space: { kind: 'scan', id: 'other' }, ...(await analyser.scanSums(protocol, regions, job)) };
   });
 }
 
@@ -168,12 +175,12 @@ export async function gatherInputs(
   const placing = { ...job, transforms: analyser.transforms };
   const registrations: RegistrationRecord[] = [];
   const problems: Problem[] = [];
+  const labelFiles = { labels: files.labels, labelNames: files.labelNames, regionMasks: files.regionMasks };
   // The scan's own voxels are placed in the other image's space, so that labels are resampled only once.
   async function readThrough(transform: Transform, { header }: SeriesSource): Promise<AnalysisInputs> {
-    const { labels, labelNames, regionMasks } = files;
     const placed = placeGrid(inverseOf(transform), grid);
-    const { regions } = await readInputs({ labels, labelNames, regionMasks }, placed, header);
-    return { ...first, regions };
+    const { regions, hasOwnLabels } = await readInputs(labelFiles, placed, header);
+    return { ...first, regions, hasOwnLabels };
   }
 
   let given = first;
@@ -194,12 +201,12 @@ export async function gatherInputs(
     }
   }
   if (others.otherScan) {
-    const other = await imagesOfOtherScan(analyser, others.otherScan, job);
+    const other = await imagesOfOtherScan(analyser, others.otherScan, labelFiles, job);
     const { transform, record } = await placeOtherScan(await scanImages(), other, placing);
     registrations.push(record);
     given = await readThrough(transform, others.otherScan);
   }
-  const regionsToCheck = files.labelsOn === 'scan' ? [] : given.regions;
+  const labelSets = labelSetsOf(files, given.regions);
 
   const { completed, missing } = withOwnGroups(
     given,
@@ -213,15 +220,16 @@ export async function gatherInputs(
     request.space === 'template' ||
     ((others.anatomy || protocol.pvc !== 'none') && !files.labels);
   if (!needsAtlas)
-    return { ...completed, poseRegions: first.regions, regionsToCheck, registrations, problems, anatomy };
+    return { ...completed, poseRegions: first.regions, labelSets, registrations, problems, anatomy };
 
-  const atlas = await placeAtlas(await scanImages(), anatomy ?? null, grid, placing);
+  const guide = anatomy && guidesAtlas(others.anatomy!.header, anatomy.image) ? anatomy : null;
+  const atlas = await placeAtlas(await scanImages(), guide, grid, placing);
   const added = files.labels ? selectRegions(atlas.groups, missing) : [...atlas.regions, ...atlas.groups];
   return {
     ...completed,
     regions: [...completed.regions, ...added],
     poseRegions: first.regions,
-    regionsToCheck,
+    labelSets,
     registrations: [...registrations, atlas.record],
     problems,
     anatomy,

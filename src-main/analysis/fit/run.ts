@@ -24,8 +24,9 @@ import { pathsOf, type AnalysisRequest } from '../scan/input-files';
 import { writeAnalysis, type OutputOptions } from '../outputs/write-analysis';
 import type { SlicePool } from '../threads/pool';
 import { sampleOfScan } from '../scan/sample-scan';
+import { imageForOutlines } from '../prepare/scan-images';
 import { TransformStore } from '../prepare/transform-store';
-import { storedTransformFiles } from '../outputs/earlier-results';
+import { newRunOf, refuseLosingInputs, storedTransformFiles } from '../outputs/earlier-results';
 import { withOpenAnalyser } from './open-analyser';
 
 /** Opens a scan and its inputs. What can be refused is refused before any voxel is read. */
@@ -105,7 +106,18 @@ export async function runAnalysis(
   const sources = sourcesOf(source, others, images, options, hashing.signal);
   // A file that cannot be hashed cannot be read either, and its reader has the better message.
   sources.catch(() => {});
+  const inputFiles = [
+    ...source.files,
+    ...others,
+    ...images.flatMap(({ files }) => files),
+    ...(options.inputs ?? []),
+  ];
   try {
+    const askedMethods = request.protocol.methods.map((id) => methodById(id).id);
+    if (options.overwrite)
+      await refuseLosingInputs(options.folder, inputFiles, () =>
+        newRunOf(source.header, askedMethods, sources),
+      );
     return await withAnalyser(
       pool,
       source,
@@ -118,31 +130,23 @@ export async function runAnalysis(
           ? await againstNormals(analyser, planned, regions, { database, warp: atlas!.warp }, options)
           : planned;
         prepared.plan.problems.push(...inputs.problems);
-        const isPlaced = prepared.plan.registrations?.some(
-          ({ kind, verdict }) => kind !== 'labels' || verdict !== 'good',
-        );
         const sums = await analyser.sumsFor(prepared.plan, options);
         const written = await writeAnalysis(analyser, prepared, {
           ...options,
-          inputs: [
-            ...source.files,
-            ...others,
-            ...images.flatMap(({ files }) => files),
-            ...(options.inputs ?? []),
-          ],
+          inputs: inputFiles,
           placed: {
             sums,
-            scanImage: isPlaced ? (sums.early ?? sums.late) : undefined,
+            scanImage: imageForOutlines(prepared.plan, sums),
             anatomy: anatomy && {
               grid: placeGrid(anatomy.transform, anatomy.image.grid),
               values: anatomy.image.values,
             },
             atlas,
-            transforms: transforms.file(),
+            transforms: await transforms.file(),
             warp: atlas?.warp,
             toTemplate: request.space === 'template' ? atlas?.warp : undefined,
           },
-          askedMethods: request.protocol.methods.map((id) => methodById(id).id),
+          askedMethods,
           regions,
           sources,
           sample: await sampleOfScan(analyser.scan),

@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { InputError } from '#shared/contract/problem';
 import type { Plan } from '#shared/contract/results';
+import type { SeriesHeader } from '#shared/contract/scan';
 import { mappedMeasures } from '#shared/comparison/normals/z-measure';
 import { stemOf } from '#main/formats/bids';
+import { refuseInputs } from '#main/formats/files/atomic-file';
 import type { Checksum } from '#main/formats/files/checksum';
 import { readJson } from '#main/formats/files/text-file';
 import { FIT_INFO } from './fit-info';
@@ -49,6 +51,17 @@ export interface NewRun {
   /** The image's comes first. */
   sources: readonly Checksum[];
 }
+
+export const newRunOf = async (
+  { name, dicom }: SeriesHeader,
+  methodIds: readonly string[],
+  sources: Promise<readonly Checksum[]>,
+): Promise<NewRun> => ({
+  name,
+  methodIds,
+  seriesInstanceUid: dicom?.seriesInstanceUid,
+  sources: await sources,
+});
 
 /** Of the first input's voxels: its one file, or both halves of a pair. An edited sidecar makes no other scan. */
 function imageDigests([first, ...others]: readonly Checksum[]): string {
@@ -150,6 +163,19 @@ export async function supersededResults(folder: string, run: NewRun): Promise<st
   return present
     .filter((name) => superseded.has(name) && !stillNeeded.has(name))
     .map((name) => join(folder, name));
+}
+
+/**
+ * Refuses, before the work and not after it, to replace results of which one is an input: the atlas's labels, say.
+ * `run` waits for checksums, so it is called only where an input lies in the folder.
+ */
+export async function refuseLosingInputs(
+  folder: string,
+  inputs: readonly string[],
+  run: () => Promise<NewRun>,
+): Promise<void> {
+  if (!inputs.some((input) => dirname(resolve(input)) === resolve(folder))) return;
+  await refuseInputs(await supersededResults(folder, await run()), inputs);
 }
 
 /** What saving a plan's results would replace or remove, for a user to agree to. */

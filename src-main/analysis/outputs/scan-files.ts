@@ -5,6 +5,7 @@ import type { Plan } from '#shared/contract/results';
 import type { SeriesHeader } from '#shared/contract/scan';
 import type { Samples, Volume } from '#shared/imaging/grid';
 import { resample } from '#shared/imaging/resample';
+import { isCt } from '#shared/registration/anatomy-image';
 import { blockMeans } from '#shared/registration/smoothing';
 import type { Warp } from '#shared/registration/warp';
 import { workingImage } from '#shared/registration/working-image';
@@ -80,7 +81,10 @@ export async function scanFiles(
     files.set('desc-atlas_dseg.nii.gz', await compressedNifti({ ...labels, sformCode }));
     files.set('desc-atlas_dseg.tsv', Buffer.from(names));
   }
-  if (anatomy) files.set('space-pet_T1w.nii.gz', await compressedNifti({ ...anatomy, sformCode }));
+  if (anatomy) {
+    const suffix = isCt(anatomy) ? 'ct' : 'T1w';
+    files.set(`space-pet_${suffix}.nii.gz`, await compressedNifti({ ...anatomy, sformCode }));
+  }
   if (warp) files.set(WARP_ENDING, Buffer.from(warpFileText(warp)));
   if (transforms) files.set(TRANSFORMS_ENDING, Buffer.from(transforms));
   return files;

@@ -24,7 +24,13 @@ import { montageSlices } from './report/montage';
 import { renderReport } from './report/report';
 import { withReadableHeadings } from './curve-headings';
 import { nameCompanions } from './companion-names';
-import { companionsInUse, refuseOtherScan, supersededResults } from './earlier-results';
+import {
+  companionsInUse,
+  newRunOf,
+  refuseLosingInputs,
+  refuseOtherScan,
+  supersededResults,
+} from './earlier-results';
 import { FIT_INFO, fitInfoText } from './fit-info';
 import { MapDigest } from './map-digest';
 import { MapWriter } from './map-writer';
@@ -123,13 +129,9 @@ export async function writeAnalysis(
       remedy: { id: 'give-regions' },
     });
 
-  const newRun = async () => ({
-    name: header.name,
-    methodIds: [...plan.protocol.methods, ...(options.askedMethods ?? [])],
-    seriesInstanceUid: header.dicom?.seriesInstanceUid,
-    sources: await sources,
-  });
-  if (!overwrite) await refuseOtherScan(folder, header.name, newRun);
+  const newRun = () => newRunOf(header, [...plan.protocol.methods, ...(options.askedMethods ?? [])], sources);
+  if (overwrite) await refuseLosingInputs(folder, inputs ?? [], newRun);
+  else await refuseOtherScan(folder, header.name, newRun);
 
   let earlier: string[] = [];
   async function superseded(): Promise<string[]> {

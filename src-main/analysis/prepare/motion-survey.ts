@@ -2,12 +2,12 @@ import { makeFrames } from '#shared/acquisition/frames';
 import type { Timing } from '#shared/acquisition/timing';
 import type { Motion } from '#shared/contract/motion';
 import { CoarseSeries } from '#shared/imaging/coarse-series';
-import { voxelVolumeMl, type Affine, type Volume } from '#shared/imaging/grid';
+import { invert, voxelVolumeMl, type Affine, type Volume } from '#shared/imaging/grid';
 import { countVoxels, type VoxelSet } from '#shared/imaging/voxel-set';
 import { sum } from '#shared/numerics/vectors';
 import { againstPose, type MeasuredMotion } from '#shared/registration/motion/estimate';
 import type { NoHead } from '#shared/registration/motion/head-images';
-import { heldPoses, labelledPose } from '#shared/registration/motion/labelled-pose';
+import { heldPoses, labelledPose, longestOtherPose } from '#shared/registration/motion/labelled-pose';
 import { LEAST_LABELLED_ML } from '#shared/trust/motion-findings';
 import type { JobOptions } from '#shared/contract/job';
 import type { Scan } from '../scan/scan';
@@ -67,8 +67,12 @@ export class MotionSurvey {
       ({ displacementMm, errorMm }) =>
         displacementMm > Math.min(alwaysMm, Math.max(leastMm, errors * errorMm)),
     );
-    if (rule === 'off' || (rule === 'auto' && !mayHaveMoved))
-      return { frameIndices: screened.frameIndices, poses: screened.poses, realigned: [] };
+    const untouched = { frameIndices: screened.frameIndices, poses: screened.poses, realigned: [] };
+    if (rule === 'auto' && !mayHaveMoved) return untouched;
+    if (rule === 'off') {
+      const resting = isWhole ? null : longestOtherPose(screened, this.durationsMin(screened));
+      return resting ? { ...untouched, fromResting: invert(resting) } : untouched;
+    }
 
     const starts = screened.poses.map(({ pose }) => pose);
     const fine = await this.transforms.recall('motion', [BLOCK_MM.fine, inputs], async () =>
@@ -76,12 +80,19 @@ export class MotionSurvey {
     );
     if (typeof fine === 'string') return fine;
     const { frameIndices } = fine;
-    const { poses } = await this.inPoseOfLabels(fine, regions, job);
+    const fromResting = await this.poseOfLabels(fine, regions, job);
+    const { poses } = fromResting ? againstPose(fromResting, fine.poses, fine) : fine;
     return {
       frameIndices,
       poses,
       realigned: frameIndices.filter((_, at) => rule === 'on' || poses[at].moved),
+      ...(fromResting && { fromResting }),
     };
+  }
+
+  private durationsMin({ frameIndices }: Measured): number[] {
+    const { frames, frameIndices: taken } = this.asTaken;
+    return frameIndices.map((index) => frames.durationMin[taken.indexOf(index)]);
   }
 
   private async readBlocks(blockMm: number, job: JobOptions): Promise<CoarseSeries> {
@@ -130,21 +141,19 @@ export class MotionSurvey {
   }
 
   /** Labels usually lie where the head lay longest. Where they fit another of its poses better, the scan goes to them. */
-  private async inPoseOfLabels(
+  private async poseOfLabels(
     measured: Measured,
     regions: readonly VoxelSet[],
     job: JobOptions,
-  ): Promise<MeasuredMotion> {
+  ): Promise<Affine | null> {
     const { frameIndices, poses } = measured;
-    const durationMin = frameIndices.map(
-      (index) => this.asTaken.frames.durationMin[this.asTaken.frameIndices.indexOf(index)],
-    );
+    const durationMin = this.durationsMin(measured);
     const labelledMl = sum(regions.map(countVoxels)) * voxelVolumeMl(this.scan.grid);
     const candidates =
       labelledMl > LEAST_LABELLED_ML
         ? heldPoses(measured, durationMin).map((frame) => poses[frame].pose)
         : [];
-    if (!candidates.length) return measured;
+    if (!candidates.length) return null;
     const resting = frameIndices.filter((_, at) => !poses[at].moved);
     this.restingImage ??= await readMeanImage(
       this.pool,
@@ -152,7 +161,6 @@ export class MotionSurvey {
       durationMin.filter((_, at) => !poses[at].moved),
       job,
     );
-    const pose = labelledPose(this.restingImage, regions, candidates);
-    return pose ? againstPose(pose, poses, measured) : measured;
+    return labelledPose(this.restingImage, regions, candidates);
   }
 }

@@ -1,8 +1,10 @@
 // Lays a patient's anatomy, another of their scans, and the atlas over a scan. Both front ends come through here.
 import type { Atlas } from '#shared/atlas/atlas';
+import { mayGuideAtlas } from '#shared/atlas/guide';
 import { atlasRegions, type AtlasRegions } from '#shared/atlas/regions';
 import type { JobOptions } from '#shared/contract/job';
 import type { RegistrationRecord } from '#shared/contract/registration';
+import type { SeriesHeader } from '#shared/contract/scan';
 import type { Grid } from '#shared/imaging/grid';
 import { chain, inverseOf, type Transform } from '#shared/imaging/space';
 import { isCt } from '#shared/registration/anatomy-image';
@@ -36,6 +38,10 @@ export interface PlacedAtlas extends AtlasRegions {
   fitted: Warp;
   record: RegistrationRecord;
 }
+
+/** A NIfTI file names no modality, so a CT image is also known by its values. */
+export const guidesAtlas = (header: Pick<SeriesHeader, 'modality'>, image: Anatomy['image']) =>
+  mayGuideAtlas(header) && !isCt(image);
 
 async function placeRigidly(
   scan: ScanImages,
@@ -92,20 +98,19 @@ async function fitBestGuide(
 }
 
 /**
- * The atlas's regions on a scan's grid: by way of the anatomy where that is a T1 image, and otherwise
+ * The atlas's regions on a scan's grid: by way of an image that `guidesAtlas`, and otherwise
  * from the scan alone. It refuses a fit that failed, and anatomy that is not registered.
  */
 export async function placeAtlas(
   scan: ScanImages,
-  anatomy: PlacedAnatomy | null,
+  t1: PlacedAnatomy | null,
   grid: Grid,
   { signal, onProgress, start, transforms = new TransformStore() }: PlacementOptions,
 ): Promise<PlacedAtlas> {
   const job = { signal, onProgress };
-  if (anatomy) refuseFailure(anatomy.record);
+  if (t1) refuseFailure(t1.record);
   const atlas = await loadAtlas();
-  const t1 = anatomy && !isCt(anatomy.image) ? anatomy : null;
-  const { warp, record } = await transforms.recall('atlas', [scan, t1, start], () =>
+  const { warp, record } = await transforms.recall('atlas', [atlas, scan, t1, start], () =>
     fitBestGuide(atlas, scan, t1, { ...job, start }),
   );
   refuseFailure(record);

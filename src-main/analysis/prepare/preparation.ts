@@ -40,6 +40,7 @@ import { motionFindings, unplacedRegionFindings } from '#shared/trust/motion-fin
 import type { JobOptions } from '#shared/contract/job';
 import { compositeSuvrOf, refuseOtherUse } from '#shared/kinetics/regional/calibration';
 import { correctedScan, withCorrection } from './partial-volume';
+import type { LabelSet } from './label-check';
 import type { Survey } from './survey';
 
 /** What belongs to one scan, beside its voxels. */
@@ -50,14 +51,16 @@ export interface AnalysisInputs {
   referenceTable?: CurveTable;
   /** Replaces the protocol's `mask`. */
   mask?: VoxelSet;
-  /** Whether some of `regions` came from a label image. */
+  /** Whether the user's own labels stand in the atlas's place. */
   hasOwnLabels?: boolean;
   /** Those by which the regions came to lie on the scan. */
   registrations?: readonly RegistrationRecord[];
   /** Of `regions`, those that came from a file, and may have been made on another image. */
-  regionsToCheck?: readonly Region[];
+  labelSets?: readonly LabelSet[];
   /** Those whose fit chooses the pose to which a moving head is aligned. They must be those that any registration was made with. */
   poseRegions?: readonly Region[];
+  /** Set where regions were registered beforehand to the pose in which the head lay longest. */
+  needsRestingPose?: boolean;
 }
 
 /** A scan after realignment, with how its head moved or why that is not known. */

@@ -1,4 +1,5 @@
 import type { ScanImages } from '#shared/registration/inputs';
+import type { Plan } from '#shared/contract/results';
 import type { JobOptions } from '#shared/contract/job';
 import type { Survey } from './survey';
 import { framesOfStack, readMeanImage } from './voxel-reader';
@@ -9,6 +10,12 @@ const LATE_FROM_MIN = 30;
 const SHORTEST_EARLY_MIN = 2;
 
 export type ScanSums = Omit<ScanImages, 'space'>;
+
+/** The image beneath a report's outlines. None where the regions came by no registration, and plainly fit. */
+export function imageForOutlines({ registrations = [] }: Plan, { early, late }: ScanSums) {
+  const isPlaced = registrations.some(({ kind, verdict }) => kind !== 'labels' || verdict !== 'good');
+  return isPlaced ? (early ?? late) : undefined;
+}
 
 /** The early and the late mean of a scan's fitted frames, by which other images are registered to it. */
 export async function sumsOf({ pool, stack, timing }: Survey, job: JobOptions): Promise<ScanSums> {

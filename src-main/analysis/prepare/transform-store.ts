@@ -43,8 +43,9 @@ function fileOf(transforms: Iterable<[string, unknown]>): string {
  * the options that matter can fall out of date, and a transform never serves another scan.
  */
 export class TransformStore {
-  private earlier?: Promise<Map<string, unknown>>;
-  private readonly used = new Map<string, unknown>();
+  private loading?: Promise<Map<string, unknown>>;
+  /** The keys that have been asked for, the latest last. */
+  private readonly used = new Set<string>();
 
   /** `paths` may hold earlier transforms. `save` is given the content for such a file whenever there is a new one. */
   constructor(
@@ -61,25 +62,38 @@ export class TransformStore {
     const key = `${kind} ${sha256(JSON.stringify([version, inputs], withDigests))}`;
     const read = (stored: unknown) =>
       STORED_TRANSFORMS[kind].safeParse(stored).data as StoredTransforms[Kind] | undefined;
-    this.earlier ??= Promise.all(this.paths.map(transformsIn)).then((files) => new Map(files.flat()));
-    const earlier = await this.earlier;
-    const stored = this.used.get(key) ?? earlier.get(key);
-    const known = read(stored);
-    if (known !== undefined) {
-      this.used.set(key, stored);
-      return known;
-    }
+    const entries = await this.entries();
+    this.used.delete(key);
+    this.used.add(key);
+    const known = read(entries.get(key));
+    if (known !== undefined) return known;
 
     const measured = await measure();
     const asJson: unknown = JSON.parse(JSON.stringify(measured));
-    this.used.set(key, asJson);
-    await this.save?.(fileOf([...new Map([...earlier, ...this.used])].slice(-MOST_KEPT)));
+    entries.set(key, asJson);
+    await this.save?.(fileOf(this.keptOf(entries).map((kept) => [kept, entries.get(kept)])));
     // The first run goes on with what a later one will read, so that both give the same bits.
     return read(asJson) ?? measured;
   }
 
-  /** The content of a file with the transforms that have been asked for; none if there were none. */
-  file(): string | undefined {
-    return this.used.size ? fileOf(this.used) : undefined;
+  /**
+   * The content of a file with these transforms and the earlier ones; none if there are none. They keep their
+   * order, so that a run that adds nothing gives the file that is there.
+   */
+  async file(): Promise<string | undefined> {
+    const entries = await this.entries();
+    const kept = this.keptOf(entries);
+    return kept.length ? fileOf([...entries].filter(([key]) => kept.includes(key))) : undefined;
+  }
+
+  private entries(): Promise<Map<string, unknown>> {
+    this.loading ??= Promise.all(this.paths.map(transformsIn)).then((files) => new Map(files.flat()));
+    return this.loading;
+  }
+
+  /** The keys that are worth keeping, the one that has gone unused longest first. */
+  private keptOf(entries: ReadonlyMap<string, unknown>): string[] {
+    const unused = [...entries.keys()].filter((key) => !this.used.has(key));
+    return [...unused, ...this.used].filter((key) => entries.has(key)).slice(-MOST_KEPT);
   }
 }

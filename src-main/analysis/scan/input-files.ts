@@ -8,6 +8,7 @@ import { readMask, readRegions } from '#main/formats/labels/labels';
 import { halfOfPair } from '#main/formats/nifti/read';
 import { readBloodRecording } from '#main/formats/tables/blood';
 import { readCurveTable } from '#main/formats/tables/curve-table';
+import type { LabelSet } from '../prepare/label-check';
 import type { AnalysisInputs } from '../prepare/preparation';
 
 /** The files that go with one scan. */
@@ -32,6 +33,20 @@ export interface InputFiles {
 }
 
 export const regionNameOf = (maskFile: string) => `${stemOf(maskFile)} (mask)`;
+
+/** The regions that `readInputs` gave, by the file that each came from. */
+export function labelSetsOf(
+  { regionMasks = [], labelsOn }: InputFiles,
+  regions: readonly Region[],
+): LabelSet[] {
+  const maskNames = regionMasks.map(regionNameOf);
+  const masks = regions.filter(({ name }) => maskNames.includes(name));
+  const labels = regions.filter((region) => !masks.includes(region));
+  return [labels, ...masks.map((mask) => [mask])].map((own) => ({
+    regions: own,
+    isVouchedFor: labelsOn === 'scan',
+  }));
+}
 
 /** The inputs that are tables, which serve a table of curves as well as an image. */
 export async function readTableInputs({ blood = [], referenceTac }: InputFiles) {

@@ -17,7 +17,9 @@ export function outputHandlers(context: Context): Handlers<typeof outputCalls> {
       const input = savedResult(library, analysisId);
       const warp = warpOf(library, input.analysis) ?? undefined;
       if (inTemplate && !warp)
-        throw new InputError('Template space needs the atlas. Choose “Regions from the atlas” first.');
+        throw new InputError(
+          'Template space needs a result that was fitted with the atlas in place. Choose “Regions from the atlas”, and fit again.',
+        );
       const [folder] = await files.choose('folder', 'Choose a folder for the maps');
       if (!folder) return null;
       const { header } = input.series;

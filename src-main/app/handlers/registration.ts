@@ -1,9 +1,13 @@
-import { isDeepStrictEqual } from 'node:util';
-import { registrationsOf, type registrationCalls } from '#shared/contract/ipc/registration';
+import {
+  isLeftBehind,
+  presentRegistrationsOf,
+  type registrationCalls,
+} from '#shared/contract/ipc/registration';
 import { InputError } from '#shared/contract/problem';
+import { refuseOtherPatient } from '#shared/trust/registration-findings';
 import { bring, bringAtlas, transformOf, withNewId } from '../bring-regions';
 import type { Context, Handlers } from '../context';
-import { fitInput, regionBatches, registeredAnatomies, scanInput } from '../scan-inputs';
+import { fitInput, regionBatches, registeredAnatomies, reliedOnBatches, scanInput } from '../scan-inputs';
 import type { RegisteredAnatomy } from '../tasks/registration';
 
 export function registrationHandlers(context: Context): Handlers<typeof registrationCalls> {
@@ -17,14 +21,14 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
     return anatomy;
   }
 
-  function refuseOtherPatient(seriesId: string, otherId: string): void {
-    if (library.series.summary(seriesId).patientKey !== library.series.summary(otherId).patientKey)
-      throw new InputError('That series belongs to another patient.');
+  function refuseOthersSeries(seriesId: string, otherId: string): void {
+    const [ofScan, ofOther] = [seriesId, otherId].map((id) => library.series.summary(id).patientKey);
+    refuseOtherPatient(ofScan, ofOther, 'That series');
   }
 
   return {
     'anatomy.register'({ seriesId, start, isNudged }, request) {
-      refuseOtherPatient(seriesId, start.from.id);
+      refuseOthersSeries(seriesId, start.from.id);
       const scan = scanInput(library, seriesId);
       const anatomy = library.series.stored(start.from.id);
       return seriesWorker.run('registerAnatomy', { scan, anatomy, start, isNudged }, request);
@@ -36,15 +40,13 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
     async 'regions.follow'({ seriesId, anatomyId }, request) {
       const anatomy = registeredAnatomy(seriesId, anatomyId);
       const via = transformOf(anatomy.alignment);
-      const batches = regionBatches(library, seriesId).filter(
-        (batch) => batch.via?.from.id === anatomyId && !isDeepStrictEqual(batch.via, via),
-      );
+      const batches = reliedOnBatches(library, seriesId).filter((batch) => isLeftBehind(batch, [via]));
       if (!batches.length) return null;
-      const { header } = library.series.stored(seriesId);
+      const series = library.series.stored(seriesId);
       const regions = library.regions.list(seriesId).filter(({ voxels }) => voxels.length);
-      const { moved, groups } = await seriesWorker.run(
+      const { moved, groups, lacksLabels } = await seriesWorker.run(
         'followAnatomy',
-        { header, anatomy, batches, regions },
+        { series, anatomy, batches, regions },
         request,
       );
       const brought = batches.map((batch, at) => {
@@ -56,6 +58,7 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
       return {
         regions: [...groups.map(withNewId), ...brought.flatMap((batch) => batch.regions)],
         origins: brought.at(-1)!.origins,
+        lacksLabels,
         replacedIds: [...groups.map(({ id }) => id), ...batches.flatMap(({ regionIds }) => regionIds)],
       };
     },
@@ -65,7 +68,7 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
     'atlas.cortex': (_input, request) => seriesWorker.deliver('cortexSurfaces', undefined, request),
 
     async 'regions.fromScan'({ seriesId, otherId, start }, request) {
-      refuseOtherPatient(seriesId, otherId);
+      refuseOthersSeries(seriesId, otherId);
       const other = scanInput(library, otherId);
       if (!other.regions.length) throw new InputError('That scan has no regions. Give it some first.');
       const batches = regionBatches(library, otherId);
@@ -76,7 +79,9 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
         request,
       );
       // A doubt about the regions in the other scan comes with them.
-      const doubts = registrationsOf(batches).filter(({ verdict }) => verdict !== 'good');
+      const doubts = presentRegistrationsOf(batches, library.series.transforms(otherId)).filter(
+        ({ verdict }) => verdict !== 'good',
+      );
       const needsCheck = batches.some((batch) => batch.needsCheck);
       return bring(library, seriesId, regions, {
         source: 'scan',
@@ -86,20 +91,31 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
       });
     },
 
+    'regions.startingPlace'({ seriesId, otherId }, request) {
+      if (otherId) refuseOthersSeries(seriesId, otherId);
+      const other = otherId ? scanInput(library, otherId) : null;
+      return seriesWorker.run('startingPlace', { scan: scanInput(library, seriesId), other }, request);
+    },
+
     async 'regions.readFile'({ seriesId, token, anatomyId, isVouchedFor }, request) {
-      const file = { header: library.series.stored(seriesId).header, path: files.pathOf(token) };
+      const series = library.series.stored(seriesId);
+      const path = files.pathOf(token);
       const batch = { source: 'file', needsCheck: !isVouchedFor } as const;
       if (!anatomyId) {
-        const regions = await seriesWorker.run('readRegions', file, request);
+        const regions = await seriesWorker.run('readRegions', { header: series.header, path }, request);
         return bring(library, seriesId, regions, { ...batch, registrations: [] });
       }
       const anatomy = registeredAnatomy(seriesId, anatomyId);
-      const regions = await seriesWorker.run('readRegionsOnAnatomy', { ...file, anatomy }, request);
+      const { regions, labelsCopy } = await seriesWorker.run(
+        'readRegionsOnAnatomy',
+        { series, path, anatomy },
+        request,
+      );
       return bring(library, seriesId, regions, {
         ...batch,
         registrations: [anatomy.alignment.record],
         via: transformOf(anatomy.alignment),
-        path: file.path,
+        labelsCopy,
       });
     },
   };

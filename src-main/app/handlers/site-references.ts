@@ -31,7 +31,7 @@ export function siteReferenceHandlers({
       patientKey,
       series: library.series.stored(seriesId),
       analysis,
-      warp: warpOfResult(library.series.attachments(seriesId).origins, analysis.plan.registrations),
+      warp: warpOfResult(library.series.attachments(seriesId).origins, analysis.plan),
     };
   }
 

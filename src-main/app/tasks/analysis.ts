@@ -23,8 +23,10 @@ import { analyserOf } from './open-scan';
 export interface FitInput {
   series: StoredSeries;
   regions: Region[];
-  /** Of the regions that came from a file. */
-  namesToCheck: string[];
+  /** The regions that came from each file. */
+  labelSets: { names: string[]; isVouchedFor: boolean }[];
+  /** Whether some regions came by a registration, which is always to the resting pose. */
+  needsRestingPose: boolean;
   hasOwnLabels: boolean;
   registrations: RegistrationRecord[];
   attachments: Attachments;
@@ -39,16 +41,21 @@ export interface NormalsInput {
 
 export const inputsOf = ({
   regions,
-  namesToCheck,
+  labelSets,
+  needsRestingPose,
   hasOwnLabels,
   registrations,
   attachments: { blood, referenceTable, mask },
 }: FitInput): AnalysisInputs => ({
   regions,
-  regionsToCheck: regions.filter(({ name }) => namesToCheck.includes(name)),
+  labelSets: labelSets.map(({ names, isVouchedFor }) => ({
+    regions: regions.filter(({ name }) => names.includes(name)),
+    isVouchedFor,
+  })),
   hasOwnLabels,
   registrations,
-  poseRegions: registrations.length ? [] : regions,
+  poseRegions: needsRestingPose ? [] : regions,
+  needsRestingPose,
   blood,
   referenceTable: referenceTable?.table,
   mask: mask ? Uint32Array.from(mask.voxels) : undefined,

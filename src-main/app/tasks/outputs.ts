@@ -1,6 +1,8 @@
 import type { Placed } from '#main/analysis/outputs/scan-files';
+import { imageForOutlines } from '#main/analysis/prepare/scan-images';
 import { report, saveMaps, type Saved } from '#main/operations/save-results';
 import { writeSignedReport } from '#main/operations/sign-report';
+import { inPoseOf } from '#shared/contract/ipc/registration';
 import { InputError } from '#shared/contract/problem';
 import { placeGrid } from '#shared/imaging/space';
 import type { Warp } from '#shared/registration/warp';
@@ -16,13 +18,16 @@ interface Output extends Saved {
 
 /** None of images whose stored voxels are damaged. The maps are whole, and can still be saved. */
 async function picturesOf({ series, analysis: { plan }, anatomy }: Output, job: TaskJob): Promise<Placed> {
-  const isPlaced = plan.registrations?.some(({ kind, verdict }) => kind !== 'labels' || verdict !== 'good');
   try {
     const sums = await analyserOf(series).sumsFor(plan, job);
-    const scanImage = isPlaced ? (sums.early ?? sums.late) : undefined;
+    const scanImage = imageForOutlines(plan, sums);
     if (!anatomy) return { sums, scanImage };
     const { grid, values } = await frameTasks.readAnatomy(anatomy.series);
-    return { sums, scanImage, anatomy: { grid: placeGrid(anatomy.alignment, grid), values } };
+    return {
+      sums,
+      scanImage,
+      anatomy: { grid: placeGrid(inPoseOf(plan.motion, anatomy.alignment), grid), values },
+    };
   } catch (error) {
     if (error instanceof InputError) return {};
     throw error;

@@ -1,5 +1,5 @@
-import { writeFile } from 'node:fs/promises';
-import { basename } from 'node:path';
+import { copyFile, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { InputError, refuseErrors } from '#shared/contract/problem';
 import type { Region, SeriesHeader } from '#shared/contract/scan';
 import { rounded } from '#shared/text/format';
@@ -97,6 +97,14 @@ export async function readRegions(
     taken.add(name);
     return { name, label, voxels };
   });
+}
+
+/** Copies labels without their names, as one file named after `stem`. Gives the name, which `readRegions` can read. */
+export async function copyLabels(path: string, folder: string, stem: string): Promise<string> {
+  const name = `${stem}.${isVolumeFile(path) ? 'nii.gz' : 'dcm'}`;
+  if (isVolumeFile(path)) await writeNifti(join(folder, name), await readLabelImage(path), { gzip: true });
+  else await copyFile(path, join(folder, name));
+  return name;
 }
 
 /** The non-zero voxels of an image on any grid. */

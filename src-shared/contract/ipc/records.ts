@@ -93,14 +93,12 @@ export interface RegionBatch {
   warp?: Warp;
   /** The one group that was taken from the atlas. */
   group?: string;
-  /** Of labels that lie over the anatomy, so that they can be read again through a new registration. */
-  path?: string;
+  /** The name, in the scan's folder, of labels that lie over the anatomy. They are read again through a new registration. */
+  labelsCopy?: string;
 }
 
 export interface RegionOrigins {
   batches: RegionBatch[];
-  /** From the template to the scan, as the atlas was last laid. */
-  warp: Warp | null;
 }
 
 /** The files beside the scan that a fit reads, as they were understood when they were added. */

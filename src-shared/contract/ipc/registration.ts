@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import isEqual from 'fast-deep-equal';
 import type { Aspect, Surface } from '../../display/cortex-surface';
-import type { Transform } from '../../imaging/space';
+import { compose, type Affine } from '../../imaging/grid';
+import { sameSpace, type Transform } from '../../imaging/space';
 import { chainWarp, type Warp } from '../../registration/warp';
 import type { Motion } from '../motion';
 import type { RegistrationRecord } from '../registration';
 import { scanProtocolSchema } from '../protocol';
+import type { Plan } from '../results';
 import type { Region } from '../scan';
 import { call, id, returns, userText, type Parcel } from './call';
 import { transformSchema, type Alignment, type RegionBatch, type RegionOrigins } from './records';
@@ -18,6 +20,14 @@ export interface BroughtRegions {
 
 export interface FollowedRegions extends BroughtRegions {
   replacedIds: string[];
+  /** Set where the library's copy of a label image has gone, so that its regions could only be moved as they were. */
+  lacksLabels: boolean;
+}
+
+/** Where the atlas or another scan lies before any registration, and its regions there. */
+export interface StartingPlace {
+  placing: Transform;
+  regions: Region[];
 }
 
 /** The batches of which a region is left. */
@@ -33,17 +43,59 @@ export function registrationsOf(batches: readonly RegionBatch[]): RegistrationRe
 /** From the template to the scan, for a batch that the atlas gave. */
 export const warpOfBatch = ({ warp, via }: RegionBatch) => (warp && via ? chainWarp(warp, via) : warp);
 
-/** The warp that a result's regions came by. A result without the atlas's regions takes the scan's latest. */
+/** The batch whose warp the scan has: that of its atlas regions, or else the latest that was laid. */
+export const templateBatch = (origins: RegionOrigins | undefined, regions: readonly { id: string }[]) =>
+  batchesInUse(origins, regions).findLast(({ warp }) => warp) ??
+  origins?.batches.findLast(({ warp }) => warp);
+
+/** All that a result or a view may rest on: the batches in use, and the one that gives the warp. */
+export function batchesReliedOn(origins: RegionOrigins | undefined, regions: readonly { id: string }[]) {
+  const inUse = batchesInUse(origins, regions);
+  const ofTemplate = templateBatch(origins, regions);
+  return ofTemplate && !inUse.includes(ofTemplate) ? [...inUse, ofTemplate] : inUse;
+}
+
+/** Whether the anatomy that a batch came by way of has been moved or registered again without it. */
+export const isLeftBehind = ({ via }: RegionBatch, alignments: readonly Alignment[]) =>
+  via?.from.kind === 'anatomy' &&
+  alignments.some(({ from, affine }) => sameSpace(from, via.from) && !isEqual(affine, via.affine));
+
+const LEFT_BEHIND = 'The image has been moved since, and what came by way of it has not followed.';
+
+/** Half of a score is never a good one, and still tells one registration from another. */
+function asLeftBehind(record: RegistrationRecord): RegistrationRecord {
+  if (record.kind !== 'anatomy') return record;
+  return { ...record, verdict: 'doubtful', score: record.score / 2, faults: [LEFT_BEHIND, ...record.faults] };
+}
+
+/** The batches' registrations, as they stand against the anatomies' present alignments. */
+export const presentRegistrationsOf = (batches: readonly RegionBatch[], alignments: readonly Alignment[]) =>
+  registrationsOf(
+    batches.map((batch) =>
+      isLeftBehind(batch, alignments)
+        ? { ...batch, registrations: batch.registrations.map(asLeftBehind) }
+        : batch,
+    ),
+  );
+
+/** The window registers everything to the resting pose. This takes it on to the pose of a fit. */
+export function inPoseOf<Placing extends { affine: Affine }>(
+  motion: Motion | undefined,
+  placing: Placing,
+): Placing {
+  return motion?.fromResting ? { ...placing, affine: compose(motion.fromResting, placing.affine) } : placing;
+}
+
+/** The warp whose verdict a result records, in the result's pose. Null if it records none. */
 export function warpOfResult(
   origins: RegionOrigins | undefined,
-  registrations: readonly RegistrationRecord[] = [],
+  { registrations = [], motion }: Pick<Plan, 'registrations' | 'motion'>,
 ): Warp | null {
-  const own = origins?.batches.findLast(
-    (batch) =>
-      batch.warp &&
-      batch.registrations.every((record) => registrations.some((used) => isEqual(used, record))),
-  );
-  return (own && warpOfBatch(own)) ?? origins?.warp ?? null;
+  const isRecorded = (record: RegistrationRecord) =>
+    registrations.some((used) => isEqual(used, record) || isEqual(used, asLeftBehind(record)));
+  const own = origins?.batches.findLast((batch) => batch.warp && batch.registrations.every(isRecorded));
+  const warp = own && warpOfBatch(own);
+  return warp ? inPoseOf(motion, warp) : null;
 }
 
 /** The placing that a user can nudge: of the template, or of the other scan. */
@@ -78,6 +130,8 @@ export const registrationCalls = {
     { seriesId: id, otherId: id, start: transformSchema.optional() },
     returns<BroughtRegions>(),
   ),
+  /** Of the scan `otherId`, or else of the atlas. Nothing is stored. */
+  'regions.startingPlace': call({ seriesId: id, otherId: id.nullable() }, returns<StartingPlace>()),
   /** The labels lie over the scan, or over `anatomyId`. A fit checks them against the head unless they are vouched for. */
   'regions.readFile': call(
     {

@@ -115,6 +115,7 @@ export const storedMotion = z.object({
   frameIndices: z.array(z.number()),
   poses: z.array(framePose),
   realigned: z.array(z.number()),
+  fromResting: affine.optional(),
 });
 
 const planVersion3 = planVersion2.extend({

@@ -21,8 +21,7 @@ export const storedRegionOrigins = z.object({
       via: z.object({ from: storedSpace, to: storedSpace, affine }).optional(),
       warp: storedWarp.optional(),
       group: z.string().optional(),
-      path: z.string().optional(),
+      labelsCopy: z.string().optional(),
     }),
   ),
-  warp: storedWarp.nullable(),
 });

@@ -13,12 +13,26 @@ const SAME_POSE_MM = 2;
 const LEAST_GAIN = 0.003;
 const STRIDE = 3;
 
-/** One frame for each other pose that the head held for a while. */
-export function heldPoses({ poses, probes }: MeasuredMotion, durationMin: readonly number[]): number[] {
-  const isNear = (a: Affine, b: Affine) => distanceMm(a, b, probes) < SAME_POSE_MM;
-  const heldMin = poses.map(({ pose }) =>
-    sum(durationMin.filter((_, other) => isNear(pose, poses[other].pose))),
+/** For each frame, how long the head lay in its pose in all. */
+const minutesHeld = ({ poses, probes }: MeasuredMotion, durationMin: readonly number[]) =>
+  poses.map(({ pose }) =>
+    sum(durationMin.filter((_, other) => distanceMm(pose, poses[other].pose, probes) < SAME_POSE_MM)),
   );
+
+/** The pose that the head held longest; null where that is the one that the poses are measured against. */
+export function longestOtherPose(measured: MeasuredMotion, durationMin: readonly number[]): Affine | null {
+  const heldMin = minutesHeld(measured, durationMin);
+  const longestMin = Math.max(...heldMin);
+  const longest = measured.poses.filter((_, frame) => heldMin[frame] === longestMin);
+  if (longest.some(({ displacementMm }) => displacementMm < SAME_POSE_MM)) return null;
+  return longest.toSorted((a, b) => a.errorMm - b.errorMm)[0].pose;
+}
+
+/** One frame for each other pose that the head held for a while. */
+export function heldPoses(measured: MeasuredMotion, durationMin: readonly number[]): number[] {
+  const { poses, probes } = measured;
+  const isNear = (a: Affine, b: Affine) => distanceMm(a, b, probes) < SAME_POSE_MM;
+  const heldMin = minutesHeld(measured, durationMin);
   const byPrecision = [...poses.keys()].sort((a, b) => poses[a].errorMm - poses[b].errorMm);
   const found: number[] = [];
   for (const frame of byPrecision.filter((own) => heldMin[own] > LEAST_SHARE_HELD * sum(durationMin))) {

@@ -112,6 +112,16 @@ test('a patient who was laid down again is aligned to the pose of the labels, th
   expect(unlabelled.motion.realigned.at(-1)).toBeLessThan(
     phantom.frames.midMin.filter((min) => min <= 30).length,
   );
+
+  // What was registered to the resting pose can be taken to that of the labels, or of early frames as they lie.
+  expect(unlabelled.motion.fromResting).toBeUndefined();
+  expect(distanceMm(plan.motion.fromResting, invert(again), PROBES)).toBeLessThan(1);
+  const early = { motion: 'off', endMin: 28 };
+  const asTaken = await analyser.motionOf(inputs, protocolFor('reference', early));
+  expect(distanceMm(asTaken.fromResting, invert(again), PROBES)).toBeLessThan(2);
+  await expect(planOf(analyser, early, { ...inputs, needsRestingPose: true })).rejects.toThrow(
+    /lie in another/,
+  );
   await analyser.close();
 });
 

@@ -37,6 +37,17 @@ test.each([
   expect(await measuresAgain(inputs(), edit)).toBe(true);
 });
 
+test('the transform that has gone unused longest makes way, and a later run keeps the rest', async () => {
+  const path = join(newFolder(), 'transforms.json');
+  const measure = vi.fn(async () => FOUND);
+  const store = new TransformStore([path], async (content) => writeFileSync(path, content));
+  for (const asked of [...Array(24).keys(), 0, 24]) await store.recall('rigid', asked, measure);
+  const later = new TransformStore([path]);
+  await later.recall('rigid', 0, measure);
+  expect(measure).toHaveBeenCalledTimes(25);
+  expect(await later.file()).toBe(readFileSync(path, 'utf8'));
+});
+
 test('a file of version 1 is understood', () => {
   const text = readFileSync('test/fixtures/transforms-version-1.json', 'utf8');
   const entries = Object.entries(transformsFile.parse(JSON.parse(text)).Transforms);

@@ -1,7 +1,8 @@
 // From a scan with no labels to named regions, on a head that is tilted, asymmetric and restless.
 import { copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, it, vi } from 'vitest';
+import { FIT_INFO } from '#main/analysis/outputs/fit-info';
 import { SlicePool } from '#main/analysis/threads/pool';
 import { sidecarOf } from '#main/formats/nifti/sidecar';
 import { writeNiftiPlanes } from '#main/formats/nifti/write';
@@ -97,9 +98,9 @@ beforeAll(async () => {
 });
 
 describe('a DICOM folder and nothing else', () => {
+  const folder = newFolder();
   let results;
   beforeAll(async () => {
-    const folder = newFolder();
     const { grid, acquisition } = moving;
     await writeDicomSeries(folder, { grid, acquisition, planes: moving.planes() });
     results = await fit(folder, '--out', newFolder());
@@ -131,6 +132,14 @@ describe('a DICOM folder and nothing else', () => {
 
   it("writes the atlas's regions where the true ones lie", () => {
     expect(meanDice(onScanGrid(results.map('desc-atlas_dseg.nii')), trueLabels.values)).toBeGreaterThan(0.75);
+  });
+
+  it("refuses to replace the atlas's labels that a refit reads, before it reads the scan", async () => {
+    const labels = results.file('desc-atlas_dseg.nii');
+    const tasks = vi.spyOn(SlicePool.prototype, 'map').mockClear();
+    const args = ['--labels', labels, '--method', 'mtls1-sc', '--out', dirname(labels), '--overwrite'];
+    expect((await voxkin('fit', folder, ...args)).stderr).toMatch(/is an input of this run/);
+    expect(tasks).not.toHaveBeenCalled();
   });
 
   it('finds the loss of binding on the left', () => {
@@ -226,6 +235,27 @@ describe('labels of another day', () => {
     const labels = saveLabels('other_dseg', movedGrid(otherDay));
     const results = await fit(stillScan, '--labels', labels, '--labels-from', other, '--out', newFolder());
     expectTableNearTruth(results, 0.02);
+    expect(JSON.parse(readFileSync(results.file(FIT_INFO), 'utf8')).HasOwnLabels).toBe(true);
+  });
+
+  it('are not hidden by good labels beside them', async () => {
+    const cerebellum = trueLabels.values.map((label) => Number(label === 8 || label === 47));
+    const mask = saveNifti(join(inputs, 'shifted.nii'), movedGrid(shiftBy([0, 7, 7])), cerebellum, {
+      type: 'Uint8',
+    });
+    const labels = saveLabels('true_dseg', still.grid);
+    const { stderr } = await fit(
+      stillScan,
+      '--labels',
+      labels,
+      '--reference',
+      mask,
+      '--method',
+      'mrtm2',
+      '--out',
+      newFolder(),
+    );
+    expect(stderr).toMatch(/shifted \(mask\): The regions lie about/);
   });
 
   it('are refused without it', () => {
@@ -235,6 +265,20 @@ describe('labels of another day', () => {
       /regions do not fit the head.*--labels-from/,
     );
   });
+});
+
+it('refuses labels whose left and right are swapped', () => {
+  const labels = saveLabels('swapped_dseg', still.grid);
+  const table = labels.replace('.nii', '.tsv');
+  const other = { Left: 'Right', Right: 'Left', lh: 'rh', rh: 'lh' };
+  writeFileSync(
+    table,
+    readFileSync(table, 'utf8').replace(/\b(Left|Right|lh|rh)\b/g, (side) => other[side]),
+  );
+  return expectRefusal(
+    ['fit', stillScan, '--labels', labels, '--out', newFolder()],
+    /named left lies on the patient's right.*--labels-on scan/,
+  );
 });
 
 it('refuses a blank anatomical image', () => {

@@ -181,21 +181,26 @@ test('how regions came to a scan reaches a fit while one of them is left, and al
   await using(path, (library) => {
     const [{ id }] = library.series.list();
     const regionIds = [library.regions.list(id)[0].id];
-    const batches = [{ source: 'file', regionIds, registrations: [record], needsCheck: true }];
-    library.series.attach(id, { origins: { batches, warp: null } });
+    const batches = [{ source: 'scan', regionIds, registrations: [record], needsCheck: true }];
+    library.series.attach(id, { origins: { batches } });
   });
   await using(path, (library) => {
     const [{ id }] = library.series.list();
     expect(library.regions.inputsDigest(id)).toBe(library.analyses.list(id)[0].inputsDigest);
     const [brought, ...others] = library.regions.list(id);
     const input = () => fitInput(library, id, library.series.protocol(id));
-    expect(input()).toMatchObject({ registrations: [record], namesToCheck: [brought.name] });
+    expect(input()).toMatchObject({
+      registrations: [record],
+      labelSets: [{ names: [brought.name], isVouchedFor: false }],
+      hasOwnLabels: true,
+      needsRestingPose: true,
+    });
     library.regions.save(
       id,
       others.map((region) => region.id),
       [],
     );
-    expect(input()).toMatchObject({ registrations: [], namesToCheck: [] });
+    expect(input()).toMatchObject({ registrations: [], labelSets: [], needsRestingPose: false });
   });
 });
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { groupOfOwnRegions } from '#shared/atlas/names';
-import { warpOfResult } from '#shared/contract/ipc/registration';
+import { batchesReliedOn, presentRegistrationsOf, warpOfResult } from '#shared/contract/ipc/registration';
 import { voxelIndex } from '#shared/imaging/grid';
 import { shiftBy } from '#shared/imaging/pose';
 import { followGroups, followRegions } from '#shared/registration/follow';
@@ -28,11 +28,34 @@ test('a group of such regions goes with them, unless it was drawn', () => {
   expect(followGroups([run('cerebellum', 1, 5)], sides(1), sides(3), GRID)).toEqual([]);
 });
 
-test('a result keeps the warp that its regions came by', () => {
-  const record = (score) => ({ kind: 'anatomy', verdict: 'good', score, faults: [] });
-  const warp = { from: { kind: 'template', id: 't' }, to: ANATOMY, affine: shiftBy([0, 5, 0]) };
-  const batches = [1, 2].map((mm) => ({ warp, via: registration(mm), registrations: [record(mm / 2)] }));
-  const origins = { batches, warp: 'the latest' };
-  expect(warpOfResult(origins, [record(0.5)])).toMatchObject({ to: SCAN, affine: shiftBy([1, 5, 0]) });
-  expect(warpOfResult(origins, [])).toBe('the latest');
+const record = (score) => ({ kind: 'anatomy', verdict: 'good', score, faults: [] });
+const warp = { from: { kind: 'template', id: 't' }, to: ANATOMY, affine: shiftBy([0, 5, 0]) };
+const batches = [1, 2].map((mm) => ({
+  warp,
+  via: registration(mm),
+  registrations: [record(mm / 2)],
+  regionIds: [`${mm}`],
+}));
+
+test('a result has the warp whose verdict it records, in its own pose', () => {
+  const registrations = [record(0.5)];
+  expect(warpOfResult({ batches }, { registrations })).toMatchObject({
+    to: SCAN,
+    affine: shiftBy([1, 5, 0]),
+  });
+  const motion = { fromResting: shiftBy([0, 0, 7]) };
+  expect(warpOfResult({ batches }, { registrations, motion }).affine).toEqual(shiftBy([1, 5, 7]));
+  expect(warpOfResult({ batches }, {})).toBeNull();
+});
+
+test('an atlas that gave no regions is relied on, unless another did', () => {
+  expect(batchesReliedOn({ batches }, [])).toEqual([batches[1]]);
+  expect(batchesReliedOn({ batches }, [{ id: '1' }])).toEqual([batches[0]]);
+});
+
+test('regions that have not followed their anatomy are doubtful, and keep their own warp', () => {
+  expect(presentRegistrationsOf([batches[1]], [registration(2)])).toEqual([record(1)]);
+  const registrations = presentRegistrationsOf([batches[1]], [registration(3)]);
+  expect(registrations).toMatchObject([{ verdict: 'doubtful', score: 0.5 }]);
+  expect(warpOfResult({ batches }, { registrations }).affine).toEqual(shiftBy([2, 5, 0]));
 });
