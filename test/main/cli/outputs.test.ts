@@ -88,7 +88,7 @@ test("--overwrite removes the report that covered a refitted method, and none of
   });
   const second = await fitting(args, 'logan', '--overwrite');
   const written = (run) => run.stdout.trim().split('\n');
-  const kept = written(first).filter((path) => path.includes('MRTM2') && !path.endsWith('report.html'));
+  const kept = written(first).filter((path) => /MRTM2|x_desc-/.test(path) && !path.endsWith('report.html'));
   expect(readdirSync(args[4]).sort()).toEqual(
     [...kept, ...written(second), ...copies].map((path) => basename(path)).sort(),
   );
@@ -159,7 +159,7 @@ test('a kill between two renames shows no mixture, and the next run restores the
   spawnSync(process.execPath, ['--require', killer, CLI, ...again, '--overwrite']);
   const visible = readdirSync(args[4]).filter((name) => !name.startsWith('.'));
   expect(visible).toContain('x_model-LOGAN_kinpar.tsv');
-  expect(visible.filter((name) => name.endsWith('.json'))).toEqual([]);
+  expect(visible.filter((name) => /_model-.*\.json$/.test(name))).toEqual([]);
   expect((await voxkin(...again)).stderr).toContain('already exists');
   expect(contentsOf(args[4])).toEqual(before);
 });
@@ -259,7 +259,7 @@ test('a DICOM folder and files named after the patient put that name into no res
   const run = await fitting(args, 'logan');
   expect(json(run.file('mimap.json')).Problems.map(({ code }) => code)).toContain('dicom-unreadable');
   for (const name of readdirSync(args[4]))
-    expect(name).toMatch(/^dicom-[0-9a-f]{8}_(model-LOGAN|desc-(motion|early|late))_/);
+    expect(name).toMatch(/^dicom-[0-9a-f]{8}_(model-LOGAN|desc-(motion|early|late|transforms))_/);
   expect((await voxkin('convert', dicom, '--out', join(args[4], 'y_pet.nii'))).status).toBe(0);
   for (const [name, text] of contentsOf(args[4]))
     if (/\.(json|tsv)$/.test(name)) expect(text, name).not.toContain('Roe_Jane');
