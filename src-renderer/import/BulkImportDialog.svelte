@@ -189,7 +189,7 @@
     line-height: 1.3;
   }
   .patient {
-    width: 19%;
+    width: 16%;
   }
   .tick,
   .date,
@@ -201,7 +201,7 @@
     white-space: nowrap;
   }
   .outcome {
-    width: 38%;
+    width: 36%;
   }
   .cause {
     font-size: var(--small);

@@ -104,7 +104,7 @@
 
   const showsList = $derived(!bulk && (candidates?.length ?? 0) > 1);
   const title = $derived.by(() => {
-    if (bulk) return `Review ${chosen?.description}`;
+    if (bulk) return `Review “${chosen?.description}”`;
     return beside ? `Add anatomy for ${patientName(beside.patient)}` : 'Import';
   });
 

@@ -4,7 +4,8 @@ import { expect, test } from 'vitest';
 import { writePhantom } from '#main/formats/phantom-files';
 import { COLOUR_MAPS, colourEntry } from '#shared/display/colour-maps';
 import { transform, voxelIndex } from '#shared/imaging/grid';
-import { scratchFolders, sharedData, testWithData } from '#test/support/files';
+import { REFERENCE_REGIONS } from '#shared/simulation/phantom/tissues';
+import { scratchFolders, sharedData, testWithData, voxkin } from '#test/support/files';
 import * as user from './steps.js';
 import { readImage, readSavedMap, smallPhantom, windows, writeReordered } from './studies';
 
@@ -174,6 +175,33 @@ test('a study stored in another axis order looks the same, and is drawn on at th
     seen.push([...readings, await user.regionVolumeMl(window, 'Region 1')]);
   }
   expect(seen[1]).toEqual(seen[0]);
+
+  // The map as published is that of the command line without denoising, and going back takes no refit.
+  const point = await user.pointIn(window, 'Axial', 0.42, 0.44);
+  const denoised = await user.mapValuesAt(window, point);
+  await window.button('As published').click();
+  await user.result(window, 3).waitFor();
+  await user.settled(window);
+  const fromWindow = scratch();
+  const fromCommand = scratch();
+  await user.saveMaps(window, fromWindow);
+  const inputs = [
+    join(folder, 'reordered_pet.nii'),
+    '--labels',
+    labels,
+    '--reference',
+    REFERENCE_REGIONS.join(),
+  ];
+  const run = voxkin('fit', ...inputs, '--no-denoise', '--out', fromCommand);
+  expect(run.status, run.stderr).toBe(0);
+  const published = await readSavedMap(fromWindow, 'DVR');
+  const expected = await readSavedMap(fromCommand, 'DVR');
+  expect(published.values.every((value, at) => Object.is(value, expected.values[at]))).toBe(true);
+  expect(await user.mapValuesAt(window, point)).not.toEqual(denoised);
+  await window.button('Denoised').click();
+  await user.settled(window);
+  expect(await user.mapValuesAt(window, point)).toEqual(denoised);
+  expect(await user.pane(window, 'Results').getByRole('listitem').count()).toBe(3);
 });
 
 testWithData('the real scan of one slice is fitted from its reference curve, as expected', async () => {

@@ -141,7 +141,7 @@ test('a study is moved here, fitted, sent back and committed, through refusals, 
     await warned.getByText('15 stored, 1 with a warning').click();
     await warned.getByRole('row', { name: /^2 with a warning Status B000/ }).waitFor();
     expect(
-      archive.matching({ SeriesDescription: 'DVR MTLS1-SC, result 1', SeriesNumber: '905' }),
+      archive.matching({ SeriesDescription: 'DVR MTLS1-SC, denoised, result 1', SeriesNumber: '905' }),
     ).toHaveLength(SLICES);
     await window.button('Done').click();
 

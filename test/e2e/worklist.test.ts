@@ -5,7 +5,7 @@ import { writeDicomSeries } from '#test/support/dicom-series';
 import { scratchFolders } from '#test/support/files';
 import { SMALL_GRID, smallStudy } from '#test/support/small-study';
 import { writeStaticScan } from '#test/support/static-patients';
-import { checkScreen } from './screen.js';
+import { screenFaults } from './screen.js';
 import * as user from './steps.js';
 import { eventually, windows, writeSmallPhantom } from './studies';
 import { ask } from './work.js';
@@ -27,6 +27,7 @@ const PRESETS = {
   onImport: [
     { tracer: 'florbetaben', protocol: 'Amyloid', scans: 'static' },
     { tracer: '[11C]ABP688', protocol: 'Receptor' },
+    { tracer: 'Simulated, like ABP688', protocol: 'Receptor' },
   ],
 };
 
@@ -68,7 +69,7 @@ async function look(window, name) {
   await window.page.mouse.move(0, 0);
   const folder = process.env.VOXKIN_PICTURES;
   if (folder) await window.page.screenshot({ animations: 'disabled', path: join(folder, `${name}.png`) });
-  await checkScreen(window);
+  expect.soft(await screenFaults(window), name).toEqual([]);
 }
 
 /** Presses Cancel in the moment that the first series is in. */
@@ -126,7 +127,9 @@ test('a folder of many patients is imported in one dialog, fitted in a queue, an
   await page.getByRole('button', { name: /^Queued fits/ }).click();
   await rowOf(/Diaz.*Fit failed/).waitFor();
   await rowOf(/Evans.*Fitted Uptake ratio, .*cerebellum as reference/).waitFor();
-  await rowOf(/sub-demo.*Fitted Distribution volume ratio.*warning.*are left out/).waitFor();
+  await rowOf(/sub-demo.*Fitted Distribution volume ratio.*warning/)
+    .getByText('are left out')
+    .waitFor();
   expect(await dialog.getByRole('row').count()).toBe(4);
   await look(window, 'queue');
   await window.button('Done').click();
@@ -173,7 +176,9 @@ test('a folder of many patients is imported in one dialog, fitted in a queue, an
   await window.button('Fitted 2').click();
   await user.field(window, 'Select all').check();
   await window.button('Apply a protocol…').click();
-  await rowOf(/Foster.*At present.*are left out/).waitFor();
+  await rowOf(/Foster.*At present/)
+    .getByText('are left out')
+    .waitFor();
   await look(window, 'apply');
   await window.button('Done').click();
 
@@ -199,4 +204,11 @@ test('a folder of many patients is imported in one dialog, fitted in a queue, an
   // The list is as it was left.
   await window.button('Library').click();
   await eventually(patients).toEqual(['Evans, Test', 'Foster']);
+
+  // One scan that is imported by itself opens, and the site's protocol runs in view.
+  const { pet } = await writeSmallPhantom(scratch(), { size: [36, 36, 20], seed: 2 });
+  await user.importScan(window, pet, { companions: true });
+  await step(/^Fitted \d+ warning/).waitFor();
+  expect(await user.field(window, 'Method').inputValue()).toBe('mrtm2');
+  expect(await ask(window, 'fitQueue.list')).toHaveLength(3);
 });
