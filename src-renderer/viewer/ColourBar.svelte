@@ -86,12 +86,14 @@
     flex: none;
     flex-direction: column;
     gap: 0.5rem;
-    min-width: 5.2rem;
+    /* Room for any usual scale, so that the planes stay where they are when another map is chosen. */
+    min-width: 6.4rem;
     padding: 0.4rem 0.6rem 0.8rem 0.8rem;
     background: #000;
     font-size: var(--small);
   }
   figcaption {
+    contain: inline-size;
     display: grid;
     font-size: 1rem;
     font-weight: 600;
