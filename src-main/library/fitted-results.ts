@@ -12,6 +12,7 @@ import { voxelVolumeMl } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import { countVoxels } from '#shared/imaging/voxel-set';
 import { estimatedMeasures } from '#shared/kinetics/fitting/estimator';
+import { STATUS_NAMES } from '#shared/kinetics/fitting/status';
 import { fitRegions } from '#shared/kinetics/regional/standard-errors';
 import type { Warp } from '#shared/registration/warp';
 import type { StoredAnalysis } from './analyses';
@@ -26,11 +27,12 @@ export interface LibraryResult {
   patientKey: string | null;
   /** From the template to the scan, where the atlas was placed. */
   warp: Warp | null;
+  isOutdated?: boolean;
 }
 
 /** A stored result as a fitted folder would give it: one for each method. */
 export async function readLibraryResult(
-  { series: { header }, analysis, patientKey, warp }: LibraryResult,
+  { series: { header }, analysis, patientKey, warp, isOutdated }: LibraryResult,
   readSums: FittedResult['readSums'],
 ): Promise<FittedResult[]> {
   const { plan } = analysis;
@@ -44,9 +46,9 @@ export async function readLibraryResult(
 
   return plan.protocol.methods.map((methodId) => {
     const mapped = analysis.methods.find((method) => method.methodId === methodId)?.measures ?? [];
-    const rows = fitRegions(plan, methodId).map(({ name, estimates }): RegionRow => {
+    const rows = fitRegions(plan, methodId).map(({ name, estimates, status }): RegionRow => {
       const volumeMl = regions.find((region) => region.name === name)?.volumeMl ?? NaN;
-      return { name, values: { ...estimates, volume_mL: volumeMl } };
+      return { name, status: STATUS_NAMES[status], values: { ...estimates, volume_mL: volumeMl } };
     });
     async function readOwnMap(measureId: string) {
       if (!mapped.some(({ id }) => id === measureId)) return null;
@@ -70,6 +72,7 @@ export async function readLibraryResult(
       largestDisplacementMm: displacements ? Math.max(0, ...displacements.filter(Number.isFinite)) : null,
       inputCurve: inputCurveOf(plan),
       rows,
+      isOutdated,
       readMap: readOwnMap,
       async readTemplateMap(measureId, job) {
         const map = warp && (await readOwnMap(measureId));

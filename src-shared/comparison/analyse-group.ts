@@ -93,6 +93,15 @@ function repeatFindings(scans: readonly GroupScan[], repeats: readonly number[][
   return [{ ...note('repeated-scans', message), remedy: { id: 'choose-sessions' } }];
 }
 
+/** Two people under one name would be averaged, and taken for a test and its retest. */
+function identityFindings(scans: readonly GroupScan[], repeats: readonly number[][]): Problem[] {
+  const mixed = repeats
+    .filter((own) => new Set(own.flatMap((at) => scans[at].result.patientCode ?? [])).size > 1)
+    .map(([first]) => scans[first].participant);
+  const message = `Scans with different patient IDs count as one person's, by their names: ${listed(mixed)}. Check that they are.`;
+  return mixed.length ? [{ severity: 'warning', code: 'different-patient', message }] : [];
+}
+
 function gapFindings(regions: readonly RegionValues[]): Problem[] {
   const names = regions.filter(({ values }) => values.some(Number.isNaN)).map(({ name }) => name);
   if (!names.length) return [];
@@ -163,6 +172,7 @@ export function analyseGroup(
     retest: retestOf(byScan, repeats, measure),
     problems: [
       ...mixtures,
+      ...identityFindings(scans, repeats),
       ...ofDesign,
       ...outlierFindings(judged),
       ...doubtsAmong(results, titles),

@@ -1,6 +1,7 @@
 // Which scans of a cohort stand out from the rest, and so deserve a look.
 import type { SampledCurve } from '../acquisition/frames';
-import { medianOf, robustSd, sortedFinite } from '../numerics/statistics';
+import { twoSidedP } from '../numerics/distributions';
+import { meanAndSd, medianOf, robustSd, sortedFinite } from '../numerics/statistics';
 import { sum } from '../numerics/vectors';
 import type { FittedResult } from './fitted-result';
 import { variationTest, type RegionValues } from './group-comparisons';
@@ -25,6 +26,8 @@ export const FEWEST_FOR_OUTLIERS = 5;
 const HARMLESS = { motionMm: 2, inputPercent: 5, valueSds: OUTLYING_Z, score: 0.7 };
 /** Motion that deserves a look even if the whole cohort moved. */
 const LARGE_MOTION_MM = 10;
+/** The chance that a sound scan lies so far from the others in any region. */
+const OUTLYING_P = 0.01;
 const INPUT_PARTS = 10;
 const STEPS_IN_PART = 60;
 
@@ -74,8 +77,7 @@ function inputDistances(curves: readonly (SampledCurve | null)[]): number[] {
 /** For each scan, the region in which it lies most robust SDs from the median of its own group. */
 function furthestRegions(regions: readonly RegionValues[], groups: readonly string[]) {
   const furthest = groups.map(() => ({ sds: NaN, name: null as string | null }));
-  const varies = variationTest(regions);
-  for (const { name, values } of regions.filter((region) => varies(region.values))) {
+  for (const { name, values } of regions) {
     // A group of one or two has no middle that could show which scan is the odd one.
     const centres = new Map(
       [...new Set(groups)].map((group) => {
@@ -94,6 +96,35 @@ function furthestRegions(regions: readonly RegionValues[], groups: readonly stri
   return furthest;
 }
 
+/**
+ * The chance of lying as far as scan `at` from the sound scans of its group, who are n and scatter by s:
+ *
+ *     t = (value − their mean) / (s √(1 + 1/n))
+ */
+function chanceIn({ values }: RegionValues, groups: readonly string[], sound: readonly number[], at: number) {
+  const known = sound.filter((other) => Number.isFinite(values[other]));
+  const valuesOf = (group: string) =>
+    known.filter((other) => groups[other] === group).map((other) => values[other]);
+  const own = valuesOf(groups[at]);
+  const peers = own.length > 1 ? own : known.map((other) => values[other]);
+  const pools =
+    own.length > 1 ? [...new Set(groups)].map(valuesOf).filter((pool) => pool.length > 1) : [peers];
+  const degrees = sum(pools.map((pool) => pool.length - 1));
+  const variance = sum(pools.map((pool) => (pool.length - 1) * meanAndSd(pool).sd ** 2)) / degrees;
+  const t = (values[at] - meanAndSd(peers).mean) / Math.sqrt(variance * (1 + 1 / peers.length));
+  return Number.isNaN(t) ? 1 : twoSidedP(t, degrees);
+}
+
+/** In a small cohort a robust SD is often far too small by chance. So it only names suspects, who are then tested. */
+function outliersInValue(regions: readonly RegionValues[], groups: readonly string[], furthestSds: number[]) {
+  // Among a hundred regions every scan has a far one, so it is the scans' furthest that are compared.
+  const isSuspect = areFarAbove(furthestSds).map((isFar, at) => isFar && furthestSds[at] > HARMLESS.valueSds);
+  const sound = [...groups.keys()].filter((at) => !isSuspect[at]);
+  const isUnlikely = (at: number) =>
+    regions.some((region) => chanceIn(region, groups, sound, at) < OUTLYING_P / regions.length);
+  return isSuspect.map((suspected, at) => suspected && isUnlikely(at));
+}
+
 /** `regions` and `groups` have an entry for each scan. */
 export function qualityOf(
   results: readonly FittedResult[],
@@ -105,13 +136,18 @@ export function qualityOf(
     registrations.length ? Math.min(...registrations.map(({ score }) => score)) : NaN,
   );
   const inputs = inputDistances(results.map(({ inputCurve }) => inputCurve));
-  const furthest = furthestRegions(regions, groups);
+  const varies = variationTest(regions);
+  const varying = regions.filter(({ values }) => varies(values));
+  const furthest = furthestRegions(varying, groups);
+  const isOddInValue = outliersInValue(
+    varying,
+    groups,
+    furthest.map(({ sds }) => sds),
+  );
   const isFar = {
     motion: areFarAbove(motions),
     registration: areFarAbove(scores.map((score) => -score)),
     input: areFarAbove(inputs),
-    // Among a hundred regions every scan has a far one, so it is the scans' furthest that are compared.
-    value: areFarAbove(furthest.map(({ sds }) => sds)),
   };
   return results.map(({ registrations }, at) => {
     const isDoubtful = registrations.some(({ verdict }) => verdict !== 'good');
@@ -119,7 +155,7 @@ export function qualityOf(
       motion: motions[at] > (isFar.motion[at] ? HARMLESS.motionMm : LARGE_MOTION_MM),
       registration: isDoubtful || (isFar.registration[at] && scores[at] < HARMLESS.score),
       input: isFar.input[at] && inputs[at] > HARMLESS.inputPercent,
-      value: isFar.value[at] && furthest[at].sds > HARMLESS.valueSds,
+      value: isOddInValue[at],
     };
     return {
       measured: { motion: motions[at], registration: scores[at], input: inputs[at], value: furthest[at].sds },

@@ -3,6 +3,7 @@ import { findTracer } from '../acquisition/tracers/find';
 import { InputError, type Problem } from '../contract/problem';
 import type { Dissimilarity } from '../contract/remedy';
 import type { Measure } from '../contract/results';
+import { Status, STATUS_NAMES } from '../kinetics/fitting/status';
 import { BPND } from '../kinetics/methods/measures';
 import { listed } from '../text/format';
 import type { FittedResult } from './fitted-result';
@@ -67,9 +68,31 @@ function settingsOf({ protocol }: FittedResult) {
   };
 }
 
-/** What could not be checked, and the lesser settings that differ. */
-export function doubtsAmong(results: readonly FittedResult[], names: readonly string[]): Problem[] {
+const DOUBTFUL_STATUSES: string[] = [STATUS_NAMES[Status.implausible], STATUS_NAMES[Status.unreliable]];
+
+/** What a result's own page would warn of, and a table of many would hide. */
+function resultFindings(results: readonly FittedResult[], names: readonly string[]): Problem[] {
   const problems: Problem[] = [];
+  const outdated = names.filter((_, at) => results[at].isOutdated);
+  if (outdated.length) {
+    const message = `Out of date, since regions or corrections have changed: ${listed(outdated)}. Fit again first.`;
+    problems.push({ severity: 'warning', code: 'out-of-date', message });
+  }
+  const doubtful = results.flatMap(({ rows }, at) =>
+    rows
+      .filter(({ status = '' }) => DOUBTFUL_STATUSES.includes(status))
+      .map(({ name }) => `${name} of ${names[at]}`),
+  );
+  if (doubtful.length) {
+    const message = `The regional fit is unreliable or implausibly high in ${listed(doubtful, 6)}.`;
+    problems.push({ severity: 'warning', code: 'doubtful-fits', message });
+  }
+  return problems;
+}
+
+/** What is doubtful in the results, what could not be checked, and the lesser settings that differ. */
+export function doubtsAmong(results: readonly FittedResult[], names: readonly string[]): Problem[] {
+  const problems = resultFindings(results, names);
   const untraced = names.filter((_, at) => !results[at].tracer);
   if (untraced.length) {
     const message = `No tracer is recorded for ${listed(untraced, 6)}, so check that all scans are of the same one.`;

@@ -57,6 +57,8 @@ export interface FittedResult {
   /** The reference region's curve, or the parent in plasma. */
   inputCurve: SampledCurve | null;
   rows: RegionRow[];
+  /** Whether the scan's regions or corrections have changed since. Only the library knows. */
+  isOutdated?: boolean;
 
   readMap(measureId: string): Promise<ResultMap | null>;
   /** On `TEMPLATE_GRID`. Null where the atlas was not placed. */

@@ -16,12 +16,12 @@ export interface GroupComparison extends Contrast {
   control: string;
   /** Of the two groups together. */
   count: number;
-  /** Adjusted over every region and group. */
+  /** `pStrict`, adjusted over every region and group. */
   pHolm: number;
   pFdr: number;
 }
 
-const NOT_TESTED: Contrast = { difference: NO_INTERVAL, t: NaN, degrees: NaN, p: NaN };
+const NOT_TESTED: Contrast = { difference: NO_INTERVAL, t: NaN, degrees: NaN, p: NaN, pStrict: NaN };
 /** As a share of a typical value. A reference region's own value varies by about this, from rounding alone. */
 const ROUNDING = 1e-5;
 
@@ -67,7 +67,7 @@ export function compareGroups(
 ): GroupComparison[] {
   const varies = variationTest(regions);
   const tests = regions.flatMap((region) => compareIn(region, design, equalVariances, varies(region.values)));
-  const pValues = tests.map(({ p }) => p);
+  const pValues = tests.map(({ pStrict }) => pStrict);
   const pHolm = holm(pValues);
   const pFdr = benjaminiHochberg(pValues);
   return tests.map((test, at) => ({ ...test, pHolm: pHolm[at], pFdr: pFdr[at] }));

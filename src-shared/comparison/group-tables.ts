@@ -45,13 +45,14 @@ export function groupCells({
         't',
         'df',
         'p',
+        'p_strict',
         'p_holm',
         'p_fdr',
       ],
       ...comparisons.map((row) => [
         ...[row.region, measure.id, row.group, row.control, row.count],
         ...cellsOf(row.difference),
-        ...[row.t, row.degrees, row.p, row.pHolm, row.pFdr],
+        ...[row.t, row.degrees, row.p, row.pStrict, row.pHolm, row.pFdr],
       ]),
     ],
     retest: [

@@ -3,10 +3,13 @@ import { Matrix, SingularValueDecomposition } from 'ml-matrix';
 import { twoSidedP } from '../numerics/distributions';
 import { meanAndSd } from '../numerics/statistics';
 import { sum } from '../numerics/vectors';
+import { behrensFisherP, type Variance } from './behrens-fisher';
 import { intervalOf, type Interval } from './interval';
 
 /** Of the design's singular values, the largest over the smallest. Beyond it, a column repeats the others. */
 const WORST_CONDITION = 1e4;
+/** Welch's test finds too much where a group is smaller than this, and the other is over so many times its size. */
+const LOPSIDED = { size: 8, ratio: 1.5 };
 
 /** A row for each participant. */
 export interface Design {
@@ -22,6 +25,8 @@ export interface Contrast {
   t: number;
   degrees: number;
   p: number;
+  /** Holds far into the tail, where a correction for many tests looks. It is never below `p`. */
+  pStrict: number;
 }
 
 /** A column for each group's level, and then the covariates, in units of their SD. */
@@ -43,6 +48,25 @@ function solverOf(matrix: Matrix): Matrix | null {
 
 export const isEstimable = (design: Design) => solverOf(designMatrix(design)) !== null;
 
+/** A sum of variances, with Satterthwaite's degrees of freedom. */
+function sumOfVariances(parts: readonly Variance[]): Variance {
+  const variance = sum(parts.map((part) => part.variance));
+  const uncertainty = sum(parts.map((part) => part.variance ** 2 / part.degrees));
+  return { variance, degrees: uncertainty ? variance ** 2 / uncertainty : parts[0].degrees };
+}
+
+function contrastOf(difference: number, { variance, degrees }: Variance): Contrast {
+  const standardError = Math.sqrt(variance);
+  const t = difference / standardError;
+  const p = twoSidedP(t, degrees);
+  return { difference: intervalOf(difference, standardError, degrees), t, degrees, p, pStrict: p };
+}
+
+function isLopsided(sizes: readonly number[]): boolean {
+  const smaller = Math.min(...sizes);
+  return smaller < LOPSIDED.size && Math.max(...sizes) > LOPSIDED.ratio * smaller;
+}
+
 /**
  * Each group against group 0, by least squares in: value = level of the group + Σ slope·covariate + noise.
  *
@@ -51,8 +75,8 @@ export const isEstimable = (design: Design) => solverOf(designMatrix(design)) !=
  *     ν = Σ (1 − h),   s² = Σ e² / ν,   v = s²·Σ w²,   and then   SE² = Σ v,   degrees = (Σ v)² / Σ (v²/ν)
  *
  * Without covariates that is Welch's test. But a small group that happens to vary little would then be given the
- * degrees of the large one, and far too small a p. So they are held to what equal variances would give, as in Bell
- * and McCaffrey, Surv Methodol 2002;28:169.
+ * degrees of the large one, and too small a p. So lopsided groups get the lesser ν, which is safe whatever the
+ * variances (Mickey and Brown, Ann Math Stat 1966;37:639).
  *
  * With `equalVariances` all participants share one s², which is the classical analysis of covariance.
  * Null where the design cannot be estimated.
@@ -83,22 +107,22 @@ export function contrastsOf(
   });
   if (noises.some(({ degrees }) => degrees < 1e-6)) return null;
 
-  const degreesOf = (parts: number[]) =>
-    sum(parts) ** 2 / sum(parts.map((part, pool) => part ** 2 / noises[pool].degrees));
-
   return Array.from({ length: design.groupCount - 1 }, (_, other) => {
     const weights = everyone.map((at) => solver.get(other + 1, at) - solver.get(0, at));
     const difference = sum(everyone.map((at) => weights[at] * values[at]));
-    const shares = noises.map(({ members }) => sum(members.map((at) => weights[at] ** 2)));
-    const parts = noises.map(({ variance }, pool) => variance * shares[pool]);
-    const degrees = Math.min(degreesOf(parts), degreesOf(shares));
-    const standardError = Math.sqrt(sum(parts));
-    const t = difference / standardError;
-    return {
-      difference: intervalOf(difference, standardError, degrees),
-      t,
+    const parts = noises.map(({ members, variance, degrees }) => ({
+      variance: variance * sum(members.map((at) => weights[at] ** 2)),
       degrees,
-      p: twoSidedP(t, degrees),
-    };
+    }));
+    const whole = sumOfVariances(parts);
+    if (equalVariances) return contrastOf(difference, whole);
+
+    const own = parts[other + 1];
+    const isWelch = !isLopsided([pools[0].length, pools[other + 1].length]);
+    const degrees = isWelch ? whole.degrees : Math.min(own.degrees, parts[0].degrees);
+    const contrast = contrastOf(difference, { ...whole, degrees });
+    // Through the covariates' slopes, the other groups add a little to the control's part.
+    const rest = sumOfVariances(parts.toSpliced(other + 1, 1));
+    return { ...contrast, pStrict: Math.max(contrast.p, behrensFisherP(difference, own, rest)) };
   });
 }

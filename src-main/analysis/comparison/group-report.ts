@@ -32,11 +32,11 @@ function qualitySection(analysis: GroupAnalysis): Markup {
 function methodsText({ comparisons, settings }: GroupAnalysis): string {
   const variances = settings.equalVariances
     ? 'one residual variance (analysis of covariance)'
-    : "each group's own residual variance and Satterthwaite's degrees of freedom, as in Welch's test, held to at most those that equal variances would give";
+    : "each group's own residual variance and Satterthwaite's degrees of freedom, as in Welch's test, or a small group's own where the other is much larger";
   const sentences = [
     "Values are the fits of each region's mean curve. A participant with several scans counts once, with their mean.",
     comparisons.length > 0 &&
-      `Groups were compared in each region by least squares, with ${variances}. Two-sided p-values were adjusted over all regions and groups by Holm's method, and for the false discovery rate by Benjamini and Hochberg's.`,
+      `Groups were compared in each region by least squares, with ${variances}. Two-sided p-values${settings.equalVariances ? '' : ' of the Behrens-Fisher test, or of the former where larger,'} were adjusted over all regions and groups by Holm's method, and for the false discovery rate by Benjamini and Hochberg's.`,
   ];
   return sentences.filter(Boolean).join(' ');
 }

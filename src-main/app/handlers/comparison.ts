@@ -9,6 +9,7 @@ import { counted } from '#shared/text/format';
 import type { Context, Handlers, Request } from '../context';
 import { pdfOf } from '../pdf';
 import { saveFromResults } from '../save-from-results';
+import { outdatedNoteOf } from '../saved-result';
 import { warpOf } from '../scan-inputs';
 
 export function comparisonHandlers(context: Context): Handlers<typeof comparisonCalls> {
@@ -25,6 +26,7 @@ export function comparisonHandlers(context: Context): Handlers<typeof comparison
       // A file that names nobody, imported without an ID, is filed as a new patient whoever it is of.
       patientKey: patient.id || series.header.patient ? patientKey : null,
       warp: warpOf(library, analysis),
+      isOutdated: outdatedNoteOf(library, analysisId) !== null,
     };
   }
 

@@ -1,6 +1,7 @@
-// Expected values are from R 4.2 (t.test, lm, p.adjust, anova), and for Deming's line from SciPy's odr.
+// Expected values are from R 4.2 (t.test, lm, p.adjust, anova), and from SciPy's odr and quad for Deming and Behrens.
 import { describe, expect, it } from 'vitest';
 import { analyseGroup } from '#shared/comparison/analyse-group';
+import { qualityOf } from '#shared/comparison/cohort-quality';
 import { compareGroups } from '#shared/comparison/group-comparisons';
 import { lassenPlot, lassenRegions } from '#shared/comparison/lassen';
 import { contrastsOf } from '#shared/comparison/linear-model';
@@ -61,6 +62,21 @@ describe('against R', () => {
     );
   });
 
+  it("corrects for many tests from Behrens and Fisher's p", () => {
+    const values = [...VALUES.slice(0, 12), 2.31];
+    const groups = values.map((_, at) => Number(at >= 7));
+    const two = { names: ['a', 'b'], members: [...groups.keys()], groups, groupCount: 2, covariates: [] };
+    const [{ p, pStrict, pHolm }] = compareGroups(
+      [
+        { name: '', values },
+        { name: '', values },
+      ],
+      two,
+      false,
+    );
+    expectAll([p, pStrict, pHolm], [0.01474516974, 0.02111631292, 2 * 0.02111631292]);
+  });
+
   it('is the analysis of covariance with equal variances', () => {
     const [early, late] = contrastsOf(VALUES, design, true);
     expectAll(
@@ -100,7 +116,7 @@ describe('under the null', () => {
   it.each([
     ['equal groups', 8, 8, 1],
     ['a small group that varies three times as much', 18, 6, 3],
-  ])('finds something in one of 20 cohorts with %s', (_, controlCount, patientCount, spread) => {
+  ])('finds something in at most one of 20 cohorts with %s', (_, controlCount, patientCount, spread) => {
     const random = new Random(7);
     const groups = [...Array(controlCount).fill(0), ...Array(patientCount).fill(1)];
     let uncorrected = 0;
@@ -127,7 +143,9 @@ describe('under the null', () => {
     }
     // Three standard errors of each share.
     expect(Math.abs(uncorrected / (COHORTS * REGIONS) - 0.05)).toBeLessThan(0.0134);
-    expect(Math.abs(corrected / COHORTS - 0.05)).toBeLessThan(0.027);
+    // The correction is a bound, which Behrens and Fisher's test stays under.
+    expect(corrected / COHORTS).toBeLessThan(0.06);
+    expect(corrected).toBeGreaterThan(0);
   });
 });
 
@@ -135,10 +153,17 @@ it('three patients who happen to agree do not borrow the certainty of ten contro
   const values = [2.5, 2.1, 2.9, 2.3, 2.7, 2.2, 2.8, 2.4, 2.6, 2.5, 2.1, 2.11, 2.09];
   const design = { groups: values.map((_, at) => Number(at >= 10)), groupCount: 2, covariates: [] };
   // Welch's own are 9.1.
-  expect(contrastsOf(values, design, false)[0].degrees).toBeCloseTo(
-    (1 / 10 + 1 / 3) ** 2 / (1 / 900 + 1 / 18),
-    8,
-  );
+  expect(contrastsOf(values, design, false)[0].degrees).toBeCloseTo(2, 8);
+});
+
+it('hardly any sound scan of a small cohort stands out in value', () => {
+  const random = new Random(11);
+  const results = Array(6).fill({ registrations: [], inputCurve: null });
+  const scans = Array.from({ length: 100 }).flatMap(() => {
+    const regions = Array.from({ length: 20 }, () => ({ name: '', values: normals(random, 6) }));
+    return qualityOf(results, regions, Array(6).fill('all'));
+  });
+  expect(scans.filter(({ outliers }) => outliers.length).length / scans.length).toBeLessThan(0.02);
 });
 
 describe('the Lassen plot', () => {
@@ -298,6 +323,18 @@ describe('a cohort', () => {
     );
     expect(analysis.comparisons[0].count).toBe(9);
     expect(analysis.means[0].byGroup[0].count).toBe(5);
+  });
+
+  it('names a result that is out of date, a doubtful fit, and two patients under one name', () => {
+    const rows = [{ name: 'putamen', status: 'unreliable', values: { BPND: 2.4 } }];
+    const own = [
+      ...scans.with(0, scanOf(0, { patientCode: 'a1' })).with(1, scanOf(1, { isOutdated: true, rows })),
+      scanOf(0, { patientCode: 'b2' }),
+    ];
+    expect(messagesOf(analysed({ own }))).toMatch(
+      /patient IDs.*: sub-1\..*Out of date.*: sub-2\..*putamen of sub-2/,
+    );
+    expect(messagesOf(analysed())).not.toMatch(/patient IDs|Out of date|unreliable/);
   });
 
   it('gives a group of one its mean, and no test', () => {
