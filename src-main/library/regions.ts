@@ -83,9 +83,11 @@ export class RegionStore {
       )
       .all(seriesId);
     // Origins outlast their regions, and undoing an import must leave the digest as it was before.
+    // A normal database is another question put to the same data, and each result names its own.
     const attachments = this.db
       .prepare(
-        `SELECT iif(attachments -> 'origins' IS NULL, attachments, json_remove(attachments, '$.origins')) AS attachments
+        `SELECT iif(coalesce(attachments -> 'origins', attachments -> 'normals') IS NULL, attachments,
+           json_remove(attachments, '$.origins', '$.normals')) AS attachments
          FROM sources WHERE seriesId = ?`,
       )
       .get(seriesId);

@@ -174,9 +174,7 @@ export class ScanDocument {
   }
 
   async chooseNormals(normals: Attachments['normals']): Promise<void> {
-    const attached = await call('normals.choose', { seriesId: this.id, normals });
-    this.attachments = attached.attachments;
-    this.inputsDigest = attached.inputsDigest;
+    this.attachments = await call('normals.choose', { seriesId: this.id, normals });
   }
 
   /** How an MR or CT image lies over the scan. */

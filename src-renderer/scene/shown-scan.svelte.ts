@@ -46,11 +46,11 @@ export class ShownScan {
     });
   }
 
-  /** A region's new name outdates no result, but a refit brings it into the table. */
+  /** A region's new name or another normal database outdates no result, but a refit brings it into the table. */
   private readonly inputsText = $derived.by(() => {
-    const { protocol, inputsDigest, regions } = this.doc;
+    const { protocol, inputsDigest, regions, attachments } = this.doc;
     const names = regions.list.flatMap(({ name, voxels }) => (voxels.length ? [name] : []));
-    return JSON.stringify([protocol, inputsDigest, names]);
+    return JSON.stringify([protocol, inputsDigest, names, attachments.normals]);
   });
 
   /** Fits the scan, beginning at the crosshairs, and shows the map as it comes. See `Results.fit` for the rest. */

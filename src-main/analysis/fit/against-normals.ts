@@ -1,4 +1,5 @@
 import { applyCorrections } from '#shared/acquisition/timing';
+import { cutRegions } from '#shared/comparison/normals/cut-regions';
 import type { NormalDatabase } from '#shared/comparison/normals/database';
 import {
   checkPatient,
@@ -9,11 +10,12 @@ import {
 import { regionalScores, zMap } from '#shared/comparison/normals/z-scores';
 import { endMinOf, referenceNamesOf } from '#shared/comparison/plan-facts';
 import type { JobOptions } from '#shared/contract/job';
-import { InputError } from '#shared/contract/problem';
+import { InputError, type Problem } from '#shared/contract/problem';
 import type { Region } from '#shared/contract/scan';
 import { planeLength, voxelCount, type Volume } from '#shared/imaging/grid';
 import { fitCurves } from '#shared/kinetics/fitting/curve-fit';
 import type { Warp } from '#shared/registration/warp';
+import { listed } from '#shared/text/format';
 import type { Prepared } from '../prepare/preparation';
 import type { Analyser } from './analyser';
 
@@ -44,6 +46,15 @@ async function mainMap(
     slice++;
   }
   return { grid, values };
+}
+
+function cutFindings(cut: readonly string[], referenceNames: readonly string[]): Problem[] {
+  if (!cut.length) return [];
+  const message = `The scan holds only a part of ${listed(cut, 6)}, so there is no regional z-score there.`;
+  if (!referenceNames.some((name) => cut.includes(name)))
+    return [{ severity: 'note', code: 'normals-cut', message }];
+  const ofReference = 'The reference region is cut too, which can move every z-score.';
+  return [{ severity: 'warning', code: 'normals-cut', message: `${message} ${ofReference}` }];
 }
 
 /** Adds a scan's z-scores, by region and by voxel. It refuses a database that the scan cannot be set against. */
@@ -80,6 +91,9 @@ export async function againstNormals(
   const patientAgeYears = description.ageYears && acquisition.ageYears!;
   const age = patientAgeYears ?? 0;
   const fits = fitCurves({ ...plan.setup, uncertainty: false }, methodId, plan.regionCurves);
+  const cut = cutRegions({ grid: analyser.scan.grid, regions });
+  const wholeFits = fits.filter((fit) => !cut.includes(fit.name));
+  const problems = [...plan.problems, ...ofAge, ...ofTime, ...cutFindings(cut, referenceNames)];
   const normals = {
     name,
     controlCount,
@@ -87,11 +101,11 @@ export async function againstNormals(
     patientAgeYears,
     methodId,
     smoothingMm,
-    regions: regionalScores(database, fits, age),
+    regions: regionalScores(database, wholeFits, age),
   };
   return {
     ...prepared,
-    plan: { ...plan, normals, problems: [...plan.problems, ...ofAge, ...ofTime] },
+    plan: { ...plan, normals, problems },
     zMap: await zMap(database, await mainMap(analyser, prepared, methodId, job), warp, age, job),
   };
 }

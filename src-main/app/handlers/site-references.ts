@@ -103,9 +103,6 @@ export function siteReferenceHandlers({
       );
     },
 
-    'normals.choose': ({ seriesId, normals }) => ({
-      attachments: library.series.attach(seriesId, { normals }),
-      inputsDigest: library.regions.inputsDigest(seriesId),
-    }),
+    'normals.choose': ({ seriesId, normals }) => library.series.attach(seriesId, { normals }),
   };
 }

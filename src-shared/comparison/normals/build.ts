@@ -8,6 +8,7 @@ import { counted, listed } from '../../text/format';
 import { entityOf, type FittedResult } from '../fitted-result';
 import { describeDifference, differencesBetween } from '../procedure';
 import { AgeSums, FEWEST_CONTROLS, scoreOf, type AgeModel } from './age-model';
+import { cutRegions } from './cut-regions';
 import { smoothedInBrain, type NormalDatabase } from './database';
 import { normalProcedureOf, TIME_MARGIN_MIN } from './suitability';
 
@@ -151,10 +152,14 @@ export async function buildNormalDatabase(
 
   // A name that a user typed may tell of the patient, and need not mean the same region in two scans.
   const regionNames = ATLAS_NAMES.map((region) => region.name);
-  const regional = controls.map((control) => {
-    const byName = new Map(control.rows.map((row) => [row.name, row.values[measure.id]]));
-    return { values: regionNames.map((region) => byName.get(region) ?? NaN), age: ageOf(control) };
-  });
+  const regional: RegionalValues[] = [];
+  for (const control of controls) {
+    const outlines = await control.readRegions();
+    const cut = outlines ? cutRegions(outlines) : [];
+    const whole = control.rows.filter((row) => !cut.includes(row.name));
+    const byName = new Map(whole.map((row) => [row.name, row.values[measure.id]]));
+    regional.push({ values: regionNames.map((region) => byName.get(region) ?? NaN), age: ageOf(control) });
+  }
   const description = {
     name,
     controlCount: controls.length,

@@ -23,8 +23,7 @@ const bloodCorrections = ({ plasma, edits }: ScanProtocol) => [
  */
 export function changedInputs(fitted: Inputs, present: Inputs): string[] {
   const changed: string[] = [];
-  if (fitted.inputsDigest !== present.inputsDigest)
-    changed.push('a region, the mask, an input table or the normal database');
+  if (fitted.inputsDigest !== present.inputsDigest) changed.push('a region, the mask or an input table');
   if (!sameJson(fitted.protocol.edits.corrections, present.protocol.edits.corrections))
     changed.push('the scan’s timing, decay, unit or dose');
   const usedBlood = fitted.protocol.input !== 'reference';

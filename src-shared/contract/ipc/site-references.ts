@@ -47,8 +47,5 @@ export const siteReferenceCalls = {
   'normals.save': call({ normals: kept, as: z.enum(['database', 'report']) }, returns<string | null>()),
   'normals.delete': call({ normals: kept }),
   /** Sets a scan's next fits against a database, or against none. */
-  'normals.choose': call(
-    { seriesId: id, normals: kept.optional() },
-    returns<{ attachments: Attachments; inputsDigest: string }>(),
-  ),
+  'normals.choose': call({ seriesId: id, normals: kept.optional() }, returns<Attachments>()),
 };

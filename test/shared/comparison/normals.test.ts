@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { TEMPLATE_GRID } from '#shared/atlas/atlas';
 import { AgeSums, scoreOf } from '#shared/comparison/normals/age-model';
 import { buildNormalDatabase } from '#shared/comparison/normals/build';
+import { cutRegions } from '#shared/comparison/normals/cut-regions';
 import { checkPatient, checkScanTime, refuseOtherProcedure } from '#shared/comparison/normals/suitability';
 import { zMapInTemplate } from '#shared/comparison/normals/z-scores';
 import { parseProtocol } from '#shared/contract/stored/protocol';
@@ -77,6 +78,7 @@ describe('a database', () => {
     hasOwnLabels: false,
     registrations: [{ kind: 'atlas-on-scan', verdict: 'good' }],
     rows: ['Left-Putamen', 'Lesion of Mr Smith'].map((name) => ({ name, values: { SUVR: VALUES[at] } })),
+    readRegions: async () => null,
     async readTemplateMap() {
       const map = mapOf(VALUES[at]);
       if (at < 1) map.values[MISSED_ONCE] = NaN;
@@ -89,6 +91,15 @@ describe('a database', () => {
   const build = (given = controls(), usesAge = true) =>
     buildNormalDatabase(given, { name: 'Site', usesAge, brain });
   const built = build();
+
+  test('leaves out a region of a control whose scan ends within it', async () => {
+    const grid = { ...TEMPLATE_GRID, size: [10, 1, 3] };
+    const outline = (name, inFirstSlice) => ({ name, voxels: Uint32Array.of(0, inFirstSlice, 10, 8) });
+    const regions = [outline('Left-Putamen', 6), outline('Right-Putamen', 2)];
+    expect(cutRegions({ grid, regions })).toEqual(['Left-Putamen']);
+    const { database } = await build(controls({ readRegions: async () => ({ grid, regions }) }));
+    expect(database.regions.count[database.regionNames.indexOf('Left-Putamen')]).toBe(5);
+  });
 
   test('scores a voxel by the controls that covered it, and keeps no name that a user typed', async () => {
     const { database } = await built;
