@@ -65,6 +65,8 @@ export function acquisitionOf(main: MainHeader, matrices: Matrix[], problems: Pr
     ...nuclide,
     ...calibrationOf(main),
     tracer: main.tracer || null,
+    // The dose is left to the user: the format gives its `dosage` in Bq/cc, which is no unit of a dose.
+    weightKg: main.weightKg > 0 ? main.weightKg : undefined,
     timeZero: main.scanStartSec ? wallClock(main.scanStartSec) : null,
     scanner: 'ECAT',
     whyMissing: evidence.flags.length ? undefined : { decay: blank },

@@ -28,6 +28,7 @@ export const parseMainHeader = (block: Buffer) => ({
   patientId: textAt(block, 166, 16),
   patientName: textAt(block, 182, 32),
   patientSex: textAt(block, 214, 1),
+  weightKg: block.readFloatBE(224),
   patientOrientation: block.readUInt16BE(330),
   frameCount: block.readUInt16BE(354),
   doseStartSec: block.readUInt32BE(454),

@@ -25,6 +25,12 @@ test.each([
   expect(header.patient).toMatchObject({ name: 'Phantom^Ecat', id: 'PHANTOM-1' });
 });
 
+test("the patient's weight is read, unless it is blank", async () => {
+  // The upper half of 72.5 as a float.
+  expect((await headerWith(224, 0x4291)).acquisition.weightKg).toBe(72.5);
+  expect((await headerWith(224, 0)).acquisition.weightKg).toBeUndefined();
+});
+
 test('a dose time days away from the scan is not used', async () => {
   const header = await headerWith(330, 3, smallStudy({ injectionSec: 6 * 86400 }));
   expect([header.acquisition.injectionSec, codes(header)]).toEqual([null, ['ecat-dose-time']]);
