@@ -41,6 +41,8 @@ async function start(): Promise<void> {
   serveCalls(page, { library, presets, files, ...workers, fitQueue, closeGuard, emit });
   installMenu((command) => emit('menu', command));
 
+  // A page that is loaded again has lost its ports to the workers that answer it, and only a new worker brings one.
+  page.on('did-navigate', () => [seriesWorker, jobWorker].forEach((worker) => worker.stop()));
   page.on('render-process-gone', (_event, { reason }) => {
     logFault(`page ${reason}`, null);
     stopWorkers();

@@ -40,7 +40,7 @@ test('two scans of a patient, and then the groups of a cohort', async () => {
   const window = await launch(scratch());
   const { page } = window;
 
-  const byCerebellum = { methods: ['mrtm2'], reference: ['8', '47'], motion: 'off' };
+  const byCerebellum = { methods: ['mrtm2'], reference: ['8', '47'], motion: 'off', denoise: 'off' };
   const later = { occupancy: 0.6, shiftMm: [7, -5, 4], turnDeg: [8, 0, -6], date: '2026-03-08', seed: 2 };
   // The second was filed under a mistyped ID.
   for (const [name, options, id] of [
@@ -50,6 +50,8 @@ test('two scans of a patient, and then the groups of a cohort', async () => {
     const files = await writeHeadScan(scratch(), name, options);
     await addFitted(window, files, { name: 'Doe^Jane', id }, byCerebellum);
   }
+  // The worker of those fits is still alive, and its port goes with the page.
+  await page.reload();
   await window.button('Open baseline').click();
   await window.button('Compare with…').click();
   const comparison = page.getByRole('dialog', { name: /^Compare scans/ });

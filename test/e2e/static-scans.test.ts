@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import { PNG } from 'pngjs';
 import { expect, test } from 'vitest';
 import { readNormalDatabase } from '#main/formats/normal-database';
+import { Library } from '#main/library/library';
 import { scratchFolders } from '#test/support/files';
 import { writeStaticScan } from '#test/support/static-patients';
 import { checkScreen } from './screen.js';
 import * as user from './steps.js';
 import { eventually, fileEndingWith, windows } from './studies';
+import { ask, reviewed, saveRegions } from './work.js';
 
 const scratch = scratchFolders();
 const launch = windows();
@@ -21,11 +23,34 @@ const CONTROLS = [
   { id: 'C5', ageYears: 80, uptake: { leftPutamen: 1.65, cortex: 1.23 } },
 ];
 
-async function importAndFit(window, person, seed) {
+async function scanOf(person, seed) {
   const folder = scratch();
   await writeStaticScan(folder, { ...person, seed });
-  await user.importScan(window, folder, { folder: true });
-  await user.fit(window);
+  return folder;
+}
+
+/** A window on a library of fitted controls. They have one head, so the atlas is fitted once and lent to the rest. */
+async function launchWithControls() {
+  const home = scratch();
+  const first = await launch(home);
+  const seriesIds = [];
+  for (const [at, control] of CONTROLS.entries()) {
+    const accept = await reviewed(first, await scanOf(control, at + 1));
+    seriesIds.push(await accept());
+  }
+  const { regions, origins } = await ask(first, 'regions.fromAtlas', { seriesId: seriesIds[0], only: null });
+  for (const seriesId of seriesIds) await saveRegions(first, seriesId, regions, '#4269d0');
+  await first.close();
+
+  const library = new Library(first.libraryFolder);
+  await library.swept;
+  for (const seriesId of seriesIds) library.series.attach(seriesId, { origins });
+  library.close();
+
+  const window = await launch(home);
+  const protocol = { methods: ['suvr'], reference: ['whole-cerebellum'] };
+  for (const seriesId of seriesIds) await ask(window, 'analysis.apply', { seriesId, protocol });
+  return window;
 }
 
 /** The manual's pictures are taken here, into the folder that VOXKIN_PICTURES names. */
@@ -47,10 +72,8 @@ const cellOf = async ({ page }, region, column) =>
   );
 
 test('one press analyses a static scan, which a calibration and a normal database then judge', async () => {
-  const window = await launch(scratch());
+  const window = await launchWithControls();
   const { page } = window;
-  for (const [seed, control] of CONTROLS.entries()) await importAndFit(window, control, seed + 1);
-
   await window.menu('show-library');
   for (const { id } of CONTROLS) await page.getByLabel(`Select Amyloid ${id}`).check();
   await window.button('Normal database…').click();
@@ -66,7 +89,9 @@ test('one press analyses a static scan, which a calibration and a normal databas
   ).toBe('Our controls');
   await window.button('Done').click();
 
-  await importAndFit(window, { id: 'P', ageYears: 70, uptake: { leftPutamen: 0.8 } }, 9);
+  const patient = await scanOf({ id: 'P', ageYears: 70, uptake: { leftPutamen: 0.8 } }, 9);
+  await user.importScan(window, patient, { folder: true });
+  await user.fit(window);
   expect(await page.getByRole('tablist', { name: 'Review' }).getByRole('tab').allInnerTexts()).toEqual([
     'Table',
     'Quality checks',
@@ -102,7 +127,8 @@ test('one press analyses a static scan, which a calibration and a normal databas
   await user.settled(window);
   await user.cursorOf(window);
   expect(Number(await user.field(window, 'Map value').textContent())).toBeLessThan(-2.5);
-  expect(await page.getByRole('figure', { name: 'Colour bar' }).innerText()).toMatch(/z-score[^]*[-−]4[^]*4/);
+  const bar = await page.getByRole('figure', { name: 'Colour bar' }).innerText();
+  expect(bar.split('\n')).toEqual(expect.arrayContaining(['z-score', '-4', '4']));
 
   await takePicture(window, 'normal-database');
   await checkScreen(window);

@@ -30,7 +30,7 @@ describe('a head with 60% of its binding blocked, in another position and withou
     const later = { occupancy: 0.6, shiftMm: [7, -5, 4], turnDeg: [8, 0, -6], seed: 2 };
     for (const [at, options] of [{}, later].entries()) {
       const { scan } = await writeHeadScan(newFolder(), `sub-01_ses-${at + 1}`, options);
-      await fit(scan, '--out', folders[at]);
+      await fit(scan, '--motion', 'off', '--no-denoise', '--out', folders[at]);
     }
     compared = await compare(...folders);
   });

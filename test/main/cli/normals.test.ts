@@ -87,7 +87,8 @@ test("a database holds the controls' trend with age, and nothing of who they are
 });
 
 test('a patient with a lesion gets its z-score in the table, the map and the report', async () => {
-  const results = await fit(patient, '--normals', DATABASE, '--out', newFolder());
+  const args = [patient, '--normals', DATABASE, '--out', newFolder()];
+  const results = await fit(...args);
   const rows = Object.fromEntries(readTsv(results.file('SUVR_kinpar.tsv')).map((row) => [row.name, row]));
   // The lesion takes 37% before the blur and about 27% after it: a t of −6.3 with 4 degrees of freedom is a z of −2.9.
   expect(Number(rows['Left-Putamen'].SUVRz)).toBeCloseTo(-2.9, 0);
@@ -105,12 +106,18 @@ test('a patient with a lesion gets its z-score in the table, the map and the rep
   expect((await voxkin('export', map, '--source', patient, '--as', 'rgb', '--out', newFolder())).status).toBe(
     0,
   );
+
+  // Another reference is refused only once the atlas is placed, which this folder has stored.
+  expect(await voxkin('fit', ...args, '--overwrite', '--reference', 'pons')).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/is whole-cerebellum, and this fit's is pons/),
+  });
+  expect(results.map('meas-SUVRz_mimap.nii').values.length).toBe(values.length);
 });
 
 test.each([
   [['--tracer', 'florbetapir'], /is of Florbetaben, and the scan's tracer is florbetapir/],
   [['--method', 'suv'], /is of the method suvr/],
-  [['--reference', 'pons'], /is whole-cerebellum, and this fit's is pons/],
   [['--age', 30], /more than 10 years/],
 ])('it is refused with %j', (options, cause) =>
   expectRefusal(['fit', patient, '--normals', DATABASE, ...options, '--out', newFolder()], cause),
