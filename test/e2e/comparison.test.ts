@@ -10,7 +10,7 @@ import { COHORT, writeHeadScan, writeParticipants, writeSmallScan } from '#test/
 import { checkScreen } from './screen.js';
 import * as user from './steps.js';
 import { eventually, fileEndingWith, windows } from './studies';
-import { applyProtocol, ask, reviewed, saveRegions } from './work.js';
+import { applyProtocol, reviewed, saveRegions } from './work.js';
 
 const scratch = scratchFolders();
 const launch = windows();
@@ -50,7 +50,8 @@ test('two scans of a patient, and then the groups of a cohort', async () => {
     const files = await writeHeadScan(scratch(), name, options);
     await addFitted(window, files, { name: 'Doe^Jane', id }, byCerebellum);
   }
-  // The worker of those fits is still alive, and its port goes with the page.
+  // A review keeps the worker of long jobs alive, and its port goes with the page.
+  await reviewed(window, writeSmallScan(scratch(), 'other').scan);
   await page.reload();
   await window.button('Open baseline').click();
   await window.button('Compare with…').click();

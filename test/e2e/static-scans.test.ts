@@ -9,7 +9,7 @@ import { writeStaticScan } from '#test/support/static-patients';
 import { checkScreen } from './screen.js';
 import * as user from './steps.js';
 import { eventually, fileEndingWith, windows } from './studies';
-import { ask, reviewed, saveRegions } from './work.js';
+import { applyProtocol, ask, reviewed, saveRegions } from './work.js';
 
 const scratch = scratchFolders();
 const launch = windows();
@@ -49,7 +49,7 @@ async function launchWithControls() {
 
   const window = await launch(home);
   const protocol = { methods: ['suvr'], reference: ['whole-cerebellum'] };
-  for (const seriesId of seriesIds) await ask(window, 'analysis.apply', { seriesId, protocol });
+  for (const seriesId of seriesIds) await applyProtocol(window, seriesId, protocol);
   return window;
 }
 
