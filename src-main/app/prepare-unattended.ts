@@ -6,6 +6,7 @@ import type { JobOptions } from '#shared/contract/job';
 import { InputError } from '#shared/contract/problem';
 import type { ScanProtocol } from '#shared/contract/protocol';
 import type { Region } from '#shared/contract/scan';
+import { MOST_OUTLINES_OVER_A_MAP } from '#shared/display/outline-colours';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import { anatomyToScan } from '#shared/imaging/pose';
 import { neededRegions } from '#shared/kinetics/planning/needed-regions';
@@ -30,6 +31,18 @@ async function registerGuide(library: Library, worker: WorkerProcess, seriesId: 
   const alignment = await worker.run('registerAnatomy', order, job);
   job.signal?.throwIfAborted();
   library.series.saveTransform(seriesId, alignment);
+}
+
+function hideCrowdedOutlines(library: Library, seriesId: string, isKept: (region: Region) => boolean): void {
+  const all = library.regions.list(seriesId);
+  const outlined = all.filter((region) => !region.hidden && !isKept(region));
+  if (outlined.length <= MOST_OUTLINES_OVER_A_MAP) return;
+  const hidden = outlined.map((region) => ({ ...region, hidden: true }));
+  library.regions.save(
+    seriesId,
+    all.map(({ id }) => id),
+    hidden,
+  );
 }
 
 /** Gives a scan the regions that a protocol names. One without any gets the whole atlas, by its MR image if it has one. */
@@ -68,6 +81,7 @@ export async function prepareUnattended(
     own,
     missing.filter((name) => !isGroupName(name)),
   );
+  if (!library.series.summary(seriesId).resultCount) hideCrowdedOutlines(library, seriesId, isNeeded);
   for (const name of missing) {
     const group = groupOfOwnRegions(name, own, transaxialGrid(header.grid));
     if (group) appendRegions(library, seriesId, [withNewId(group)], isNeeded);

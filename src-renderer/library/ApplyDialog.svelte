@@ -52,7 +52,7 @@
   <FitOutcomes {series} {fitOf} />
   {#snippet footer()}
     {#if isUnderWay}<span class="hint grow">The fits go on if you close this.</span>{/if}
-    <button onclick={onclose}>Done</button>
+    <button onclick={onclose}>{isQueued ? 'Done' : 'Cancel'}</button>
     <button class="primary" disabled={!chosen || isUnderWay} onclick={() => chosen && apply(chosen)}>
       Fit {series.length === 1 ? 'the scan' : `${series.length} scans`}
     </button>

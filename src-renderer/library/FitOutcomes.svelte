@@ -32,6 +32,7 @@
         <td>
           {scan.description}
           <p class="hint">{[formatScanDate(scan), scan.tracer].filter(Boolean).join(' · ')}</p>
+          {#if fit}<p class="hint">Protocol: {fit.protocolName}</p>{/if}
         </td>
         <td class="outcome">
           <div class="stack">
@@ -39,7 +40,6 @@
               {#if fit}
                 <span class={['badge', QUEUE_STATES[fit.state].tone]}>{QUEUE_STATES[fit.state].word}</span>
                 {result?.title ?? ''}
-                <span class="hint">{fit.protocolName}</span>
               {:else}
                 <span class="muted">{result ? `At present: ${result.title}` : 'Not fitted yet'}</span>
               {/if}

@@ -14,7 +14,9 @@
     A fit checks for head motion, a weak reference region, a scan that is too short, and unreliable voxels.
   </p>
 {:else}
-  <div class="stack">
+  <!-- It scrolls, which the keys must be able to do too. -->
+  <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+  <div class="stack" tabindex="0">
     {#if !results.record.warnings.length}
       <p class="row"><CircleCheck color="var(--good)" />The checks found nothing to warn of.</p>
     {/if}

@@ -1,8 +1,7 @@
 import type { RegionRecord } from '#shared/contract/ipc/records';
+import { MOST_OUTLINES_OVER_A_MAP } from '#shared/display/outline-colours';
 import type { VoxelSet } from '#shared/imaging/voxel-set';
 import type { Regions } from '../document/regions.svelte';
-
-const MOST_OUTLINES_OVER_A_MAP = 12;
 
 /** Which of a scan's regions is being worked on, and the stroke that is not yet part of it. */
 export class RegionSelection {

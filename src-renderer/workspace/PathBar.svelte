@@ -23,7 +23,10 @@
 
   const scan = useScan();
   const steps = $derived(STAGES.map((stage) => ({ stage, ...STEPS[stage](scan, places) })));
-  const next = $derived(steps.find(({ state }) => state !== 'done' && state !== 'doubtful'));
+  /** The step after the furthest that has run. */
+  const next = $derived(
+    steps.at(steps.findLastIndex(({ state }) => state === 'done' || state === 'doubtful') + 1),
+  );
 </script>
 
 <nav aria-label="Path of this scan" {@attach oneStop}>

@@ -94,7 +94,7 @@ function aligned(scan: ShownScan, places: Places): Step {
   }
   return {
     state: WORST_FIRST.find((state) => parts.some((part) => part.state === state)) ?? 'done',
-    text: parts.map(({ text }) => text).join(', ') || 'One frame, no MR',
+    text: parts.map(({ text }) => text).join(' · ') || 'One frame, no MR',
     press,
   };
 }

@@ -23,3 +23,6 @@ export function lineColour(regionColour: string): string {
   while (luminance(line) < LEAST_LUMINANCE) line = [paler(line[0]), paler(line[1]), paler(line[2])];
   return rgb(...line).formatHex();
 }
+
+/** More would bury the map, so they are hidden at a scan's first fit. */
+export const MOST_OUTLINES_OVER_A_MAP = 12;

@@ -180,7 +180,7 @@ test('a folder of many patients is imported in one dialog, fitted in a queue, an
     .getByText('are left out')
     .waitFor();
   await look(window, 'apply');
-  await window.button('Done').click();
+  await window.button('Cancel').click();
 
   // The path of a scan that came by way of the queue: each step opens its evidence, or is one press away.
   await window.button('Open Receptor study').click();
