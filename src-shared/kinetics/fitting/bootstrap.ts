@@ -8,7 +8,7 @@ import type { Neighbourhood } from '../kernels/neighbourhood';
 import { robustSdOfFew } from '../../numerics/statistics';
 
 /** Few are enough, since neighbouring voxels pool theirs. */
-const REPLICATES = 12;
+const REPLICATES = 24;
 const POOLED_OVER_MM = 7;
 const DONOR_FRAMES = 9;
 const SEED = 2015;
