@@ -93,7 +93,7 @@ test('one press leads from a DICOM folder to named regions, which then follow an
   await user.importScan(window, first, { folder: true });
   expect(await note('Reference, as chosen')).toContain('Automatic: cerebellum');
   await user.openTab(window, 'Motion');
-  await page.getByText('2 frames realigned').waitFor();
+  await page.getByText('2 frames realigned').first().waitFor();
   await user.fit(window);
   expect(await note('Atlas to scan')).toContain('good');
   const byScan = await putamenDvr(window);
@@ -102,7 +102,7 @@ test('one press leads from a DICOM folder to named regions, which then follow an
   expect(byScan / PUTAMEN_DVR).toBeLessThan(1);
 
   await user.openTab(window, 'Motion');
-  await page.getByText('2 frames realigned').waitFor();
+  await page.getByText('2 frames realigned').first().waitFor();
   const seen = [];
   for (const name of ['Before', 'After']) {
     await window.button(name).click();
@@ -121,7 +121,7 @@ test('one press leads from a DICOM folder to named regions, which then follow an
   expect(Math.abs((await yaw()) + 8)).toBeLessThan(1);
   await user.field(window, 'With the PET').selectOption('checkerboard');
   await user.type(user.field(window, 'Yaw'), 0);
-  await page.getByText('Moved by hand').waitFor();
+  await page.getByText('Moved by hand').first().waitFor();
   await window.button('Register again from here').click();
   await user.settled(window);
   expect(Math.abs((await yaw()) + 8)).toBeLessThan(1);
@@ -150,6 +150,15 @@ test('one press leads from a DICOM folder to named regions, which then follow an
   await page.getByText(/regions followed the new registration/).waitFor();
   await user.settled(window);
   expect(Math.abs((await putamenDvr(window)) / byAnatomy - 1)).toBeLessThan(0.02);
+
+  await window.button('Undo').click();
+  await page
+    .getByText(/has not followed/)
+    .first()
+    .waitFor();
+  await window.button('Follow the new registration').click();
+  await window.button('Follow the new registration').waitFor({ state: 'detached' });
+  await user.settled(window);
 
   await window.chooses(saved);
   await user.pick(window, 'Export', 'Maps as NIfTI, also in template space…');
