@@ -24,12 +24,15 @@ export function savedResult(library: Library, analysisId: string, reading: Readi
   const anatomy = registeredAnatomies(library, seriesId).find(({ alignment }) =>
     analysis.plan.registrations?.some((record) => isDeepStrictEqual(record, alignment.record)),
   );
+  const note = outdatedNoteOf(library, analysisId);
   // The library's patient is the one that the user typed, where the files name nobody.
   return {
     analysis,
     anatomy: anatomy ?? null,
     checksums: withoutDicomNames(header, checksums),
     series: { ...library.series.stored(seriesId), header: { ...header, patient, name: outputName(header) } },
-    reading: { outdatedNote: outdatedNoteOf(library, analysisId), ...reading },
+    reading: { outdatedNote: note, ...reading },
+    // Those of a result that is out of date may be other regions altogether.
+    presentRegions: note ? [] : library.regions.list(seriesId),
   };
 }

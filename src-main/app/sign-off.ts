@@ -58,6 +58,7 @@ export async function signOff(
       series: library.series.stored(seriesId),
       analysis: saved.analysis,
       checksums: saved.checksums,
+      presentRegions: saved.presentRegions,
       order,
       signature,
       previous: previous ?? null,

@@ -106,6 +106,7 @@ export function noteChange(db: Database, seriesId: string, text: string): void {
   const query = `
     SELECT text, at FROM history WHERE seriesId = @seriesId
     UNION ALL SELECT '', createdAt FROM analyses WHERE seriesId = @seriesId AND NOT live
+    UNION ALL SELECT '', content ->> 'signedAt' FROM reports WHERE seriesId = @seriesId
     ORDER BY 2 DESC LIMIT 1`;
   const latest = db.prepare<{ seriesId: string }, HistoryEntry>(query).get({ seriesId });
   const goesOn = latest?.text === text && Date.now() - Date.parse(latest.at) < SAME_CHANGE_WITHIN_MS;

@@ -12,10 +12,14 @@ import type { Database } from './database';
 import type { DataFolders } from './folders';
 import { readVerified } from './stored-files';
 
-type Row = Pick<SignedReport, 'id' | 'seriesId' | 'analysisId' | 'sentAt'> & { content: string };
+type Row = Pick<SignedReport, 'id' | 'seriesId' | 'analysisId' | 'resultNumber' | 'sentAt'> & {
+  content: string;
+};
 
+// A restore gives the signed result another number, if one in the backup has its own.
 const REPORTS = `
   SELECT id, seriesId, analysisId, content,
+    coalesce((SELECT number FROM analyses WHERE analyses.id = analysisId), content ->> 'resultNumber') AS resultNumber,
     (SELECT max(at) FROM history WHERE history.seriesId = reports.seriesId AND reportId = reports.id AND kind = 'sent') AS sentAt
   FROM reports`;
 
@@ -27,6 +31,13 @@ export const signedReportsOf = (db: Database, seriesId: string) =>
     .prepare<[string], Row>(`${REPORTS} WHERE seriesId = ? ORDER BY version DESC`)
     .all(seriesId)
     .map(reportOf);
+
+/** An archive would list an earlier version as if it stood. */
+export function refuseSuperseded(db: Database, { id, seriesId, version }: SignedReport): void {
+  const [latest] = signedReportsOf(db, seriesId);
+  if (latest.id !== id)
+    throw new InputError(`Version ${version} has been superseded. File version ${latest.version} instead.`);
+}
 
 /**
  * A reader's work on a scan. The impression and the key images are drafts. A signed report owns a folder of the

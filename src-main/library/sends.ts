@@ -8,7 +8,7 @@ import { readIdentity, readPatient } from '#shared/contract/stored/scan';
 import type { Database } from './database';
 import type { DataFolders } from './folders';
 import { note } from './history';
-import { signedReportsOf } from './reports';
+import { refuseSuperseded, signedReportsOf } from './reports';
 import { damageOf, measureFile, nullIfSystemError } from './stored-files';
 
 export type Target = Pick<Send, 'destinationId' | 'destinationName' | 'address'>;
@@ -111,10 +111,13 @@ export class SendStore {
       }));
   }
 
-  /** Refuses the instances unless all that are still to go are as they were queued. An archive cannot tell. */
+  /** Refuses the instances unless all that are still to go stand, and are as they were queued. An archive cannot tell. */
   async verify(id: string, instances: readonly Outgoing[]): Promise<void> {
+    const toGo = instances.filter(({ isStored }) => !isStored);
+    const report = this.reportOf(id);
+    if (report && toGo.length) refuseSuperseded(this.db, report);
     const stored = this.folders.stored(id);
-    for (const { path } of instances.filter(({ isStored }) => !isStored)) {
+    for (const { path } of toGo) {
       const damage = damageOf(stored, basename(path), await measureFile(path).catch(nullIfSystemError));
       if (damage) throw new InputError(`${damage} Remove this send, and export the result again.`);
     }
@@ -141,13 +144,21 @@ export class SendStore {
     const send = this.rowOf(id);
     if (!send || !(isStored || refusal)) return;
     const { seriesId, title, destinationName } = send;
-    const uids = this.instances(id).map(({ sopInstanceUid }) => sopInstanceUid);
-    const report = signedReportsOf(this.db, seriesId).find(({ pdf }) => uids.includes(pdf.sopInstanceUid));
+    const report = this.reportOf(id);
     const text = isStored
       ? `${destinationName} has stored “${title}”`
       : `${destinationName} has not stored all of “${title}”: ${refusal?.detail}`;
     this.folders.change([seriesId], () =>
       note(this.db, seriesId, isStored ? 'sent' : 'not-sent', text, report?.id),
+    );
+  }
+
+  /** The signed report that a send carries, if it carries one. */
+  private reportOf(id: string) {
+    const send = this.rowOf(id);
+    const uids = this.instances(id).map(({ sopInstanceUid }) => sopInstanceUid);
+    return (
+      send && signedReportsOf(this.db, send.seriesId).find(({ pdf }) => uids.includes(pdf.sopInstanceUid))
     );
   }
 

@@ -27,6 +27,7 @@ export function warningsOf(methods: readonly RegionalValues[]): string[] {
 export async function exportValues(
   target: ExportTarget & Pick<FileTarget, 'isVouchedFor'>,
   methods: RegionalValues[],
+  outdatedNote?: string | null,
 ) {
   const { source, identity, folder, overwrite, inputs, isVouchedFor = false } = target;
   const subject = await subjectFor(target);
@@ -43,7 +44,7 @@ export async function exportValues(
     subject,
     label,
     methods,
-    comments: warningsOf(methods),
+    comments: [...(outdatedNote ? [outdatedNote] : []), ...warningsOf(methods)],
   });
   const file = join(folder, 'values_sr.dcm');
   await writeTogether({ overwrite, inputs }, async (stage) => writeFile(await stage(file), bytes));

@@ -11,9 +11,11 @@ import { readMask, readMethodMaps, readRegionSnapshot } from '#main/library/map-
 import type { StoredSeries } from '#main/library/series';
 import { verifyScan } from '#main/library/stored-files';
 import { InputError } from '#shared/contract/problem';
+import type { Region } from '#shared/contract/scan';
 import { planeLength } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import { zMapAmong } from '#shared/comparison/normals/z-measure';
+import { underPresentNames } from './present-names';
 
 export interface Saved {
   series: StoredSeries;
@@ -21,6 +23,8 @@ export interface Saved {
   checksums: Checksum[];
   placed?: Placed;
   reading?: Reading;
+  /** The scan's regions as they are now, by whose names a report goes. */
+  presentRegions?: readonly Region[];
 }
 
 /** None of a scan whose stored voxels are damaged. Its maps are whole, and can still be saved. */
@@ -35,19 +39,17 @@ async function sampleIfIntact(series: StoredSeries, scan: Scan) {
 }
 
 /** The HTML report of a stored result. */
-export async function report({ series: { header }, analysis, checksums, placed, reading }: Saved) {
+export async function report({
+  series: { header },
+  analysis,
+  checksums,
+  placed,
+  reading,
+  presentRegions,
+}: Saved) {
+  const { plan, regions, renamingNote } = await underPresentNames(analysis, presentRegions);
   const results = await readMethodMaps(analysis, transaxialGrid(header.grid));
-  return reportOf(
-    {
-      header,
-      plan: analysis.plan,
-      regions: await readRegionSnapshot(analysis),
-      sources: checksums,
-      placed,
-      reading,
-    },
-    results,
-  );
+  return reportOf({ header, plan, regions, sources: checksums, placed, reading, renamingNote }, results);
 }
 
 /** The command line's writer, fed with the stored maps in place of a fit, so both write the same files. */

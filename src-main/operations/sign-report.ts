@@ -7,7 +7,7 @@ import { encodePdf, encodeValues } from '#main/formats/dicom/export/documents';
 import { mapRecordSchema } from '#main/formats/dicom/export/map-record';
 import type { RegionalValues } from '#main/formats/dicom/export/measurement-groups';
 import { REPORT_FILES } from '#main/library/file-names';
-import { readMap, readRegionSnapshot } from '#main/library/map-files';
+import { readMap } from '#main/library/map-files';
 import type { RegionRow } from '#shared/comparison/fitted-result';
 import { withZScores } from '#shared/comparison/normals/z-measure';
 import { referenceNamesOf } from '#shared/comparison/plan-facts';
@@ -23,9 +23,10 @@ import { fitRegions } from '#shared/kinetics/regional/standard-errors';
 import type { Cell } from '#shared/text/tables';
 import { qualityChecks } from '#shared/trust/quality-checks';
 import { warningsOf } from './export-values';
+import { underPresentNames } from './present-names';
 import type { Saved } from './save-results';
 
-export interface Signing extends Pick<Saved, 'series' | 'analysis' | 'checksums'> {
+export interface Signing extends Pick<Saved, 'series' | 'analysis' | 'checksums' | 'presentRegions'> {
   order: SigningOrder;
   signature: Signature;
   previous: SignedContent | null;
@@ -49,10 +50,10 @@ export async function storedValues({
   series: { header },
   analysis,
   checksums,
+  presentRegions,
 }: Saved): Promise<RegionalValues[]> {
-  const { plan } = analysis;
+  const { plan, regions } = await underPresentNames(analysis, presentRegions);
   if (!plan.regionCurves.length) return [];
-  const regions = await readRegionSnapshot(analysis);
   // The window's remedies are no use to whoever reads the values.
   const problems = qualityChecks(plan.problems, analysis.methods).map((problem) => ({
     ...problem,
@@ -87,7 +88,7 @@ export async function storedValues({
 export async function writeSignedReport(signing: Signing): Promise<SignedContent> {
   const { series, analysis, order, signature, previous, seriesNumbers, html, pdf, folder } = signing;
   const { impression, keyImageIds, outdatedNote } = order;
-  const { plan } = analysis;
+  const { plan, renamingNote } = await underPresentNames(analysis, signing.presentRegions);
   const subject = subjectOf(series.header, order.identity);
   const title = resultTitle(leadingMeasure(plan, order.shown).measure, plan.protocol);
   // A version that was filed under a mistyped ID lies in another patient's record, which this one must not lead to.
@@ -112,6 +113,7 @@ export async function writeSignedReport(signing: Signing): Promise<SignedContent
       : []),
     ...(outdatedNote ? [outdatedNote] : []),
     ...warningsOf(methods),
+    ...(renamingNote ? [renamingNote] : []),
   ];
   const valuesDocument = methods.length
     ? encodeValues({

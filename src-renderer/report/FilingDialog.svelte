@@ -1,7 +1,7 @@
 <script lang="ts">
   import { untrack } from 'svelte';
   import { pseudonymSchema } from '#shared/contract/dicom';
-  import { outdatedNote } from '#shared/contract/ipc/outdated';
+  import { outdatedNote, warningsOf } from '#shared/contract/ipc/outdated';
   import type { SignedReport } from '#shared/contract/reading';
   import { formatMoment, personName } from '#shared/text/people';
   import type { ScanDocument } from '../document/scan-document.svelte';
@@ -78,7 +78,7 @@
       patient: report.patient,
       pseudonym,
       what,
-      warnings: result.value?.warnings,
+      warnings: result.value ? warningsOf(result.value, doc) : [],
       destination,
       onconfirm,
     });
@@ -114,6 +114,7 @@
     {#if fault}<Message severity="error" text="The pseudonym {fault}." />{/if}
     <p class="hint">
       The PDF, the impression, the key images, the reader, dates and typed names of regions are left out.
+      Warnings are only counted.
     </p>
   {/if}
   <Progress {job} />

@@ -5,6 +5,7 @@ import { DOCUMENT_STORAGE, SYNTAX } from '#main/formats/dicom/uids';
 import { writeTogether } from '#main/formats/files/atomic-file';
 import type { Leaving } from '#main/library/departures';
 import { REPORT_FILES } from '#main/library/file-names';
+import { refuseSuperseded } from '#main/library/reports';
 import type { ExportedSeries } from '#main/library/sends';
 import type { filingCalls } from '#shared/contract/ipc/reports';
 import type { Outgoing } from '#shared/contract/pacs';
@@ -28,14 +29,10 @@ export function filingHandlers(
   { library, files, jobWorker }: Context,
   queue: SendQueue,
 ): Handlers<typeof filingCalls> {
-  /** An archive would list an earlier version as if it stood. */
   function standingReport(reportId: string): SignedReport {
     const report = library.reports.read(reportId);
-    const [latest] = library.reports.signed(report.seriesId);
-    if (latest.id === reportId) return report;
-    throw new InputError(
-      `Version ${report.version} has been superseded. File version ${latest.version} instead.`,
-    );
+    refuseSuperseded(library.db, report);
+    return report;
   }
 
   function asSigned({ id, version, title, patient, pdf, values }: SignedReport): Filing {

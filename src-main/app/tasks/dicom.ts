@@ -89,7 +89,7 @@ export const dicomTasks = {
 
   async exportValues({ saved, ...task }: Target & { saved: Saved }, job: TaskJob) {
     const target = { ...task, source: scanOf(task, {}, job) };
-    return outgoingOf(await exportValues(target, await storedValues(saved)));
+    return outgoingOf(await exportValues(target, await storedValues(saved), saved.reading?.outdatedNote));
   },
 
   async exportRegions(task: Target & { regions: RegionRecord[] }, job: TaskJob) {

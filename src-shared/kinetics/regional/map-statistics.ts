@@ -32,6 +32,10 @@ export function statisticsOf(name: string, values: ArrayLike<number>, voxelMl: n
   };
 }
 
+/** 200·(left − right)/(left + right). Around zero, as BPND is in a reference region, it means nothing and is NaN. */
+export const asymmetryPercentOf = (left: number, right: number) =>
+  left > 0 && right > 0 ? (200 * (left - right)) / (left + right) : NaN;
+
 /** Fills in the asymmetry of regions whose names differ only by side. */
 export function withAsymmetry(rows: readonly RegionStatistics[]): RegionStatistics[] {
   const sides = rows.map(({ name }) => sideOf(name));
@@ -44,13 +48,7 @@ export function withAsymmetry(rows: readonly RegionStatistics[]): RegionStatisti
   return rows.map((row, at) => {
     const pair = sides[at] && pairs.get(sides[at].rest);
     if (pair?.left.length !== 1 || pair.right.length !== 1) return row;
-    const left = pair.left[0];
-    const right = pair.right[0];
-    // Around zero, as BPND is in a reference region, a relative difference means nothing.
-    return {
-      ...row,
-      asymmetryPercent: left > 0 && right > 0 ? (200 * (left - right)) / (left + right) : NaN,
-    };
+    return { ...row, asymmetryPercent: asymmetryPercentOf(pair.left[0], pair.right[0]) };
   });
 }
 

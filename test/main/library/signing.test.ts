@@ -53,14 +53,18 @@ function dropRegion(library) {
   library.regions.save(seriesId, ids.slice(0, -1), []);
 }
 
-async function sendToArchive(library, { pdf }, outcome) {
+function queueForArchive(library, { pdf }) {
   const target = { destinationId: 'pacs', destinationName: 'Main PACS', address: 'PACS@127.0.0.1:104' };
-  const sendId = await library.sends.add(seriesId, target, async (folder) => {
+  return library.sends.add(seriesId, target, async (folder) => {
     const path = join(folder, 'report.dcm');
     writeFileSync(path, 'report');
     const instances = [{ path, sopInstanceUid: pdf.sopInstanceUid, sopClassUid: '1.1', syntax: '1.2' }];
     return { title: 'Report', patient: library.series.summary(seriesId).patient, instances, spare: null };
   });
+}
+
+async function sendToArchive(library, report, outcome) {
+  const sendId = await queueForArchive(library, report);
   await library.sends.record(sendId, library.sends.pending(sendId), [outcome]);
   await library.sends.remove(sendId);
 }
@@ -160,6 +164,34 @@ test('nothing is signed that has changed since the reader saw it', () =>
     await expect(sign(library, analysisId, { supersedes: null })).rejects.toThrow('signed in the meantime');
   }));
 
+test('a version that waits in the queue does not go once it is superseded', () =>
+  using(freshLibrary(), async (library) => {
+    const sendId = await queueForArchive(library, await sign(library, analysisId));
+    const verify = () => library.sends.verify(sendId, library.sends.pending(sendId));
+    await verify();
+    await sign(library, analysisId);
+    await expect(verify()).rejects.toThrow('Version 1 has been superseded');
+  }));
+
+test('regions that were renamed after the fit are reported by their new names, each with its own value', () =>
+  using(freshLibrary(), async (library) => {
+    const before = datasetOf(await bytesOf(library, await sign(library, analysisId), 'values'));
+    const swapped = { 'Left-Putamen': 'Left-Caudate', 'Left-Caudate': 'Left-Putamen' };
+    const regions = library.regions.list(seriesId);
+    library.regions.save(
+      seriesId,
+      regions.map(({ id }) => id),
+      regions.map((region) => ({ ...region, name: swapped[region.name] ?? region.name })),
+    );
+    const signed = await sign(library, analysisId);
+    const after = datasetOf(await bytesOf(library, signed, 'values'));
+    const bindingIn = (dataset, name) => valueIn(groupOf(dataset, name), 'Binding potential', 'REGIONFIT');
+    expect(signed.outdatedNote).toBe(null);
+    expect(bindingIn(after, 'Left-Caudate')).toBe(bindingIn(before, 'Left-Putamen'));
+    expect(bindingIn(after, 'Left-Caudate')).not.toBe(bindingIn(before, 'Left-Caudate'));
+    expect(String(await bytesOf(library, signed, 'html'))).toContain('“Left-Caudate” was “Left-Putamen”');
+  }));
+
 test('a signed result cannot be deleted, and its scan only when that is meant', () =>
   using(freshLibrary(), async (library) => {
     await sign(library, analysisId);
@@ -238,6 +270,20 @@ test('a restore keeps what was signed and sent after its backup', async () => {
     expect(library.analyses.list(seriesId)).toMatchObject(
       signed.map(({ analysisId }) => ({ id: analysisId, live: false, damage: null })),
     );
+  });
+});
+
+test('a report names its own result after a restore has renumbered that', async () => {
+  const folder = freshLibrary();
+  await using(folder, async (library) => {
+    const backup = await backUp(library, scratch());
+    const refit = await fit(library, seriesId, { live: true, protocol: PROTOCOL });
+    expect((await sign(library, refit.id)).resultNumber).toBe(1);
+    await restore(library, backup);
+  });
+  await using(folder, async (library) => {
+    const [signed] = library.reports.signed(seriesId);
+    expect([signed.resultNumber, library.analyses.summary(signed.analysisId).number]).toEqual([2, 2]);
   });
 });
 

@@ -29,4 +29,5 @@ export interface Analysis {
   placed?: Placed;
   zMap?: Volume;
   reading?: Reading;
+  renamingNote?: string | null;
 }

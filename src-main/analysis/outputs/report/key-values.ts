@@ -1,15 +1,17 @@
 // The few regional values that a report's first page has room for.
 import { isGroupName } from '#shared/atlas/names';
 import type { CurveFit, Measure } from '#shared/contract/results';
+import { estimatedMeasures } from '#shared/kinetics/fitting/estimator';
 import { Status } from '#shared/kinetics/fitting/status';
 import { standardErrorOf } from '#shared/kinetics/methods/measures';
+import { asymmetryPercentOf } from '#shared/kinetics/regional/map-statistics';
 import { isOutsideBrain, regionsNamed, sideOf } from '#shared/kinetics/regional/region-names';
 import { fixed } from '#shared/text/format';
 import { html, type Markup } from '#shared/text/html';
 import type { Analysis } from './analysis';
 import { estimateFormat, headingOf, withStatus } from './columns';
 import { table } from './parts';
-import { sourceOfEstimates } from './regional-table';
+import { ASYMMETRY_IN_WORDS, sourceOfEstimates } from './regional-table';
 
 const MOST_ROWS = 7;
 
@@ -40,10 +42,10 @@ function pairedRows(fits: readonly CurveFit[]): Row[] {
   });
 }
 
-/** 200·(left − right)/(left + right). It means nothing around zero. */
-function asymmetryPercent({ fits }: Row, measure: Measure): string {
+function asymmetryCell({ fits }: Row, measure: Measure): string {
   const [left, right] = fits.map(({ estimates }) => estimates[measure.id]);
-  return left > 0 && right > 0 ? fixed((200 * (left - right)) / (left + right), 1) : '–';
+  const percent = asymmetryPercentOf(left, right);
+  return Number.isNaN(percent) ? '–' : fixed(percent, 1);
 }
 
 /** `fits` are one method's. The reader's own regions come first, and then the most unusual or the highest. */
@@ -73,8 +75,11 @@ export function keyValues(
   const rows = all.slice(0, MOST_ROWS);
 
   const format = estimateFormat(fits, measure);
+  // Only the main measure is scored, and its z must not pass for that of another, such as R1.
+  const [scored] = estimatedMeasures(plan.setup, fits[0].methodId);
+  const zName = scored.id === measure.id ? 'z' : `${scored.id}\u00a0z`;
   function cellOf(fit: CurveFit): string {
-    const score = Number.isFinite(zOf(fit)) ? `, z\u00a0${fixed(zOf(fit), 1)}` : '';
+    const score = Number.isFinite(zOf(fit)) ? `, ${zName}\u00a0${fixed(zOf(fit), 1)}` : '';
     return isSound(fit) ? format(fit) + score : withStatus(format(fit) + score, fit);
   }
   const hasPairs = rows.some((row) => row.fits.length === 2);
@@ -87,7 +92,7 @@ export function keyValues(
   const cells = rows.map((row) => {
     const isPair = row.fits.length === 2;
     const single = isPair ? '' : cellOf(row.fits[0]);
-    const pair = isPair ? [...row.fits.map(cellOf), asymmetryPercent(row, measure)] : ['', '', ''];
+    const pair = isPair ? [...row.fits.map(cellOf), asymmetryCell(row, measure)] : ['', '', ''];
     return [row.name, ...(hasSingles ? [single] : []), ...(hasPairs ? pair : [])];
   });
 
@@ -98,6 +103,7 @@ export function keyValues(
     ${table(['Region', ...headings], cells)}
     <p class="quiet">
       ${measure.title}, ${sourceOfEstimates(plan)}${hasErrors && ', ± its standard error'}.
+      ${hasPairs && ASYMMETRY_IN_WORDS}
       ${all.length > rows.length && `${choice} are listed here, and all ${fits.length} regions on a later page.`}
     </p>
   </section>`;

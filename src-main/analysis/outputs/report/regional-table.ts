@@ -13,6 +13,9 @@ export interface MapStatistics {
   regions: RegionStatistics[];
 }
 
+/** A reader would otherwise take it for a share of one side. */
+export const ASYMMETRY_IN_WORDS = 'Left − right is in per cent of the mean of both sides.';
+
 /** Beside a map's columns there is room only for the measures that a reader goes by. */
 function fittedMeasures({ setup }: Plan, methodId: string, map?: MapStatistics): Measure[] {
   const all = estimatedMeasures(setup, methodId);
@@ -51,7 +54,7 @@ export function regionalTable(plan: Plan, fits: readonly CurveFit[], map?: MapSt
   return html`${table(['Region', ...measures.map(headingOf), ...ofMap], rows)}
     <p class="quiet">
       ${new Intl.ListFormat('en-GB').format(measures.map(({ id }) => id))}: ${sourceOfEstimates(plan)}.
-      ${map && `The other columns describe the voxels of the ${map.measure.id} map.`}
+      ${map && `The other columns describe the voxels of the ${map.measure.id} map. ${ASYMMETRY_IN_WORDS}`}
     </p>`;
 }
 

@@ -145,6 +145,7 @@ export function renderReport(
       ${keyImageSection(analysis)}
       <h2>Quality checks</h2>
       ${problems.length ? checkList(problems, wordingFor(analysis)) : html`<p>They found nothing to note.</p>`}
+      ${analysis.renamingNote && html`<p>${analysis.renamingNote}</p>`}
       ${plan.normals && normalsSection(plan, zMapToShow, digests[0].shownSlices)}
       ${methodSection(analysis, leading, digest && { measure, digest })}
       ${results.filter((result) => result !== leading).map((result) => methodSection(analysis, result))}

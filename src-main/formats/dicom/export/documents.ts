@@ -1,8 +1,9 @@
 // A report as DICOM: its PDF, encapsulated (PS3.3 A.45.1), and its regional values as a measurement report (TID 1500).
 import type { DocumentReference, Signature } from '#shared/contract/reading';
+import { counted } from '#shared/text/format';
 import { encodeFile, newUid, stableUid, type Dataset, type Instance } from '../encode';
 import { DOCUMENT_STORAGE } from '../uids';
-import { code, compositeAttributes, type SeriesLabel, type Subject } from './composite';
+import { clipped, code, compositeAttributes, type SeriesLabel, type Subject } from './composite';
 import { PRIVATE_SCHEME } from './map-record';
 import { COMMENT, measurementGroups, type RegionalValues } from './measurement-groups';
 import { references } from './planes';
@@ -79,7 +80,7 @@ export function encodePdf(order: DocumentOrder & { title: string; pdf: Uint8Arra
     ConversionType: 'WSD',
     AcquisitionDateTime: '',
     BurnedInAnnotation: 'YES',
-    DocumentTitle: title,
+    DocumentTitle: clipped(title, 1024),
     ConceptNameCodeSequence: code('18758-3', 'LN', 'PET Scan Report'),
     ...(sources.length && { SourceInstanceSequence: sources }),
     MIMETypeOfEncapsulatedDocument: 'application/pdf',
@@ -118,12 +119,15 @@ function imageLibrary(sources: Dataset[]): Dataset[] {
 }
 
 function qualitativeEvaluations({ subject, impression, comments }: ValuesOrder): Dataset[] {
-  // Free text may name anyone.
-  if (subject.isDeidentified) return [];
-  const items = [
-    ...(impression ? [text('CONTAINS', code('121073', 'DCM', 'Impression'), impression)] : []),
-    ...comments.map((comment) => text('CONTAINS', COMMENT, comment)),
-  ];
+  const impressions = impression ? [text('CONTAINS', code('121073', 'DCM', 'Impression'), impression)] : [];
+  const commented = (comment: string) => text('CONTAINS', COMMENT, comment);
+  // Free text may name anyone, so a de-identified report says only that there is something to know.
+  const withheld = comments.length
+    ? [`This result has ${counted(comments.length, 'warning')}, left out here. Ask whoever sent it.`]
+    : [];
+  const items = subject.isDeidentified
+    ? withheld.map(commented)
+    : [...impressions, ...comments.map(commented)];
   return items.length ? [container(code('C0034375', 'UMLS', 'Qualitative Evaluations'), items)] : [];
 }
 
