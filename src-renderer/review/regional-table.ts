@@ -61,7 +61,7 @@ export function contentsOf(
       'SD',
       'Median',
       'Mean without outliers',
-      'Left − right (%)',
+      'Left − right (% of their mean)',
     ],
     rows: statistics.map((row) => [
       row.name,
