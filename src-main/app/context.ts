@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { JobOptions } from '#shared/contract/job';
 import type { Library } from '#main/library/library';
 import type { Call } from '#shared/contract/ipc/call';
-import type { Events } from '#shared/contract/ipc/table';
+import type { Emit } from '#shared/contract/ipc/table';
 import type { CloseGuard } from './close-guard';
 import type { UserFiles } from './files';
 import type { FitQueue } from './fit-queue';
@@ -24,7 +24,7 @@ export interface Context {
   queueWorker: WorkerProcess;
   fitQueue: FitQueue;
   closeGuard: CloseGuard;
-  emit<Name extends keyof Events>(name: Name, detail: Events[Name]): void;
+  emit: Emit;
 }
 
 /** One call from the page, which can follow its progress and cancel it. */

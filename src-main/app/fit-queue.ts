@@ -4,9 +4,9 @@ import type { Library } from '#main/library/library';
 import type { StoredFit } from '#main/library/queued-fits';
 import { adoptProtocol } from '#shared/contract/ipc/analysis';
 import type { QueuedFit } from '#shared/contract/ipc/fit-queue';
+import type { Emit } from '#shared/contract/ipc/table';
 import type { Protocol } from '#shared/contract/protocol';
 import { titleOfResult } from '#shared/kinetics/regional/result-words';
-import type { Context } from './context';
 import { fitStored } from './fit-stored';
 import { logFault } from './log';
 import { prepareUnattended } from './prepare-unattended';
@@ -33,7 +33,7 @@ export class FitQueue {
   constructor(
     private readonly library: Library,
     private readonly worker: WorkerProcess,
-    private readonly emit: Context['emit'],
+    private readonly emit: Emit,
   ) {}
 
   list(): QueuedFit[] {

@@ -26,8 +26,8 @@ function headingOf(measure: Measure, at: number, measures: Measure[]): string {
 }
 
 function meanOf(measure: Measure): string {
-  const symbol = measureSymbol(measure);
-  return `Mean ${symbol === measure.id ? symbol : symbol.toLowerCase()}`;
+  // A word goes on in lower case, and a symbol stays as it is.
+  return `Mean ${measureSymbol(measure).replace(/^[A-Z](?=[a-z]{3})/, (letter) => letter.toLowerCase())}`;
 }
 
 export function contentsOf(

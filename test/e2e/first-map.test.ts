@@ -148,7 +148,8 @@ test('a study stored in another axis order looks the same, and is drawn on at th
   const folder = scratch();
   const phantom = smallPhantom();
   const { pet, labels } = await writePhantom(folder, phantom, { gzip: false });
-  const window = await launch(scratch());
+  // At this height no probed pixel lies on the border of two voxels, where either may be shown.
+  const window = await launch(scratch(), { size: [1366, 798] });
   const seen = [];
   for (const path of [pet, await writeReordered(phantom, pet, folder)]) {
     await user.importScan(window, path);
@@ -215,6 +216,7 @@ testWithData('the real scan of one slice is fitted from its reference curve, as 
   await window.chooses(file('slice_mask.nii.gz'));
   await user.field(window, 'Mask').selectOption('file');
   await window.page.getByText('Mask: slice_mask.nii.gz').waitFor();
+  await window.page.getByRole('switch', { name: 'Denoise' }).uncheck();
   await user.fit(window);
   await user.saveMaps(window, saved);
 

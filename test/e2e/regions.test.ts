@@ -13,7 +13,7 @@ const launch = windows();
 test('every drawing tool marks the voxels that it should, and can be undone and redone', async () => {
   const folder = scratch();
   const { pet } = await writeSmallPhantom(folder, { size: [88, 88, 48], noise: 0 });
-  const window = await launch(scratch());
+  const window = await launch(scratch(), { size: [1366, 798] });
   const { page } = window;
   await user.importScan(window, pet);
   const { grid } = await readImage(pet);

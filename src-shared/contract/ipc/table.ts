@@ -66,3 +66,5 @@ export interface Events {
   /** The worker has stopped, so parcels that have not come never will. */
   'worker-lost': string;
 }
+
+export type Emit = <Name extends keyof Events>(name: Name, detail: Events[Name]) => void;

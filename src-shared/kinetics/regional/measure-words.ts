@@ -33,7 +33,8 @@ export function measureLabel({ id, title }: Measure): string {
 
 /** For a column or a colour bar, where there is room only for `DVR` or `k2`. */
 export function measureSymbol({ id }: Measure): string {
-  const word = wordInPlaceOf(id);
+  // A wider colour bar would move the planes.
+  const word = id.endsWith('se') ? 'SE' : wordInPlaceOf(id);
   return word && id.startsWith(DIFFERENCE) ? `${DIFFERENCE} ${word}` : (word ?? id);
 }
 
