@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { placeAnatomy, placeAtlas } from '#main/analysis/prepare/placement';
 import { writeNifti } from '#main/formats/nifti/write';
 import { openSeries, readVolume } from '#main/formats/registry';
+import { FREESURFER_LABELS } from '#shared/atlas/structures';
 import type { Samples } from '#shared/imaging/grid';
 import type { ScanImages } from '#shared/registration/inputs';
 import { ANATOMY, meanDice } from '#test/support/heads';
@@ -103,7 +104,8 @@ export async function antsRows(parent: string): Promise<Row[]> {
   const { theirs } = await bestSeconds(1, { theirs: () => labelWithAnts(folder, sumFile, t1, antsLabels) });
   const truth = (await read(labels)).values;
   const ourDice = meanDice(found[0], truth);
-  const theirDice = meanDice((await read(antsLabels)).values, truth);
+  const theirLabels = (await read(antsLabels)).values.map((label) => FREESURFER_LABELS[label]);
+  const theirDice = meanDice(theirLabels, truth);
   return [
     speedRow('MR to scan and atlas to MR against ANTs', ours, theirs, 8),
     {

@@ -6,7 +6,7 @@ import { writeResult, type PackedMethod } from '#main/library/map-files';
 import type { FittedSlice } from '#shared/contract/ipc/analysis';
 import { inPoseOf } from '#shared/contract/ipc/registration';
 import type { ScanProtocol } from '#shared/contract/protocol';
-import { countVoxels, gather, sliceOfSet } from '#shared/imaging/voxel-set';
+import { countVoxels, sliceOfSet } from '#shared/imaging/voxel-set';
 import { mappedMeasures } from '#shared/comparison/normals/z-measure';
 
 /** What the page is looking at. */
@@ -52,14 +52,14 @@ async function fitPacked(
     ...new Set([...(preview?.firstSlices.filter((slice) => slice in masks) ?? []), ...masks.keys()]),
   ];
   let done = 0;
-  for await (const planes of analyser.fitSlices(prepared, job, order)) {
+  for await (const planes of analyser.fitSlices(prepared, job, { order, isPacked: true })) {
     const slice = order[done];
     done++;
     const mask = masks[slice];
     const offset = offsets[slice];
     planes.forEach(({ values, status }, at) => {
-      values.forEach((plane, map) => methods[at].maps[map].set(gather(mask, plane), offset));
-      methods[at].status.set(gather(mask, status), offset);
+      values.forEach((plane, map) => methods[at].maps[map].set(plane, offset));
+      methods[at].status.set(status, offset);
     });
     if (!preview) continue;
     const values = shown.maps[shownMap].slice(offset, offset + countVoxels(mask));

@@ -1,5 +1,6 @@
 import { voxelCount, voxelIndex, type Volume } from '../imaging/grid';
 import type { TissueModel } from '../registration/mixture';
+import { pickValues } from '../registration/points';
 import { blockGrid, blockMeans, blur } from '../registration/smoothing';
 import { positionsOf, voxelsWhere } from '../registration/working-image';
 import { ATLAS_GRID, type Atlas } from './atlas';
@@ -100,13 +101,7 @@ export function tissueModel(tissues: TissueMaps, stepMm: number, fwhmMm: number)
   const blurred = coarse.map((map) => blur(map, remainingMm).values);
   const farOutside = blur(coarse[OUTSIDE], Math.max(MARGIN.fwhmMm, 1.5 * fwhmMm)).values;
   const voxels = voxelsWhere(grid, (voxel) => 1 - farOutside[voxel] > MARGIN.share);
-  const shares = blurred.map((map) => valuesAt(voxels, map));
+  const shares = blurred.map((map) => pickValues(map, voxels));
   const brain = shares[OUTSIDE].map((outside) => 1 - outside);
   return { grid, voxels, points: positionsOf(grid, voxels), brain, shares };
-}
-
-function valuesAt(voxels: Int32Array, map: Float32Array): Float32Array {
-  const values = new Float32Array(voxels.length);
-  for (let point = 0; point < voxels.length; point++) values[point] = map[voxels[point]];
-  return values;
 }

@@ -7,6 +7,12 @@ export function addTo(total: Float32Array, factor: number, values: Float32Array)
   for (let at = 0; at < values.length; at++) total[at] += factor * values[at];
 }
 
+/** Views of `count` images that lie end to end. */
+export function splitEvenly(values: Float32Array, count: number): Float32Array[] {
+  const length = values.length / count;
+  return Array.from({ length: count }, (_, at) => values.subarray(at * length, (at + 1) * length));
+}
+
 /** Every frame summed over blocks of some mm: small enough to keep, and quiet enough to register. */
 export class CoarseSeries {
   /** In-plane blocks are squares of this many pixels. */
@@ -40,13 +46,12 @@ export class CoarseSeries {
     this.frames = Array.from({ length: frameCount }, () => new Float32Array(voxelCount(this.grid)));
   }
 
-  /** `blocks` holds one slice's in-plane sums, frame after frame. */
-  addSlice(slice: number, blocks: Float32Array): void {
+  /** `blocks` holds one slice's in-plane sums, for each frame. */
+  addSlice(slice: number, blocks: readonly Float32Array[]): void {
     const layer = Math.floor(slice / this.blockDepth);
     if (layer >= this.grid.size[2]) return;
-    const length = blocks.length / this.frames.length;
     this.frames.forEach((frame, index) =>
-      addTo(frame.subarray(layer * length), 1, blocks.subarray(index * length, (index + 1) * length)),
+      addTo(frame.subarray(layer * blocks[index].length), 1, blocks[index]),
     );
   }
 

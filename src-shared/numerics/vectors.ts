@@ -4,8 +4,11 @@ export type Vector = readonly number[];
 
 export const sum = (values: Vector) => values.reduce((total, value) => total + value, 0);
 
-export const weightedDot = (weights: Vector, a: Vector, b: Vector) =>
-  weights.reduce((total, weight, i) => (weight ? total + weight * a[i] * b[i] : total), 0);
+export function weightedDot(weights: Vector, a: Vector, b: Vector): number {
+  let total = 0;
+  for (let i = 0; i < weights.length; i++) if (weights[i]) total += weights[i] * a[i] * b[i];
+  return total;
+}
 
 export const scaled = (vector: Vector, factor: number) => vector.map((value) => value * factor);
 
@@ -39,6 +42,36 @@ export function principalShapes(
     shape: rightSingularVectors.getColumn(k).map((value, i) => value / roots[i]),
     share: size / Math.sqrt(vectors.length),
   }));
+}
+
+/** Orthonormal vectors that leave no more than `leftOut` of any of `units`: Gram–Schmidt, always on the longest rest. */
+function spanOf(weights: Vector, units: readonly Vector[], leftOut: number): Vector[] {
+  const span: Vector[] = [];
+  let rests = units;
+  while (span.length < weights.length) {
+    const squares = rests.map((rest) => weightedDot(weights, rest, rest));
+    const longest = Math.max(...squares);
+    if (!(longest >= leftOut ** 2)) break;
+    // Rounding has turned a short rest away from right angles, so they are restored.
+    const rest = span.reduce((left, unit) => without(weights, left, unit), rests[squares.indexOf(longest)]);
+    const { unit } = normalised(weights, rest);
+    span.push(unit);
+    rests = rests.map((each) => without(weights, each, unit));
+  }
+  return span;
+}
+
+/** The `principalShapes` of unit vectors whose share exceeds `least`. Where few do, this is several times faster. */
+export function leadingShapes(weights: Vector, units: readonly Vector[], least: number): number[][] {
+  const span = spanOf(weights, units, least / 100);
+  if (!span.length) return [];
+  const coordinates = units.map((unit) => span.map((axis) => weightedDot(weights, unit, axis)));
+  return principalShapes(
+    span.map(() => 1),
+    coordinates,
+  )
+    .filter(({ share }) => share > least)
+    .map(({ shape }) => weights.map((_, i) => sum(span.map((axis, at) => shape[at] * axis[i]))));
 }
 
 /** `count` values from `low` to `high` in equal ratios. */

@@ -1,6 +1,6 @@
 import type { Volume } from '../imaging/grid';
-import { scoped } from '../numerics/simd/workspace';
-import { valuesAndGradients } from './interpolation';
+import { allocate, kernels, place, scoped } from '../numerics/simd/workspace';
+import { addSlopesByPosition, valuesAndGradients } from './interpolation';
 import type { PlacementCost } from './linear-moves';
 import { pickPoints, pointCount, type Points } from './points';
 
@@ -42,70 +42,65 @@ export function unitImage({ grid, values }: Volume): UnitImage {
   return { grid, values: scaled };
 }
 
+/** Fills `logRatios` with log( p(c, v) / p(c) p(v) ), from the joint counts of `count` points. Gives count · MI. */
+function sumInformation(
+  joint: Float64Array,
+  binCount: number,
+  count: number,
+  logRatios: Float64Array,
+): number {
+  const inClass = new Float64Array(joint.length / binCount);
+  const inBin = new Float64Array(binCount);
+  for (let group = 0; group < inClass.length; group++) {
+    for (let bin = 0; bin < binCount; bin++) {
+      inClass[group] += joint[group * binCount + bin];
+      inBin[bin] += joint[group * binCount + bin];
+    }
+  }
+  let sum = 0;
+  for (let group = 0; group < inClass.length; group++) {
+    for (let bin = 0; bin < binCount; bin++) {
+      const at = group * binCount + bin;
+      logRatios[at] = joint[at] ? Math.log((joint[at] * count) / (inClass[group] * inBin[bin])) : 0;
+      sum += joint[at] * logRatios[at];
+    }
+  }
+  return sum;
+}
+
 /**
  * Minus the mutual information, in nats, between the points' classes c and the image's values v there:
  *
  *     MI = Σ p(c, v) log( p(c, v) / p(c) p(v) )
  *
  * as a mean over the sets of classes. Each value is shared among three bins by a quadratic B-spline,
- * which gives the cost a derivative (Thévenaz and Unser 2000).
+ * which gives the cost a derivative (Thévenaz and Unser 2000). `weight` multiplies it all.
  */
-export function informationCost(fixed: ClassedPoints, image: UnitImage, binCount: number): PlacementCost {
+export function informationCost(
+  fixed: ClassedPoints,
+  image: UnitImage,
+  binCount: number,
+  weight = 1,
+): PlacementCost {
   const count = pointCount(fixed.points);
-  const span = binCount - 3;
-  const byValue = new Float32Array(count);
-
-  function information(classes: Uint8Array, values: Float32Array): number {
-    const joint = new Float64Array(fixed.classCount * binCount);
-    for (let point = 0; point < count; point++) {
-      const position = 1.5 + span * values[point];
-      const bin = position | 0;
-      const past = position - bin;
-      const at = classes[point] * binCount + bin;
-      joint[at - 1] += 0.5 * (1 - past) * (1 - past);
-      joint[at] += 0.5 + past * (1 - past);
-      joint[at + 1] += 0.5 * past * past;
-    }
-    const inClass = new Float64Array(fixed.classCount);
-    const inBin = new Float64Array(binCount);
-    for (let group = 0; group < inClass.length; group++) {
-      for (let bin = 0; bin < binCount; bin++) {
-        inClass[group] += joint[group * binCount + bin];
-        inBin[bin] += joint[group * binCount + bin];
-      }
-    }
-    const logRatios = new Float64Array(joint.length);
-    let sum = 0;
-    for (let group = 0; group < inClass.length; group++) {
-      for (let bin = 0; bin < binCount; bin++) {
-        const at = group * binCount + bin;
-        if (joint[at] === 0) continue;
-        logRatios[at] = Math.log((joint[at] * count) / (inClass[group] * inBin[bin]));
-        sum += joint[at] * logRatios[at];
-      }
-    }
-
-    for (let point = 0; point < count; point++) {
-      const position = 1.5 + span * values[point];
-      const bin = position | 0;
-      const past = position - bin;
-      const at = classes[point] * binCount + bin;
-      byValue[point] +=
-        (past - 1) * logRatios[at - 1] + (1 - 2 * past) * logRatios[at] + past * logRatios[at + 1];
-    }
-    return sum;
-  }
+  const scale = -weight / (Math.max(1, count) * fixed.classes.length);
 
   function cost(positions: Points, slopes: Points): number {
+    const { countJointly, addSlopesOfCounts } = kernels();
     const { values, gradients } = valuesAndGradients(image, positions);
-    const scale = -1 / (Math.max(1, count) * fixed.classes.length);
-    byValue.fill(0);
+    const joint = allocate(Float64Array, fixed.classCount * binCount);
+    const logRatios = allocate(Float64Array, joint.length);
+    const byValue = allocate(Float32Array, count).fill(0);
     let total = 0;
-    for (const classes of fixed.classes) total += information(classes, values);
-    for (let point = 0; point < count; point++) {
-      const slope = scale * span * byValue[point];
-      for (let at = 3 * point; at < 3 * point + 3; at++) slopes[at] = slope * gradients[at];
+    for (const classes of fixed.classes) {
+      const binned = [values.byteOffset, place(Uint8Array, classes).byteOffset, count, binCount];
+      joint.fill(0);
+      countJointly(...binned, joint.byteOffset);
+      total += sumInformation(joint, binCount, count, logRatios);
+      addSlopesOfCounts(...binned, logRatios.byteOffset, scale, byValue.byteOffset);
     }
+    slopes.fill(0);
+    addSlopesByPosition(slopes, byValue, gradients);
     return scale * total;
   }
 

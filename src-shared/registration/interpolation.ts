@@ -39,6 +39,20 @@ export function valuesAndGradients(image: Volume, points: Points) {
   return { values, gradients };
 }
 
+/** The chain rule: adds to `slopes` a cost's derivative by each point's value, times the image's gradient there. */
+export function addSlopesByPosition(slopes: Points, byValue: Float32Array, gradients: Points): void {
+  scoped(() => {
+    const sums = resident(slopes);
+    kernels().addScaledTriples(
+      sums.byteOffset,
+      resident(byValue).byteOffset,
+      resident(gradients).byteOffset,
+      byValue.length,
+    );
+    if (sums !== slopes) slopes.set(sums);
+  });
+}
+
 /** Fills `values`, in the kernels' memory, with an image's value at each point once `move` has moved it. */
 export function interpolateMoved(image: Volume, move: Affine, points: Points, values: Float32Array): void {
   read(image, compose(invert(image.grid.voxelToRas), move), points, values);

@@ -1,7 +1,8 @@
 import { AXES, compose, eachAxis, transform, type Affine } from '../imaging/grid';
 import { about, rotationBy, shiftBy } from '../imaging/pose';
+import { allocate, kernels, resident, scoped } from '../numerics/simd/workspace';
 import { descend, type DescentLimits } from './descent';
-import { centroid, movePoints, type Points } from './points';
+import { centroid, pointCount, type Points } from './points';
 
 /** The cost of putting some points at `positions`. It fills `slopes` with its derivative by each position. */
 export type PlacementCost = (positions: Points, slopes: Points) => number;
@@ -40,19 +41,10 @@ export const AFFINE_MOVES: Moves = {
 
 /** The derivative of a cost by the 12 entries of the affine that moves `points`: Σ slope ⊗ (point, 1). */
 function slopeByEntry(points: Points, slopes: Points): number[] {
-  return AXES.flatMap((row) => {
-    let byX = 0;
-    let byY = 0;
-    let byZ = 0;
-    let byShift = 0;
-    for (let at = 0; at < points.length; at += 3) {
-      const slope = slopes[at + row];
-      byX += slope * points[at];
-      byY += slope * points[at + 1];
-      byZ += slope * points[at + 2];
-      byShift += slope;
-    }
-    return [byX, byY, byZ, byShift];
+  return scoped(() => {
+    const sums = allocate(Float64Array, 12);
+    kernels().sumOuterProducts(slopes.byteOffset, points.byteOffset, pointCount(points), sums.byteOffset);
+    return [...sums];
   });
 }
 
@@ -66,27 +58,33 @@ export interface LinearProblem {
 
 const NUDGE = 1e-4;
 
-/** The affine near `start` that puts the points where they cost least. */
+/** The affine near `start` that puts the points where they cost least. Call it within `scoped`. */
 export function bestMove(
-  { points, cost, moves, penalty = () => 0 }: LinearProblem,
+  { cost, moves, penalty = () => 0, ...problem }: LinearProblem,
   start: Affine,
   limits: DescentLimits,
 ): { affine: Affine; cost: number } {
+  const points = resident(problem.points);
   const centre = transform(start, centroid(points));
   const affineAt = (parameters: Float64Array) => compose(about(centre, moves.affine(parameters)), start);
-  const positions = new Float32Array(points.length);
-  const slopes = new Float32Array(points.length);
+  const positions = allocate(Float32Array, points.length);
+  const slopes = allocate(Float32Array, points.length);
+  const entries = allocate(Float32Array, 12);
 
   function evaluate(parameters: Float64Array) {
     const affine = affineAt(parameters);
-    const placed = cost(movePoints(affine, points, positions), slopes);
+    entries.set(affine.flat());
+    kernels().moveTriples(entries.byteOffset, points.byteOffset, pointCount(points), positions.byteOffset);
+    const placed = cost(positions, slopes);
     const byEntry = slopeByEntry(points, slopes);
-    const entries = affine.flat();
     const prior = penalty(affine);
     // The chain rule. The affine is cheap to make, so its own derivative is taken by differences.
     const gradient = parameters.map((value, index) => {
       const nudged = affineAt(parameters.with(index, value + NUDGE));
-      const rise = nudged.flat().reduce((sum, entry, at) => sum + (entry - entries[at]) * byEntry[at], 0);
+      let rise = 0;
+      for (const row of AXES) {
+        for (let at = 0; at < 4; at++) rise += (nudged[row][at] - affine[row][at]) * byEntry[4 * row + at];
+      }
       return (rise + penalty(nudged) - prior) / NUDGE;
     });
     return { cost: placed + prior, gradient };

@@ -1,8 +1,8 @@
 import { CholeskyDecomposition, Matrix } from 'ml-matrix';
 import { affineFromColumns, invert, voxelCount, type Grid, type Volume } from '../imaging/grid';
 import { multiply } from '../numerics/simd/rows';
-import { kernels, place, scoped } from '../numerics/simd/workspace';
-import { interpolate, valuesAndGradients } from './interpolation';
+import { allocate, kernels, place, scoped } from '../numerics/simd/workspace';
+import { addSlopesByPosition, interpolate, valuesAndGradients } from './interpolation';
 import { findLesion } from './lesion';
 import type { PlacementCost } from './linear-moves';
 import { weightedSum } from './motion/weighted-sum';
@@ -192,14 +192,13 @@ export function mismatchCost(predictions: Prediction[]): PlacementCost {
 
       const regression = covariance / varianceExpected;
       const scale = 1 / (total * varianceSeen * unexplained * predictions.length);
+      const byValue = allocate(Float32Array, values.length);
       for (let point = 0; point < values.length; point++) {
         const deviation = values[point] - meanSeen;
         const residual = deviation - regression * (expected[point] - meanExpected);
-        const byValue = scale * weights[point] * (residual - unexplained * deviation);
-        slopes[3 * point] += byValue * gradients[3 * point];
-        slopes[3 * point + 1] += byValue * gradients[3 * point + 1];
-        slopes[3 * point + 2] += byValue * gradients[3 * point + 2];
+        byValue[point] = scale * weights[point] * (residual - unexplained * deviation);
       }
+      addSlopesByPosition(slopes, byValue, gradients);
     }
     return cost;
   }

@@ -36,6 +36,15 @@ export function pickPoints(points: Points, indices: ArrayLike<number>): Points {
   return picked;
 }
 
+export function pickValues(
+  values: Float32Array,
+  indices: Int32Array,
+  picked: Float32Array = new Float32Array(indices.length),
+) {
+  for (let at = 0; at < indices.length; at++) picked[at] = values[indices[at]];
+  return picked;
+}
+
 /** The indices of the points that lie in a grid's field of view. */
 export function indicesInView(points: Points, { size, voxelToRas }: Grid): number[] {
   const voxels = movePoints(invert(voxelToRas), points);

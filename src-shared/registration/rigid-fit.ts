@@ -70,14 +70,17 @@ function problemOf(parts: ClassedPoints[], { moving, binCount }: RigidLevel): Li
   for (const part of parts) {
     const first = terms.at(-1)?.end ?? 0;
     points.set(part.points, first);
-    terms.push({ first, end: first + part.points.length, cost: informationCost(part, moving, binCount) });
+    terms.push({
+      first,
+      end: first + part.points.length,
+      cost: informationCost(part, moving, binCount, 1 / parts.length),
+    });
   }
   const meanCost: PlacementCost = (positions, slopes) => {
     let sum = 0;
     for (const { first, end, cost } of terms)
       sum += cost(positions.subarray(first, end), slopes.subarray(first, end));
-    for (let at = 0; at < slopes.length; at++) slopes[at] /= terms.length;
-    return sum / terms.length;
+    return sum;
   };
   return { points, cost: meanCost, moves: RIGID_MOVES };
 }

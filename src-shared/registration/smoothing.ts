@@ -78,8 +78,21 @@ function runMeans(side: number, length: number, stride: number) {
   return axisFilter(stencils, length, stride);
 }
 
-/** Means over blocks of about `sideMm`. It takes one layer of blocks at a time, so that a large image is not copied. */
-export function blockMeans(source: Volume<Samples>, sideMm: number): Volume {
+/** An image that is read a few slices at a time, so that no copy of it is ever whole. */
+export interface SlicedImage {
+  grid: Grid;
+  /** Valid until the next call. */
+  slices(first: number, count: number): Samples;
+}
+
+/** Means over blocks of about `sideMm`. */
+export function blockMeans({ grid, values }: Volume<Samples>, sideMm: number): Volume {
+  const length = planeLength(grid);
+  const slices = (first: number, count: number) => values.subarray(first * length, (first + count) * length);
+  return blockMeansOfSlices({ grid, slices }, sideMm);
+}
+
+export function blockMeansOfSlices(source: SlicedImage, sideMm: number): Volume {
   const block = blockOf(source.grid, sideMm);
   const grid = blockGrid(source.grid, block);
   const [width, height] = source.grid.size;
@@ -87,10 +100,9 @@ export function blockMeans(source: Volume<Samples>, sideMm: number): Volume {
   const filters = AXES.filter((axis) => block[axis] > 1)
     .reverse()
     .map((axis) => runMeans(block[axis], layerSize[axis], stridesOf(layerSize)[axis]));
-  const layerLength = width * height * block[2];
   const values = new Float32Array(voxelCount(grid));
   for (let k = 0; k < grid.size[2]; k++) {
-    const layer = source.values.subarray(k * layerLength, (k + 1) * layerLength);
+    const layer = source.slices(k * block[2], block[2]);
     scoped(() => values.set(filterInWorkspace(layer, filters), k * planeLength(grid)));
   }
   return { grid, values };

@@ -69,19 +69,22 @@ export function displacedBySpline(knots: Grid, coefficients: readonly number[], 
   const [width, height] = knots.size;
   const stencils = eachAxis((axis) => stencilsAlong(knots, axis));
   const moved = points.slice();
+  const vector = new Float64Array(3);
   for (let at = 0; at < points.length; at += 3) {
     const [x, y, z] = eachAxis((axis) => stencils[axis](points[at + axis]));
-    for (let axis = 0; axis < 3; axis++) {
-      let sum = 0;
-      for (let k = 0; k < 4; k++) {
-        for (let j = 0; j < 4; j++) {
-          const row = x.first + width * (y.first + j + height * (z.first + k));
-          const weight = y.weights[j] * z.weights[k];
-          for (let i = 0; i < 4; i++) sum += weight * x.weights[i] * coefficients[3 * (row + i) + axis];
+    vector.fill(0);
+    for (let k = 0; k < 4; k++) {
+      for (let j = 0; j < 4; j++) {
+        for (let i = 0; i < 4; i++) {
+          const knot = x.first + i + width * (y.first + j + height * (z.first + k));
+          const weight = x.weights[i] * y.weights[j] * z.weights[k];
+          vector[0] += weight * coefficients[3 * knot];
+          vector[1] += weight * coefficients[3 * knot + 1];
+          vector[2] += weight * coefficients[3 * knot + 2];
         }
       }
-      moved[at + axis] += sum;
     }
+    for (let axis = 0; axis < 3; axis++) moved[at + axis] += vector[axis];
   }
   return moved;
 }

@@ -14,7 +14,7 @@ import {
 } from '../imaging/grid';
 import { anatomicalAxes } from '../imaging/orientation';
 import { movePoints, type Points } from './points';
-import { blockMeans, blockOf, coarsened, stridesOf } from './smoothing';
+import { blockMeansOfSlices, coarsened, stridesOf, type SlicedImage } from './smoothing';
 
 /** No activity or signal reaches this in any unit. Like NaN, it counts as nothing. */
 const WILD_VALUE = 1e15;
@@ -41,7 +41,7 @@ function copyBySteps(
 }
 
 /** The same voxels, running to the right, the front and the top, so that storage order cannot matter. */
-function inRasOrder({ grid, values }: Volume<Samples>): Volume {
+function inRasOrder({ grid, values }: Volume<Samples>): SlicedImage {
   const order = anatomicalAxes(grid);
   const strides = stridesOf(grid.size);
   const signs = eachAxis((world) => (grid.voxelToRas[world][order[world]] < 0 ? -1 : 1));
@@ -49,15 +49,22 @@ function inRasOrder({ grid, values }: Volume<Samples>): Volume {
   const corner = eachAxis((axis) => (signs[order.indexOf(axis)] < 0 ? grid.size[axis] - 1 : 0));
   const steps = eachAxis((world) => signs[world] * strides[order[world]]);
   const first = corner[0] + corner[1] * strides[1] + corner[2] * strides[2];
-  const ordered = new Float32Array(values.length);
-  if (steps.every((step, axis) => step === strides[axis])) ordered.set(values);
-  else copyBySteps(values, { first, steps, size }, ordered);
-  zeroWildValues(ordered);
+  const isInOrder = steps.every((step, axis) => step === strides[axis]);
+  let ordered = new Float32Array();
+  function slices(firstSlice: number, count: number): Float32Array {
+    const from = first + firstSlice * steps[2];
+    const length = size[0] * size[1] * count;
+    if (ordered.length !== length) ordered = new Float32Array(length);
+    if (isInOrder) ordered.set(values.subarray(from, from + length));
+    else copyBySteps(values, { first: from, steps, size: [size[0], size[1], count] }, ordered);
+    zeroWildValues(ordered);
+    return ordered;
+  }
   const axes = eachAxis((world) =>
     eachAxis((row) => signs[world] * column(grid.voxelToRas, order[world])[row]),
   );
   const voxelToRas = affineFromColumns(...axes, transform(grid.voxelToRas, corner));
-  return { grid: { size, voxelToRas }, values: ordered };
+  return { grid: { size, voxelToRas }, slices };
 }
 
 /** A typical value of tissue: the mean of the voxels above the mean. It is 0 for a blank image. */
@@ -75,21 +82,27 @@ export function tissueLevel(values: Float32Array): number {
   return count ? sum / count : 0;
 }
 
+/** How many values exceed `threshold`. Each also adds one to its place in `counts`. */
+function countAbove(values: Float32Array, threshold: number, counts: Int32Array): number {
+  let total = 0;
+  for (let at = 0; at < values.length; at++) {
+    if (values[at] <= threshold) continue;
+    counts[at]++;
+    total++;
+  }
+  return total;
+}
+
 /** For each axis, how many voxels of each plane across it exceed `threshold`. */
 function countsByPlane({ grid, values }: Volume, threshold: number): Int32Array[] {
-  const counts = grid.size.map((length) => new Int32Array(length));
-  for (let k = 0; k < grid.size[2]; k++) {
-    for (let j = 0; j < grid.size[1]; j++) {
-      const row = grid.size[0] * (j + grid.size[1] * k);
-      for (let i = 0; i < grid.size[0]; i++) {
-        if (values[row + i] <= threshold) continue;
-        counts[0][i]++;
-        counts[1][j]++;
-        counts[2][k]++;
-      }
-    }
+  const [width, height, depth] = grid.size;
+  const [byI, byJ, byK] = grid.size.map((length) => new Int32Array(length));
+  for (let row = 0; row < height * depth; row++) {
+    const inRow = countAbove(values.subarray(row * width, (row + 1) * width), threshold, byI);
+    byJ[row % height] += inRow;
+    byK[Math.floor(row / height)] += inRow;
   }
-  return counts;
+  return [byI, byJ, byK];
 }
 
 const AIR_MARGIN_MM = 24;
@@ -122,6 +135,10 @@ function cropped(image: Volume, first: Vec3, size: Vec3): Volume {
   return { grid, values };
 }
 
+function divideBy(values: Float32Array, divisor: number): void {
+  for (let at = 0; at < values.length; at++) values[at] /= divisor;
+}
+
 const THINNEST_MM = 30;
 
 /**
@@ -129,9 +146,7 @@ const THINNEST_MM = 30;
  * space around the head, and with tissue near 1. Null if it is blank, or too thin to hold a head.
  */
 export function workingImage(source: Volume<Samples>, voxelMm = 2): Volume | null {
-  const ordered = inRasOrder(source);
-  const isFiner = blockOf(ordered.grid, voxelMm).some((side) => side > 1);
-  const image = isFiner ? blockMeans(ordered, voxelMm) : ordered;
+  const image = blockMeansOfSlices(inRasOrder(source), voxelMm);
   const level = tissueLevel(image.values);
   if (level === 0) return null;
   const spacing = spacingMm(image.grid);
@@ -141,7 +156,7 @@ export function workingImage(source: Volume<Samples>, voxelMm = 2): Volume | nul
   if (AXES.some((axis) => size[axis] < 4 || size[axis] * spacing[axis] < THINNEST_MM)) return null;
   const first = eachAxis((axis) => kept[axis].first);
   const head = cropped(image, first, size);
-  for (let at = 0; at < head.values.length; at++) head.values[at] /= level;
+  divideBy(head.values, level);
   return head;
 }
 

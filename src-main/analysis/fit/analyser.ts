@@ -5,7 +5,7 @@ import type { Motion } from '#shared/contract/motion';
 import type { Region } from '#shared/contract/scan';
 import { refuseFailure, refuseOtherPose } from '#shared/trust/registration-findings';
 import { planeLength, type Volume } from '#shared/imaging/grid';
-import { sliceOfSet, type VoxelSet } from '#shared/imaging/voxel-set';
+import { gather, sliceOfSet, type VoxelSet } from '#shared/imaging/voxel-set';
 import { givesMaps } from '#shared/kinetics/methods/registry';
 import type { PlasmaInput } from '#shared/kinetics/plasma/input';
 import {
@@ -29,7 +29,7 @@ import type { Scan } from '../scan/scan';
 import { MotionSurvey, posesToApply } from '../prepare/motion-survey';
 import { realignStep } from '../prepare/realign';
 import { checkLabels } from '../prepare/label-check';
-import { sumsOf, type ScanSums } from '../prepare/scan-images';
+import type { ScanSums } from '../prepare/scan-images';
 import { StepCache } from '../prepare/step-cache';
 import type { PreparationStep } from '../prepare/steps';
 import { Survey } from '../prepare/survey';
@@ -182,7 +182,7 @@ export class Analyser {
   }
 
   private async sumsOfSurvey(survey: Survey, job: JobOptions): Promise<ScanSums> {
-    if (this.sums?.survey !== survey) this.sums = { survey, images: await sumsOf(survey, job) };
+    if (this.sums?.survey !== survey) this.sums = { survey, images: await survey.sums(job) };
     return this.sums.images;
   }
 
@@ -219,11 +219,11 @@ export class Analyser {
     return preparePlasma((await this.align(inputs, protocol, job)).survey, inputs, protocol, job);
   }
 
-  /** Yields each slice's planes, a set per mapped method, without keeping any. */
+  /** Yields each slice's planes, a set per mapped method, without keeping any. Packed ones hold only the mask's voxels. */
   async *fitSlices(
     { plan, mask, zMap, correction }: Prepared,
     job: JobOptions = {},
-    order?: readonly number[],
+    { order, isPacked }: { order?: readonly number[]; isPacked?: boolean } = {},
   ): AsyncGenerator<SlicePlanes[]> {
     const survey = await this.surveyFor(plan, job);
     // One denoised scan is as much as memory should hold.
@@ -231,14 +231,15 @@ export class Analyser {
     const { stack, slices } = survey;
     const items = (order ?? slices).map((slice) => ({ slice, mask: sliceOfSet(mask, stack.grid, slice) }));
     const plain = { stack, setup: plan.setup, methodIds: mappedMethods(plan), correction };
-    const context = await completeContext(plain, { survey, plan, mask }, items, job);
+    const context = { ...(await completeContext(plain, { survey, plan, mask }, items, job)), isPacked };
     const scored = context.methodIds.findIndex((id) => id === plan.normals?.methodId);
     const length = planeLength(stack.grid);
     let done = 0;
     for await (const methods of this.pool.map('fit', context, items, { ...job, stage: 'Fitting' })) {
-      const start = items[done].slice * length;
+      const item = items[done];
       done++;
-      if (zMap) methods[scored].values.push(zMap.values.slice(start, start + length));
+      const scores = zMap?.values.subarray(item.slice * length, (item.slice + 1) * length);
+      if (scores) methods[scored].values.push(isPacked ? gather(item.mask, scores) : scores.slice());
       yield methods;
     }
   }

@@ -24,7 +24,7 @@ import { pathsOf, type AnalysisRequest } from '../scan/input-files';
 import { writeAnalysis, type OutputOptions } from '../outputs/write-analysis';
 import type { SlicePool } from '../threads/pool';
 import { sampleOfScan } from '../scan/sample-scan';
-import { imageForOutlines } from '../prepare/scan-images';
+import { imageForOutlines, showsOutlines } from '../prepare/scan-images';
 import { TransformStore } from '../prepare/transform-store';
 import { newRunOf, refuseLosingInputs, storedTransformFiles } from '../outputs/earlier-results';
 import { withOpenAnalyser } from './open-analyser';
@@ -130,12 +130,17 @@ export async function runAnalysis(
           ? await againstNormals(analyser, planned, regions, { database, warp: atlas!.warp }, options)
           : planned;
         prepared.plan.problems.push(...inputs.problems);
-        const sums = await analyser.sumsFor(prepared.plan, options);
+        // Only the report's outlines need the sums on the scan's own grid, which may take another pass.
+        const survey = await analyser.surveyFor(prepared.plan, options);
+        const { coarseSums } = await survey.overview([], options);
+        const sums = showsOutlines(prepared.plan)
+          ? await analyser.sumsFor(prepared.plan, options)
+          : coarseSums;
         const written = await writeAnalysis(analyser, prepared, {
           ...options,
           inputs: inputFiles,
           placed: {
-            sums,
+            sums: coarseSums,
             scanImage: imageForOutlines(prepared.plan, sums),
             anatomy: anatomy && {
               grid: placeGrid(anatomy.transform, anatomy.image.grid),

@@ -11,7 +11,7 @@ import type { Warp } from '#shared/registration/warp';
 import { workingImage } from '#shared/registration/working-image';
 import { formatTable } from '#shared/text/tables';
 import { compressedNifti } from '#main/formats/nifti/write';
-import type { ScanSums } from '../prepare/scan-images';
+import { SAVED_SUM_VOXEL_MM, type ScanSums } from '../prepare/scan-images';
 import { WARP_ENDING, warpFileText } from './warp-file';
 
 /** What registration has laid over a scan. */
@@ -58,9 +58,6 @@ const motionTable = ({ frameIndices, poses, realigned }: Motion) =>
     ]),
   ]);
 
-/** Registration needs no finer voxels, which would take longer to write than the maps. */
-const SUM_VOXEL_MM = 2.5;
-
 export const sumName = (part: keyof ScanSums) => `desc-${part}_petref.nii.gz`;
 
 /** Each file's content, by the ending of its name. */
@@ -72,7 +69,7 @@ export async function scanFiles(
   const files = new Map<string, Buffer>();
   if (motion) files.set('desc-motion_timeseries.tsv', Buffer.from(motionTable(motion)));
   for (const part of ['early', 'late'] as const) {
-    const head = sums?.[part] && workingImage(blockMeans(sums[part], SUM_VOXEL_MM));
+    const head = sums?.[part] && workingImage(blockMeans(sums[part], SAVED_SUM_VOXEL_MM));
     if (head) files.set(sumName(part), await compressedNifti({ ...head, sformCode }));
   }
   if (atlas) {

@@ -1,13 +1,14 @@
-import { makeFrames } from '#shared/acquisition/frames';
+import { makeFrames, type Frames } from '#shared/acquisition/frames';
 import type { Timing } from '#shared/acquisition/timing';
 import type { Motion } from '#shared/contract/motion';
 import { CoarseSeries } from '#shared/imaging/coarse-series';
-import { invert, voxelVolumeMl, type Affine, type Volume } from '#shared/imaging/grid';
+import { invert, voxelVolumeMl, type Affine, type Grid, type Volume } from '#shared/imaging/grid';
 import { countVoxels, type VoxelSet } from '#shared/imaging/voxel-set';
 import { sum } from '#shared/numerics/vectors';
 import { againstPose, type MeasuredMotion } from '#shared/registration/motion/estimate';
 import type { NoHead } from '#shared/registration/motion/head-images';
 import { heldPoses, labelledPose, longestOtherPose } from '#shared/registration/motion/labelled-pose';
+import { poolFrames, pooledImages } from '#shared/registration/motion/pools';
 import { LEAST_LABELLED_ML } from '#shared/trust/motion-findings';
 import type { JobOptions } from '#shared/contract/job';
 import type { Scan } from '../scan/scan';
@@ -23,6 +24,14 @@ const FARTHEST_MM = 60;
 const WORTH_A_SECOND_PASS = { leastMm: 0.7, errors: 1.75, alwaysMm: 1.3 };
 
 type Measured = MeasuredMotion & { frameIndices: number[] };
+
+/** The frames that show the head, and an image of each pool of them. */
+interface PooledSeries {
+  frameIndices: number[];
+  frames: Frames;
+  grid: Grid;
+  images: Float32Array[];
+}
 
 export interface MotionRequest {
   rule: 'auto' | 'on' | 'off';
@@ -40,7 +49,7 @@ export function posesToApply({ frameIndices, poses, realigned }: Motion, frameCo
 
 /** Measures how the head moved in every frame that was taken, so that leaving frames out hides nothing. */
 export class MotionSurvey {
-  private screenBlocks?: CoarseSeries;
+  private screenBlocks?: PooledSeries;
   private restingImage?: Volume;
 
   constructor(
@@ -53,11 +62,10 @@ export class MotionSurvey {
   async motion({ rule, fitted, regions }: MotionRequest, job: JobOptions): Promise<Motion | NoHead> {
     const restIn = rule === 'off' ? fitted.frameIndices : this.asTaken.frameIndices;
     const isWhole = fitted.frameIndices.length === this.asTaken.frameIndices.length;
-    this.screenBlocks ??= isWhole ? fitted.coarse : await this.readBlocks(BLOCK_MM.screen, job);
+    this.screenBlocks ??= this.pooled(isWhole ? fitted.coarse : await this.readEveryFrame(job));
     const blocks = this.screenBlocks;
     // The sums over blocks stand for the voxels, which would take longer to hash than to register.
-    const { frameIndices: taken, frames } = this.asTaken;
-    const inputs = [blocks.grid, blocks.frames, taken, frames, restIn];
+    const inputs = [blocks, restIn];
     const screened = await this.transforms.recall('motion', [BLOCK_MM.screen, inputs], () =>
       this.estimate(blocks, restIn, job),
     );
@@ -76,7 +84,7 @@ export class MotionSurvey {
 
     const starts = screened.poses.map(({ pose }) => pose);
     const fine = await this.transforms.recall('motion', [BLOCK_MM.fine, inputs], async () =>
-      this.estimate(await this.readBlocks(BLOCK_MM.fine, job), restIn, job, starts),
+      this.estimate(await this.readFinely(blocks, job), restIn, job, starts),
     );
     if (typeof fine === 'string') return fine;
     const { frameIndices } = fine;
@@ -95,11 +103,41 @@ export class MotionSurvey {
     return frameIndices.map((index) => frames.durationMin[taken.indexOf(index)]);
   }
 
-  private async readBlocks(blockMm: number, job: JobOptions): Promise<CoarseSeries> {
+  private pooled(series: CoarseSeries): PooledSeries {
+    const { startMin, durationMin } = this.asTaken.frames;
+    // A blank frame that was left out shows no head.
+    const totals = series.totals();
+    const shown = <T>(values: readonly T[]) =>
+      values.filter((_, frame) => totals[frame] > 0 || startMin[frame] < 2);
+    const frames = makeFrames(shown(startMin), shown(durationMin));
+    const images = pooledImages(frames, shown(series.frames));
+    return { frameIndices: shown(this.asTaken.frameIndices), frames, grid: series.grid, images };
+  }
+
+  private readEveryFrame(job: JobOptions): Promise<CoarseSeries> {
+    const { frameIndices } = this.asTaken;
+    return this.readBlocks(
+      new CoarseSeries(this.scan.grid, frameIndices.length, BLOCK_MM.screen),
+      { frameIndices },
+      job,
+    );
+  }
+
+  /** Frames are pooled as they are read: hundreds of short ones would otherwise fill the memory. */
+  private async readFinely({ frameIndices, frames }: PooledSeries, job: JobOptions): Promise<PooledSeries> {
+    const series = new CoarseSeries(this.scan.grid, poolFrames(frames).length, BLOCK_MM.fine);
+    await this.readBlocks(series, { frameIndices, pooledBy: frames }, job);
+    return { frameIndices, frames, grid: series.grid, images: series.frames };
+  }
+
+  private async readBlocks(
+    series: CoarseSeries,
+    { frameIndices, pooledBy }: { frameIndices: number[]; pooledBy?: Frames },
+    job: JobOptions,
+  ): Promise<CoarseSeries> {
     const { grid, voxels } = this.scan;
-    const { frameIndices, decayScale } = this.asTaken;
-    const series = new CoarseSeries(grid, frameIndices.length, blockMm);
-    const context = { stack: { grid, voxels, frameIndices, decayScale }, blockSide: series.blockSide };
+    const stack = { grid, voxels, frameIndices, decayScale: frameIndices.map(() => 1) };
+    const context = { stack, pooledBy, blockSide: series.blockSide };
     let slice = 0;
     for await (const blocks of this.pool.map('blocks', context, [...Array(grid.size[2]).keys()], {
       ...job,
@@ -112,25 +150,13 @@ export class MotionSurvey {
   }
 
   private async estimate(
-    series: CoarseSeries,
+    { frameIndices, frames, grid, images }: PooledSeries,
     restIn: number[],
     job: JobOptions,
     starts?: Affine[],
   ): Promise<Measured | NoHead> {
-    const { startMin, durationMin } = this.asTaken.frames;
-    // A blank frame that was left out shows no head.
-    const totals = series.totals();
-    const shown = <T>(values: readonly T[]) =>
-      values.filter((_, frame) => totals[frame] > 0 || startMin[frame] < 2);
-    const frameIndices = shown(this.asTaken.frameIndices);
-    const frames = makeFrames(shown(startMin), shown(durationMin));
-    const question = {
-      grid: series.grid,
-      frames,
-      fitted: frameIndices.map((index) => restIn.includes(index)),
-      starts,
-    };
-    const [measured] = await this.pool.collect('motion', question, [shown(series.frames)], {
+    const question = { grid, frames, fitted: frameIndices.map((index) => restIn.includes(index)), starts };
+    const [measured] = await this.pool.collect('motion', question, [images], {
       ...job,
       stage: 'Measuring motion',
     });

@@ -1,37 +1,86 @@
-import type { ScanImages } from '#shared/registration/inputs';
+// The early and the late mean of a scan's fitted frames, by which other images are registered to it.
+import type { Frames } from '#shared/acquisition/frames';
 import type { Plan } from '#shared/contract/results';
 import type { JobOptions } from '#shared/contract/job';
-import type { Survey } from './survey';
-import { framesOfStack, readMeanImage } from './voxel-reader';
+import { addTo } from '#shared/imaging/coarse-series';
+import { voxelCount, type Grid, type Volume } from '#shared/imaging/grid';
+import { shares } from '#shared/numerics/vectors';
+import type { ScanImages } from '#shared/registration/inputs';
+import { blockGrid, blockOf } from '#shared/registration/smoothing';
+import { framesOfStack, readMeanImage, type VoxelReader } from './voxel-reader';
 
 const EARLY_UNTIL_MIN = 8;
 const LATE_FROM_MIN = 30;
 /** A shorter sum is too noisy to show the grey matter. */
 const SHORTEST_EARLY_MIN = 2;
+/** For the sums that a fit saves. Registration needs no finer voxels, which would take longer to write than the maps. */
+export const SAVED_SUM_VOXEL_MM = 2.5;
 
 export type ScanSums = Omit<ScanImages, 'space'>;
 
-/** The image beneath a report's outlines. None where the regions came by no registration, and plainly fit. */
-export function imageForOutlines({ registrations = [] }: Plan, { early, late }: ScanSums) {
-  const isPlaced = registrations.some(({ kind, verdict }) => kind !== 'labels' || verdict !== 'good');
-  return isPlaced ? (early ?? late) : undefined;
-}
+/** Whether a report shows outlines. It does not where the regions came by no registration, and plainly fit. */
+export const showsOutlines = ({ registrations = [] }: Plan) =>
+  registrations.some(({ kind, verdict }) => kind !== 'labels' || verdict !== 'good');
 
-/** The early and the late mean of a scan's fitted frames, by which other images are registered to it. */
-export async function sumsOf({ pool, stack, timing }: Survey, job: JobOptions): Promise<ScanSums> {
-  const { startMin, endMin, durationMin } = timing.frames;
+/** The image beneath them. */
+export const imageForOutlines = (plan: Plan, { early, late }: ScanSums) =>
+  showsOutlines(plan) ? (early ?? late) : undefined;
+
+/** The frames of the late sum, and then those of the early one, if the scan has one. */
+function framesOfSums({ startMin, endMin }: Frames): number[][] {
   const all = [...startMin.keys()];
-  const meanOf = (frames: number[]) =>
-    readMeanImage(
-      pool,
-      framesOfStack(stack, frames),
-      frames.map((frame) => durationMin[frame]),
-      { ...job, stage: 'Summing frames' },
-    );
-
   const lateFromMin = Math.min(LATE_FROM_MIN, endMin.at(-1)! / 2);
   const late = all.filter((frame) => endMin[frame] > lateFromMin);
   const early = all.filter((frame) => startMin[frame] < EARLY_UNTIL_MIN && !late.includes(frame));
   const hasEarly = early.length > 0 && endMin[early.at(-1)!] - startMin[0] >= SHORTEST_EARLY_MIN;
-  return { late: await meanOf(late), early: hasEarly ? await meanOf(early) : undefined };
+  return hasEarly ? [late, early] : [late];
+}
+
+/** The sums on the scan's own grid. */
+export async function readSums(
+  { pool, stack }: VoxelReader,
+  frames: Frames,
+  job: JobOptions,
+): Promise<ScanSums> {
+  const meanOf = (own: number[]) =>
+    readMeanImage(
+      pool,
+      framesOfStack(stack, own),
+      own.map((frame) => frames.durationMin[frame]),
+      { ...job, stage: 'Summing frames' },
+    );
+  const [late, early] = framesOfSums(frames);
+  return { late: await meanOf(late), early: early && (await meanOf(early)) };
+}
+
+/** The sums on voxels of about `SAVED_SUM_VOXEL_MM`, gathered from a pass that reads every frame anyway. */
+export class CoarseSums {
+  /** What that pass is asked for. */
+  readonly request: { weights: number[][]; pixelMm: number };
+  private readonly images: Volume[];
+  private readonly blockDepth: number;
+
+  constructor(fine: Grid, frames: Frames) {
+    const weights = framesOfSums(frames).map((own) =>
+      shares(frames.durationMin.map((minutes, frame) => (own.includes(frame) ? minutes : 0))),
+    );
+    const block = blockOf(fine, SAVED_SUM_VOXEL_MM);
+    const grid = blockGrid(fine, block);
+    this.request = { weights, pixelMm: SAVED_SUM_VOXEL_MM };
+    this.images = weights.map(() => ({ grid, values: new Float32Array(voxelCount(grid)) }));
+    this.blockDepth = block[2];
+  }
+
+  addSlice(slice: number, planes: readonly Float32Array[]): void {
+    const layer = Math.floor(slice / this.blockDepth);
+    this.images.forEach(({ grid, values }, at) => {
+      if (layer < grid.size[2])
+        addTo(values.subarray(layer * planes[at].length), 1 / this.blockDepth, planes[at]);
+    });
+  }
+
+  get sums(): ScanSums {
+    const [late, early] = this.images;
+    return { late, early };
+  }
 }

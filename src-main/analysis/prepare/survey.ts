@@ -1,6 +1,7 @@
 import { refuseBlankFrames } from '#shared/acquisition/frame-checks';
 import type { Timing } from '#shared/acquisition/timing';
-import { CoarseSeries } from '#shared/imaging/coarse-series';
+import { CoarseSeries, splitEvenly } from '#shared/imaging/coarse-series';
+import { sameGrid } from '#shared/imaging/grid';
 import { MASK, quantileOfPlanes, thresholdAndFill } from '#shared/imaging/mask';
 import { setFromMask, stackSlices, withoutVoxels, type VoxelSet } from '#shared/imaging/voxel-set';
 import { hottestCurve } from '#shared/kinetics/planning/folds';
@@ -10,6 +11,7 @@ import { denoiseScan, type DenoisedScan } from '../denoising/denoised-scan';
 import type { Scan } from '../scan/scan';
 import type { SlicePool } from '../threads/pool';
 import type { SetTotals } from '../threads/survey-tasks';
+import { CoarseSums, readSums, type ScanSums } from './scan-images';
 import { UptakeSurvey } from './uptake-survey';
 import { keyOf, VoxelReader } from './voxel-reader';
 
@@ -23,6 +25,8 @@ interface Overview {
   strays: VoxelSet;
   /** The fitted frames in blocks of 8 mm. */
   coarse: CoarseSeries;
+  /** The early and the late sum, as a fit saves them. */
+  coarseSums: ScanSums;
   /** The shape of the curve where uptake is highest, on no particular scale. */
   hottestShape: number[];
 }
@@ -49,15 +53,22 @@ export class Survey extends VoxelReader {
     const { stack } = this;
     const { durationMin } = this.timing.frames;
     const coarse = new CoarseSeries(stack.grid, stack.frameIndices.length);
-    const context = { stack, weights: shares(durationMin), blockSide: coarse.blockSide };
+    const coarseSums = new CoarseSums(stack.grid, this.timing.frames);
+    const context = {
+      stack,
+      weights: shares(durationMin),
+      blockSide: coarse.blockSide,
+      sums: coarseSums.request,
+    };
     const parts = this.partsBySlice(sets);
     const means: Float32Array[] = [];
     const bySlice: SetTotals[][] = [];
-    for await (const { totals, mean, blocks } of this.pool.map('survey', context, parts, {
+    for await (const { totals, mean, blocks, sums } of this.pool.map('survey', context, parts, {
       ...job,
       stage: 'Finding the head',
     })) {
-      coarse.addSlice(means.length, blocks);
+      coarse.addSlice(means.length, splitEvenly(blocks, stack.frameIndices.length));
+      coarseSums.addSlice(means.length, sums);
       means.push(mean);
       bySlice.push(totals);
     }
@@ -74,8 +85,16 @@ export class Survey extends VoxelReader {
       stack.grid,
     );
     const strays = this.voxelsAbove(means, Math.min(STRAY.factor * high || Infinity, STRAY.inAnyUnit));
-    this.wholeScan = { head, strays, hottestShape, coarse };
+    this.wholeScan = { head, strays, hottestShape, coarse, coarseSums: coarseSums.sums };
     return this.wholeScan;
+  }
+
+  /** The early and the late sum on the scan's own grid. */
+  async sums(job: JobOptions): Promise<ScanSums> {
+    const known = this.wholeScan?.coarseSums;
+    return known && sameGrid(known.late.grid, this.stack.grid)
+      ? known
+      : readSums(this, this.timing.frames, job);
   }
 
   private voxelsAbove(planes: Float32Array[], limit: number): VoxelSet {

@@ -1,6 +1,13 @@
 import type { FitSetup } from '#shared/contract/results';
 import { planeLength } from '#shared/imaging/grid';
-import { paintSet, scatter, type VoxelSet } from '#shared/imaging/voxel-set';
+import {
+  countVoxels,
+  gather,
+  paintSet,
+  scatter,
+  setFromMask,
+  type VoxelSet,
+} from '#shared/imaging/voxel-set';
 import { bootstrap } from '#shared/kinetics/fitting/bootstrap';
 import { measuresOf, prepareEstimator, type Estimates } from '#shared/kinetics/fitting/estimator';
 import { standardErrors, type SetupErrors } from '#shared/kinetics/fitting/voxel-errors';
@@ -36,6 +43,8 @@ export interface FitContext {
   correction?: Correction;
   /** By method, where the setup asks for standard errors. */
   errors?: MapErrors[];
+  /** Whether each plane holds only the mask's voxels, in its order. */
+  isPacked?: boolean;
 }
 
 interface SliceBatch extends Batch {
@@ -67,6 +76,17 @@ function mapper(
   };
 }
 
+/** Where the mask, and those of its voxels that have a curve, lie in a result's planes. */
+function layoutOf({ stack, isPacked }: FitContext, mask: VoxelSet, runs: VoxelSet) {
+  if (!isPacked) return { length: planeLength(stack.grid), masked: mask, fitted: runs };
+  const length = countVoxels(mask);
+  const masked = Uint32Array.of(0, length);
+  if (runs === mask || !length) return { length, masked, fitted: masked };
+  const isFitted = new Uint8Array(planeLength(stack.grid));
+  paintSet(runs, isFitted, 1);
+  return { length, masked, fitted: setFromMask(gather(mask, isFitted), length) };
+}
+
 /** Reads a slice's masked voxels once, and fits every method to them. */
 export function fit(context: FitContext) {
   const { stack, setup, methodIds, correction } = context;
@@ -74,23 +94,23 @@ export function fit(context: FitContext) {
     count: measuresOf(setup, id).length,
     map: mapper(context, at),
   }));
-  const length = planeLength(stack.grid);
 
   return ({ slice, mask }: SliceOfMask): SlicePlanes[] => {
     const { curves, runs } = readFittedCurves(stack, slice, mask);
     if (correction) correctVoxels(correction, slice, runs, curves);
+    const { length, masked, fitted } = layoutOf(context, mask, runs);
     return methods.map(({ count, map }) => {
       // One buffer holds all of a method's planes, since each costs time to hand over.
       const buffer = new ArrayBuffer((4 * count + 1) * length);
       const all = new Float32Array(buffer, 0, count * length).fill(NaN);
       const values = Array.from({ length: count }, (_, at) => all.subarray(at * length, (at + 1) * length));
       const status = new Uint8Array(buffer, all.byteLength);
-      if (runs !== mask) paintSet(mask, status, Status.nonFinite);
+      if (runs !== mask) paintSet(masked, status, Status.nonFinite);
       if (curves.count) {
         scoped(() => {
           const packed = map({ curves, neighbours: neighbourhoodOf(runs, stack.grid), slice, runs });
-          packed.values.forEach((row, at) => scatter(runs, row, values[at]));
-          scatter(runs, packed.status, status);
+          packed.values.forEach((row, at) => scatter(fitted, row, values[at]));
+          scatter(fitted, packed.status, status);
         });
       }
       return { values, status };

@@ -1,8 +1,12 @@
+import type { Frames } from '#shared/acquisition/frames';
 import { planeGrid, planeLength, type Grid } from '#shared/imaging/grid';
+import { splitEvenly } from '#shared/imaging/coarse-series';
 import { MASK } from '#shared/imaging/mask';
 import { countVoxels, gather, sliceOfSet, wholeGrid, type VoxelSet } from '#shared/imaging/voxel-set';
 import { allocate, kernels, place } from '#shared/numerics/simd/workspace';
 import { estimateMotion, type MotionQuestion } from '#shared/registration/motion/estimate';
+import { pooledImages } from '#shared/registration/motion/pools';
+import { blockMeans } from '#shared/registration/smoothing';
 import { forEachPlane, neighbourhoodOf, readFiniteCurves, type FrameStack } from './slice-reader';
 
 /** A set's finite voxels in one slice: how many they are, and their sum in each frame. */
@@ -47,8 +51,11 @@ function setTotaller(stack: FrameStack, { slice, sets }: SliceSets) {
 
 function weightedSummer({ grid, decayScale }: FrameStack, weights: number[]) {
   const sum = allocate(Float32Array, planeLength(grid)).fill(0);
-  const add = (plane: Float32Array, frame: number) =>
-    kernels().addScaled(sum.byteOffset, plane.byteOffset, sum.length, weights[frame] * decayScale[frame]);
+  const add = (plane: Float32Array, frame: number) => {
+    // A frame without weight may hold NaN.
+    if (weights[frame])
+      kernels().addScaled(sum.byteOffset, plane.byteOffset, sum.length, weights[frame] * decayScale[frame]);
+  };
   return { sum, add };
 }
 
@@ -82,33 +89,48 @@ function blockSummer({ grid, frameIndices }: FrameStack, blockSide: number) {
   return { sums, add };
 }
 
-/** The one pass over every voxel: regional sums, the smoothed mean image, and each frame in coarse blocks. */
+interface SurveyContext {
+  stack: FrameStack;
+  /** Of each frame in the mean image. */
+  weights: number[];
+  blockSide: number;
+  /** More sums of frames, which are wanted as means over pixels of about `pixelMm`. */
+  sums: { weights: number[][]; pixelMm: number };
+}
+
+/** The one pass over every voxel: regional sums, the smoothed mean image, each frame in coarse blocks, and sums of frames. */
 export const survey =
-  ({ stack, weights, blockSide }: { stack: FrameStack; weights: number[]; blockSide: number }) =>
+  ({ stack, weights, blockSide, sums }: SurveyContext) =>
   (item: SliceSets) => {
     const totaller = setTotaller(stack, item);
     const mean = weightedSummer(stack, weights);
     const coarse = blockSummer(stack, blockSide);
+    const summers = sums.weights.map((own) => weightedSummer(stack, own));
     const everything = wholePlane(stack.grid);
     forEachPlane(stack, item.slice, [everything], (plane, frame) => {
       totaller.add(plane, frame);
       mean.add(plane, frame);
       coarse.add(plane, frame);
+      for (const summer of summers) summer.add(plane, frame);
     });
     return {
       totals: totaller.result(),
       mean: smoothed(mean.sum, everything, stack.grid),
       blocks: coarse.sums.slice(),
+      sums: summers.map(
+        ({ sum }) => blockMeans({ grid: planeGrid(stack.grid), values: sum }, sums.pixelMm).values,
+      ),
     };
   };
 
-/** The blocks alone. */
+/** The blocks alone: of each frame, or of each pool of the frames `pooledBy`. */
 export const blocks =
-  ({ stack, blockSide }: { stack: FrameStack; blockSide: number }) =>
+  ({ stack, pooledBy, blockSide }: { stack: FrameStack; pooledBy?: Frames; blockSide: number }) =>
   (slice: number) => {
     const { sums, add } = blockSummer(stack, blockSide);
     forEachPlane(stack, slice, [wholePlane(stack.grid)], add);
-    return sums.slice();
+    const byFrame = splitEvenly(sums.slice(), stack.frameIndices.length);
+    return pooledBy ? pooledImages(pooledBy, byFrame) : byFrame;
   };
 
 export const motion = (question: MotionQuestion) => (images: Float32Array[]) =>

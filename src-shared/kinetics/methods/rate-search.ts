@@ -3,8 +3,8 @@ import { allocate, kernels } from '../../numerics/simd/workspace';
 import { Status } from '../fitting/status';
 import {
   geometricSeries,
+  leadingShapes,
   normalised,
-  principalShapes,
   product,
   weightedDot,
   type Vector,
@@ -69,7 +69,7 @@ export function rateSearch(
   const lengths = Float64Array.from(shapes, ({ length }) => length);
   const companions = Float64Array.from(table, ({ companion }) => companion);
   const least = continuous ? LEFT_OUT.continuous : LEFT_OUT.tabulated;
-  const basis = principalShapes(weights, units).flatMap(({ shape, share }) => (share > least ? [shape] : []));
+  const basis = leadingShapes(weights, units, least);
   const projectors = basis.map((vector) => product(vector, weights));
   const coordinates = units.map((unit) => basis.map((vector) => weightedDot(weights, unit, vector)));
 

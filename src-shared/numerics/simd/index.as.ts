@@ -6,5 +6,7 @@ export { blurRows, blurColumnsAtRuns, invert, medianAtRuns, zeroMissing } from '
 export { addScaled, packRuns, sumBlocks, sumRuns, unpackRuns } from './runs.as';
 export { markInvalid, toFloat32 } from './estimates.as';
 export { cubicAlongLine, filterLines, sumOfProducts } from './volumes.as';
+export { addScaledTriples, moveTriples, sumOuterProducts } from './points.as';
+export { addSlopesOfCounts, countJointly } from './histogram.as';
 export { interpolateLinearly } from './sampling.as';
 export { addShrunk, addSquares, multiply, noiseOfPair, sumShifted } from './shrinkage.as';

@@ -1,27 +1,8 @@
 // Trilinear interpolation of a float32 volume, four points at a time. Points and gradients are x, y, z in turn.
+import { combine, everyThird, storeAsTriples } from './points.as';
 
 function between(low: v128, high: v128, share: v128): v128 {
   return f32x4.add(low, f32x4.mul(share, f32x4.sub(high, low)));
-}
-
-/** `a·x + b·y + c·z`, where a, b and c lie `step` bytes apart from `factors` on. */
-function combine(factors: usize, step: usize, x: v128, y: v128, z: v128): v128 {
-  const ax = f32x4.mul(v128.load32_splat(factors), x);
-  const by = f32x4.mul(v128.load32_splat(factors + step), y);
-  return f32x4.add(f32x4.add(ax, by), f32x4.mul(v128.load32_splat(factors + 2 * step), z));
-}
-
-/** One coordinate of four points. */
-function everyThird(first: usize): v128 {
-  return v128.shuffle<f32>(v128.load(first), v128.load(first, 24), 0, 3, 4, 7);
-}
-
-function storeAsTriples(to: usize, x: v128, y: v128, z: v128): void {
-  const firstPairs = v128.shuffle<f32>(x, y, 0, 4, 1, 5);
-  const lastPairs = v128.shuffle<f32>(x, y, 2, 6, 3, 7);
-  v128.store(to, v128.shuffle<f32>(firstPairs, z, 0, 1, 4, 2));
-  v128.store(to, v128.shuffle<f32>(v128.shuffle<f32>(y, z, 1, 1, 5, 5), lastPairs, 0, 2, 4, 5), 16);
-  v128.store(to, v128.shuffle<f32>(z, lastPairs, 2, 6, 7, 3), 32);
 }
 
 /** The nearest index from 0 to `last`. NaN gives `last`, so that no read leaves the volume. */

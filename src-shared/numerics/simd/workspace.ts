@@ -26,6 +26,11 @@ type KernelName =
   | 'sumOfProducts'
   | 'filterLines'
   | 'interpolateLinearly'
+  | 'addScaledTriples'
+  | 'moveTriples'
+  | 'sumOuterProducts'
+  | 'addSlopesOfCounts'
+  | 'countJointly'
   | 'cubicAlongLine'
   | 'unpackRuns';
 

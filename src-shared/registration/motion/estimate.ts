@@ -18,20 +18,15 @@ import type { Points } from '../points';
 import { allPositions } from '../working-image';
 import { structureShare } from './features';
 import { headImages, type HeadImages, type NoHead } from './head-images';
+import { poolFrames, type Pool } from './pools';
 import { registerFrame, type Registered } from './register-frame';
 import { shiftBy } from '../../imaging/pose';
 import { distanceMm, parametersOf, affineOfParameters, probesOf, type PoseParameters } from './rigid';
 import { weightedSum } from './weighted-sum';
 
-/** Before this the tracer is still arriving, and each frame shows a different picture. */
-const FROM_MIN = 0.7;
-/** Shorter frames are pooled, for their noise. */
-const SHORTEST_POOL_MIN = 1;
 /** Registration works outwards from here, where a frame has many counts and a usual contrast. */
 const START_MIN = 10;
 const TEMPLATES = 4;
-/** A gap this long may be a break in which the patient left the scanner. */
-const BREAK_MIN = 2;
 /** A centre that jumps this far gives a second start, as for a patient who was laid down again. */
 const JUMP_MM = 8;
 /** Neighbouring points share their noise, so a pose's error is this many times that of independent ones. */
@@ -40,25 +35,6 @@ const ERROR_INFLATION = 2.5;
 const LEAST_STRUCTURE = 0.3;
 /** A movement counts where it is over this many standard errors, and longer than the mixture's own error. */
 const SIGNIFICANCE = { errors: 3, leastMm: 0.8 };
-
-interface Pool {
-  frames: number[];
-  weight: number;
-  midMin: number;
-}
-
-function poolFrames({ startMin, durationMin, endMin, midMin }: Frames): Pool[] {
-  const pools: Pool[] = [];
-  for (const frame of [...startMin.keys()].filter((i) => startMin[i] >= FROM_MIN - 1e-6)) {
-    const last = pools.at(-1);
-    const followsBreak = startMin[frame] - endMin[frame - 1] > BREAK_MIN;
-    if (last && last.weight < SHORTEST_POOL_MIN - 1e-6 && !followsBreak) {
-      last.frames.push(frame);
-      last.weight += durationMin[frame];
-    } else pools.push({ frames: [frame], weight: durationMin[frame], midMin: midMin[frame] });
-  }
-  return pools;
-}
 
 /** The image as it would be had the head not moved. Beyond the scanner's view, the nearest slice continues. */
 function movedBack(image: Volume, positions: Points, pose: Affine): Float32Array {
@@ -247,19 +223,13 @@ export interface MotionQuestion {
   starts?: readonly Affine[];
 }
 
-/** The head's pose in each frame, from an image per frame in blocks of a few mm; or why there is none. */
+/** The head's pose in each frame, from its `pooledImages` in blocks of a few mm; or why there is none. */
 export function estimateMotion(
   { grid, frames, fitted, starts }: MotionQuestion,
-  images: readonly Float32Array[],
+  pooled: readonly Float32Array[],
 ): MeasuredMotion | NoHead {
   const pools = poolFrames(frames);
   if (pools.length < 2) return 'that needs two frames after the first minute';
-  const pooled = pools.map((pool) =>
-    weightedSum(
-      pool.frames.map((frame) => images[frame]),
-      pool.frames.map((frame) => frames.durationMin[frame] / pool.weight),
-    ),
-  );
   const head = headImages(
     grid,
     pooled,

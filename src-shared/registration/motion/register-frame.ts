@@ -5,6 +5,7 @@ import { compose, invert, type Affine } from '../../imaging/grid';
 import { allocate, kernels, scoped } from '../../numerics/simd/workspace';
 import { product, sum } from '../../numerics/vectors';
 import { interpolateMoved } from '../interpolation';
+import { pickValues } from '../points';
 import type { HeadImages } from './head-images';
 import { shiftBy } from '../../imaging/pose';
 import { affineOfParameters, type PoseParameters } from './rigid';
@@ -32,10 +33,32 @@ export interface Registered {
 const newColumn = ({ points }: HeadImages) => allocate(Float32Array, points.length);
 
 function columnOf(head: HeadImages, image: Float32Array): Float32Array {
-  const { points } = head;
   const column = newColumn(head);
-  for (let point = 0; point < points.length; point++) column[point] = image[points[point]];
+  pickValues(image, head.points, column);
   return column;
+}
+
+/** `values` with 0 wherever `seen` is NaN. */
+function whereSeen(seen: Float32Array, values: Float32Array, into: Float32Array): Float32Array {
+  for (let point = 0; point < seen.length; point++)
+    into[point] = Number.isNaN(seen[point]) ? 0 : values[point];
+  return into;
+}
+
+function blankBeyondSlices(
+  positionsMm: Float32Array,
+  toSlice: number[],
+  depth: number,
+  seen: Float32Array,
+): void {
+  for (let point = 0, at = 0; point < seen.length; point++, at += 3) {
+    const slice =
+      toSlice[0] * positionsMm[at] +
+      toSlice[1] * positionsMm[at + 1] +
+      toSlice[2] * positionsMm[at + 2] +
+      toSlice[3];
+    if (slice < 0.5 || slice > depth - 1.5) seen[point] = NaN;
+  }
 }
 
 /** Fills `seen` with the frame's value at each point under a pose; NaN where the scanner did not see it. */
@@ -47,13 +70,8 @@ function look(
 ): void {
   const move = compose(pose, shiftBy(centreMm));
   interpolateMoved({ grid, values }, move, positionsMm, seen);
-  const [wx, wy, wz, w0] = compose(invert(grid.voxelToRas), move)[2];
-  const top = grid.size[2] - 1.5;
-  for (let point = 0; point < seen.length; point++) {
-    const slice =
-      wx * positionsMm[3 * point] + wy * positionsMm[3 * point + 1] + wz * positionsMm[3 * point + 2] + w0;
-    if (slice < 0.5 || slice > top) seen[point] = NaN;
-  }
+  const toSlice = compose(invert(grid.voxelToRas), move)[2];
+  blankBeyondSlices(positionsMm, toSlice, grid.size[2], seen);
 }
 
 /** Weighted least squares with fixed columns. Null where they settle nothing. */
@@ -84,20 +102,29 @@ function leastSquares(columns: readonly Float32Array[], weights: Float32Array) {
 
 /** How an image changes at each point with three shifts, and with three turns as arcs at `RADIUS_MM`. */
 export function poseColumns(head: HeadImages, image: Float32Array): Float32Array[] {
-  const { grid, points, positionsMm } = head;
-  const [[ux, uy, uz], [vx, vy, vz], [wx, wy, wz]] = invert(grid.voxelToRas);
+  const toVoxel = Float64Array.from(invert(head.grid.voxelToRas).flat());
+  const columns = Array.from({ length: POSE_UNKNOWNS }, () => newColumn(head));
+  fillPoseColumns(head, image, toVoxel, columns);
+  return columns;
+}
+
+function fillPoseColumns(
+  { grid, points, positionsMm }: HeadImages,
+  image: Float32Array,
+  toVoxel: Float64Array,
+  columns: Float32Array[],
+): void {
   const row = grid.size[0];
   const plane = row * grid.size[1];
-  const columns = Array.from({ length: POSE_UNKNOWNS }, () => newColumn(head));
   const [shiftX, shiftY, shiftZ, turnX, turnY, turnZ] = columns;
   for (let point = 0; point < points.length; point++) {
     const at = points[point];
     const alongU = (image[at + 1] - image[at - 1]) / 2;
     const alongV = (image[at + row] - image[at - row]) / 2;
     const alongW = (image[at + plane] - image[at - plane]) / 2;
-    const byX = alongU * ux + alongV * vx + alongW * wx;
-    const byY = alongU * uy + alongV * vy + alongW * wy;
-    const byZ = alongU * uz + alongV * vz + alongW * wz;
+    const byX = alongU * toVoxel[0] + alongV * toVoxel[4] + alongW * toVoxel[8];
+    const byY = alongU * toVoxel[1] + alongV * toVoxel[5] + alongW * toVoxel[9];
+    const byZ = alongU * toVoxel[2] + alongV * toVoxel[6] + alongW * toVoxel[10];
     const x = positionsMm[3 * point] * (1 / RADIUS_MM);
     const y = positionsMm[3 * point + 1] * (1 / RADIUS_MM);
     const z = positionsMm[3 * point + 2] * (1 / RADIUS_MM);
@@ -108,21 +135,15 @@ export function poseColumns(head: HeadImages, image: Float32Array): Float32Array
     turnY[point] = z * byX - x * byZ;
     turnZ[point] = x * byY - y * byX;
   }
-  return columns;
 }
 
 /** Fits the mixture to what is seen, and sets up the least squares for a step of the pose and the mixture together. */
 function linearise(head: HeadImages, templates: readonly Float32Array[], seen: Float32Array) {
   const templateColumns = templates.map((template) => columnOf(head, template));
-  const isSeen = newColumn(head);
-  const known = newColumn(head);
-  const weights = newColumn(head);
-  for (let point = 0; point < seen.length; point++) {
-    const isMissing = Number.isNaN(seen[point]);
-    isSeen[point] = isMissing ? 0 : 1;
-    known[point] = isMissing ? 0 : seen[point];
-    weights[point] = isMissing ? 0 : head.weights[point];
-  }
+  const ones = newColumn(head).fill(1);
+  const isSeen = whereSeen(seen, ones, ones);
+  const known = whereSeen(seen, seen, newColumn(head));
+  const weights = whereSeen(seen, head.weights, newColumn(head));
   const shares = leastSquares(templateColumns, isSeen)?.solve(known).solution;
   if (!shares) return null;
   const mixture = weightedSum(templates, shares);

@@ -60,14 +60,10 @@ export function probesOf({ positionsMm, centreMm }: HeadImages): Vec3[] {
 /** How far apart two poses put a point of the head, on average. */
 export function distanceMm(a: Affine, b: Affine, probes: readonly Vec3[]): number {
   let total = 0;
-  for (const [x, y, z] of probes) {
-    const apart = (row: number) =>
-      (a[row][0] - b[row][0]) * x +
-      (a[row][1] - b[row][1]) * y +
-      (a[row][2] - b[row][2]) * z +
-      a[row][3] -
-      b[row][3];
-    total += Math.sqrt(apart(0) ** 2 + apart(1) ** 2 + apart(2) ** 2);
+  const apart = eachAxis((row) => a[row].map((entry, at) => entry - b[row][at])) as Affine;
+  for (const probe of probes) {
+    const gap = transform(apart, probe);
+    total += Math.sqrt(dot(gap, gap));
   }
   return total / probes.length;
 }

@@ -3,6 +3,8 @@ import { timingSettingsOf } from '#shared/acquisition/timing';
 import { expect, test } from 'vitest';
 import { withPool } from '#main/analysis/threads/pool';
 import { errorMessage } from '#main/formats/files/error-message';
+import { gather, sliceOfSet } from '#shared/imaging/voxel-set';
+import { Status } from '#shared/kinetics/fitting/status';
 import { Phantom } from '#shared/simulation/phantom/phantom';
 import { analysers, inputsOf, protocolFor } from '#test/support/phantom-study';
 
@@ -18,9 +20,31 @@ test('a fit reports its progress, and takes slices in the order asked for', asyn
   const planes = [];
   const [{ maps }] = await analyser.fit(prepared, { onProgress: (_, fraction) => fractions.push(fraction) });
   expect(fractions).toEqual(Array.from({ length: 40 }, (_, at) => (at + 1) / 40));
-  for await (const [{ values }] of analyser.fitSlices(prepared, {}, [20, 7])) planes.push(values[0]);
+  for await (const [{ values }] of analyser.fitSlices(prepared, {}, { order: [20, 7] }))
+    planes.push(values[0]);
   expect(planes).toEqual(
     [20, 7].map((slice) => maps[0].volume.values.slice(24 * 28 * slice, 24 * 28 * (slice + 1))),
+  );
+});
+
+test("packed slices hold the mask's voxels, also where one of them has no curve", async () => {
+  const planes = Array.from(phantom.planes(), (plane) => plane.slice());
+  planes[30 * 40 + 20][12 + 24 * 14] = NaN;
+  const analyser = await open(phantom, planes);
+  const prepared = await analyser.prepare(inputs, protocol);
+  const order = [20, 21, 39];
+  const slicesOf = async (isPacked) => {
+    const slices = [];
+    for await (const [slice] of analyser.fitSlices(prepared, {}, { order, isPacked })) slices.push(slice);
+    return slices;
+  };
+  const whole = await slicesOf(false);
+  expect(whole[0].status[12 + 24 * 14]).toBe(Status.nonFinite);
+  expect(await slicesOf(true)).toEqual(
+    whole.map(({ values, status }, at) => {
+      const mask = sliceOfSet(prepared.mask, analyser.scan.grid, order[at]);
+      return { values: values.map((plane) => gather(mask, plane)), status: gather(mask, status) };
+    }),
   );
 });
 

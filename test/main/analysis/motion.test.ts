@@ -5,6 +5,7 @@ import { resample } from '#shared/imaging/resample';
 import { IDENTITY } from '#shared/imaging/space';
 import { fitCurves } from '#shared/kinetics/fitting/curve-fit';
 import { distanceMm, affineOfParameters } from '#shared/registration/motion/rigid';
+import { pooledImages } from '#shared/registration/motion/pools';
 import { estimateMotion } from '#shared/registration/motion/estimate';
 import { centredGrid, drawn, withNoise } from '#test/support/heads';
 import { Phantom } from '#shared/simulation/phantom/phantom';
@@ -162,5 +163,5 @@ test('a noisy phantom that could turn unseen is not realigned', () => {
   const { frames } = phantom;
   const images = frames.midMin.map((_, seed) => withNoise(ball, seed + 1).values);
   const question = { grid: blocks, frames, fitted: images.map(() => true) };
-  expect(estimateMotion(question, images)).toMatch(/too little structure/);
+  expect(estimateMotion(question, pooledImages(question.frames, images))).toMatch(/too little structure/);
 });
