@@ -122,9 +122,14 @@ export const motionOption = () =>
     protocolSchema.shape.motion,
   );
 
+export const addDenoisingOptions = (command: Command) =>
+  command
+    .option('--denoise', 'denoise the scan before any method (default: only without --method)')
+    .option('--no-denoise', 'fit the scan as it is');
+
 export const addImageInputOptions = (command: Command) =>
   addThreadsOption(
-    addTableInputOptions(command)
+    addDenoisingOptions(addTableInputOptions(command))
       .option('--labels <file>', 'a label image on any grid; names from the table beside it')
       .option('--label-names <file>', 'a table of index and name, or a FreeSurfer colour table')
       .option(
@@ -147,8 +152,6 @@ export const addImageInputOptions = (command: Command) =>
         new Option('--atlas', "add the atlas's regions to a fit that needs none").conflicts('labels'),
       )
       .addOption(motionOption())
-      .option('--denoise', 'denoise the scan before any method (default: only without --method)')
-      .option('--no-denoise', 'fit the scan as it is')
       .option('--mask <file|auto|none>', 'the voxels to fit (default: auto)'),
   );
 

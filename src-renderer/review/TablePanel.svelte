@@ -37,7 +37,9 @@
       if (!selected || !methodId) return null;
       const key = { analysisId: selected.id, methodId };
       const compared = overlay.compared.filter(({ measureId }) => measureId === map?.measureId);
-      return { ...key, map, all: [{ ...key, title: map?.title ?? '' }, ...compared] };
+      // The table follows a renamed region, once that is saved.
+      const names = regions.saving ? null : regions.list.map(({ name }) => name);
+      return { ...key, map, names, all: [{ ...key, title: map?.title ?? '' }, ...compared] };
     },
     ({ map, all }) =>
       Promise.all(

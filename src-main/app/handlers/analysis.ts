@@ -8,6 +8,7 @@ import { transaxialGrid } from '#shared/imaging/orientation';
 import { listed } from '#shared/text/format';
 import type { Context, Handlers } from '../context';
 import { fitStored } from '../fit-stored';
+import { outdatedNoteOf } from '../saved-result';
 import { drawnRegions, fitInput } from '../scan-inputs';
 
 export function analysisHandlers(context: Context): Handlers<typeof analysisCalls> {
@@ -21,6 +22,13 @@ export function analysisHandlers(context: Context): Handlers<typeof analysisCall
   function storedMap({ analysisId, ...map }: MapKey) {
     const analysis = library.analyses.stored(analysisId);
     return { ...map, analysis, series: library.series.stored(analysis.seriesId) };
+  }
+
+  /** A result that still stands shows its regions under their present names. */
+  function withRegions(key: MapKey) {
+    const map = storedMap(key);
+    const isOutdated = !!outdatedNoteOf(library, key.analysisId);
+    return { ...map, presentRegions: isOutdated ? [] : library.regions.list(map.analysis.seriesId) };
   }
 
   return {
@@ -89,7 +97,7 @@ export function analysisHandlers(context: Context): Handlers<typeof analysisCall
     'simulation.run': (input, request) => jobWorker.run('simulate', input, request),
 
     'results.readMap': (key, request) => seriesWorker.deliver('readMap', storedMap(key), request),
-    'results.table': (key, request) => seriesWorker.run('regionalTable', storedMap(key), request),
-    'results.agreement': (key, request) => seriesWorker.run('agreement', storedMap(key), request),
+    'results.table': (key, request) => seriesWorker.run('regionalTable', withRegions(key), request),
+    'results.agreement': (key, request) => seriesWorker.run('agreement', withRegions(key), request),
   };
 }

@@ -1,6 +1,8 @@
 import type { StoredAnalysis } from '#main/library/analyses';
-import { readMap, readPackedMap, readRegionSnapshot, readVoxel } from '#main/library/map-files';
+import { readMap, readPackedMap, readVoxel } from '#main/library/map-files';
 import type { StoredSeries } from '#main/library/series';
+import { underPresentNames } from '#main/operations/present-names';
+import type { Region } from '#shared/contract/scan';
 import type { CurveAnswer, RegionalTable } from '#shared/contract/ipc/analysis';
 import { everyFrame, timingSettingsOf } from '#shared/acquisition/timing';
 import type { Corrections } from '#shared/contract/acquisition';
@@ -22,6 +24,11 @@ interface MapInput {
   measureId: string;
 }
 
+interface RegionalInput extends MapInput {
+  /** Whose names the regions get. */
+  presentRegions?: readonly Region[];
+}
+
 interface CurveInput {
   series: StoredSeries;
   corrections: Corrections;
@@ -30,10 +37,10 @@ interface CurveInput {
   result: { analysis: StoredAnalysis; methodId: string; ofVoxel: boolean } | null;
 }
 
-async function statisticsOf({ series, analysis, methodId, measureId }: MapInput) {
+async function statisticsOf({ series, analysis, methodId, measureId }: MapInput, regions: readonly Region[]) {
   if (!analysis.methods.some((method) => method.methodId === methodId)) return [];
   const map = await readMap(analysis, transaxialGrid(series.header.grid), methodId, measureId);
-  return regionalStatistics(map, await readRegionSnapshot(analysis));
+  return regionalStatistics(map, regions);
 }
 
 export const resultTasks = {
@@ -79,16 +86,18 @@ export const resultTasks = {
     };
   },
 
-  async regionalTable(input: MapInput): Promise<RegionalTable> {
-    const { plan } = input.analysis;
+  async regionalTable(input: RegionalInput): Promise<RegionalTable> {
+    const { plan, regions } = await underPresentNames(input.analysis, input.presentRegions);
     return {
-      statistics: await statisticsOf(input),
+      statistics: await statisticsOf(input, regions),
       fits: fitRegions(plan, input.methodId),
       measures: regionalColumns(plan.setup, input.methodId),
       scores: plan.normals?.methodId === input.methodId ? plan.normals.regions : [],
     };
   },
 
-  agreement: async (input: MapInput) =>
-    agreementOf(input.analysis.plan, input.methodId, await statisticsOf(input)),
+  async agreement(input: RegionalInput) {
+    const { plan, regions } = await underPresentNames(input.analysis, input.presentRegions);
+    return agreementOf(plan, input.methodId, await statisticsOf(input, regions));
+  },
 };

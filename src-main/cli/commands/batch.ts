@@ -10,6 +10,7 @@ import { withPool } from '#main/analysis/threads/pool';
 import { addGroupOptions, runGroup, type GroupFlags } from '../group-options';
 import { commaList } from '../parsers';
 import {
+  addDenoisingOptions,
   addProtocolOptions,
   addThreadsOption,
   motionOption,
@@ -151,6 +152,7 @@ export function define(command: Command): void {
     .addOption(normalsOption())
     .option('--scan-settings <file>', "each scan's own excluded frames, corrections and blood samples (JSON)")
     .option('--overwrite', "remove every scan's results of another protocol, or replace the group's");
+  addDenoisingOptions(command);
   addCorrectionOptions(addProtocolOptions(addPartialVolumeOptions(addThreadsOption(command))));
   addGroupOptions(command.optionsGroup('At the group level:')).action(batch);
 }

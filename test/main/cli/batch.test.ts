@@ -82,7 +82,8 @@ beforeAll(async () => {
         `${subject}_${subject === 'sub-01' ? 'desc-aseg' : 'space-MNI152'}_dseg.nii.gz`,
       ),
       grid,
-      labels.values.toReversed(),
+      // Three rows further back.
+      labels.values.map((_, voxel) => labels.values[voxel + 3 * grid.size[0]] ?? 0),
       { type: 'Uint8' },
     );
     for (const session of ['ses-a', 'ses-b']) {
@@ -356,7 +357,9 @@ test('a folder of version 0.1 is taken up by the same protocol, and by no other'
     ['batch', dataset, out, '--protocol', protocol, '--end', 50],
     /results of another protocol/,
   );
-  expect((await batch(out, '--participant-label', '01')).status).toBe(0);
+  // Today's default is denoised, which that folder's maps are not.
+  await expectRefusal(['batch', dataset, out, '--protocol', protocol], /results of another protocol/);
+  expect((await batch(out, '--participant-label', '01', '--no-denoise')).status).toBe(0);
 });
 
 test('results of an earlier version outlast a failure, and an overwriting run of their protocol', async () => {
