@@ -64,7 +64,7 @@
       <span class="clip">
         <b><bdi>{patientName(send.patient)}</bdi></b> <span class="muted">{send.patient.id}</span>
       </span>
-      <span class="clip hint">{send.title}</span>
+      <span class="clip hint" title={send.title}>{send.title}</span>
     </div>
     <div class="lines">
       <span class="clip" title={send.address}>{send.destinationName}</span>

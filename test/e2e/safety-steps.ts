@@ -84,7 +84,7 @@ export async function moveInjection(window, injectionSec) {
 export async function expectExportedLiveResultKept(window, folder) {
   const results = window.page.getByRole('region', { name: 'Results' });
   await moveInjection(window, 1);
-  await results.getByText('Live').waitFor();
+  await results.getByText('Live', { exact: true }).waitFor();
   const shown = () => results.locator('[aria-current=true] .hint').textContent();
   const title = await shown();
   await user.saveMaps(window, folder);
