@@ -127,7 +127,7 @@ export class FitQueue {
     const job = { signal, onProgress };
     const own = library.series.protocol(seriesId);
     const protocol = adoptProtocol(shared, own);
-    await worker.run('leaveCoresFree', null, job);
+    await worker.run('leaveCoresFree', undefined, job);
     signal.throwIfAborted();
     await prepareUnattended(library, worker, seriesId, protocol, job);
     signal.throwIfAborted();

@@ -66,7 +66,10 @@ export class Results {
    * Fits the scan and stores the result. A live result is replaced by the next fit; any other is kept.
    * `changes` hold for this fit alone. Resolves to true if the fit succeeded and the scan is still open.
    */
-  async fit({ live, changes }: { live: boolean; changes: Partial<Protocol> }, watcher: FitWatcher): Promise<boolean> {
+  async fit(
+    { live, changes }: { live: boolean; changes: Partial<Protocol> },
+    watcher: FitWatcher,
+  ): Promise<boolean> {
     const { series, protocol, input, regions } = this.inputs;
     // A change made during a fit that the user asked for does not make its result a passing one.
     this.job.isAskedFor = !live || (this.job.running && this.job.isAskedFor);

@@ -14,7 +14,14 @@ export interface Quality<Measures> {
 
 export interface Fault {
   code:
-    'blank' | 'partial-head' | 'not-a-brain' | 'odd-shape' | 'lesion' | 'different-head' | 'displaced' | 'unverifiable';
+    | 'blank'
+    | 'partial-head'
+    | 'not-a-brain'
+    | 'odd-shape'
+    | 'lesion'
+    | 'different-head'
+    | 'displaced'
+    | 'unverifiable';
   verdict: Exclude<Verdict, 'good'>;
   message: string;
 }

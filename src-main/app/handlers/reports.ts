@@ -55,14 +55,12 @@ export function reportHandlers(context: Context): Handlers<typeof reportCalls> {
 
     'history.list'({ seriesId }) {
       const { studyKey } = library.series.summary(seriesId);
-      const entries = library.series
-        .ofStudy(studyKey)
-        .flatMap(({ id, description }) =>
-          historyOf(library.db, id).map((entry) => ({
-            ...entry,
-            otherSeries: id === seriesId ? null : description,
-          })),
-        );
+      const entries = library.series.ofStudy(studyKey).flatMap(({ id, description }) =>
+        historyOf(library.db, id).map((entry) => ({
+          ...entry,
+          otherSeries: id === seriesId ? null : description,
+        })),
+      );
       return entries.sort((a, b) => Date.parse(a.at) - Date.parse(b.at)).reverse();
     },
   };

@@ -38,7 +38,7 @@ export function analyserOf(series: StoredSeries): Analyser {
 }
 
 /** For a process that works unattended, before its first analysis: half of the cores stay with whoever is reading. */
-export function leaveCoresFree(_input: null): void {
+export function leaveCoresFree(): void {
   pool ??= new SlicePool(Math.min(MOST_UNATTENDED_THREADS, Math.ceil(availableParallelism() / 2)));
 }
 
