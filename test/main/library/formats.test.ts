@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { dicomTasks } from '#main/app/tasks/dicom';
 import { openSeries, readVolume } from '#main/formats/registry';
 import { restore } from '#main/library/backup';
+import { historyOf } from '#main/library/history';
 import { readMap } from '#main/library/map-files';
 import { identitySchema } from '#shared/contract/dicom';
 import { changedInputs } from '#shared/contract/ipc/outdated';
@@ -15,6 +16,7 @@ import { centreOf } from '#shared/imaging/pose';
 import { IDENTITY, mapPoint } from '#shared/imaging/space';
 import { regionalStatistics } from '#shared/kinetics/regional/map-statistics';
 import { ROOT, scratchFolders } from '#test/support/files';
+import { STAND_IN_PDF } from '#test/support/signing';
 import { exportMaps, fit, job, using } from '#test/support/small-library';
 
 const folder = scratchFolders();
@@ -29,6 +31,7 @@ function copyOf(fixture) {
 const RICH = 'library-version-1-rich';
 const SECOND = 'library-version-2';
 const THIRD = 'library-version-3';
+const FOURTH = 'library-version-4';
 
 const dynamicId = (library) => library.series.list().find(({ kind }) => kind === 'dynamic').id;
 
@@ -198,7 +201,7 @@ async function exportDicom(library, analysisId) {
   return (await dicomTasks.exportMap(task, job)).instances;
 }
 
-test.each(['library-version-1', RICH, SECOND, THIRD])(
+test.each(['library-version-1', RICH, SECOND, THIRD, FOURTH])(
   'each result of %s is exported as it is, and can be fitted again',
   (name) =>
     using(copyOf(name), async (library) => {
@@ -228,6 +231,33 @@ test.each(['library-version-1', RICH, SECOND, THIRD])(
       }
     }),
 );
+
+test('a library of version 4 keeps its signed reports, drafts, history, queue and what the site added', () =>
+  using(copyOf(FOURTH), async (library) => {
+    const seriesId = dynamicId(library);
+    const results = library.analyses.list(seriesId);
+    expect(results.map(({ protocol }) => [protocol.methods[0], protocol.denoise, protocol.pvc])).toEqual([
+      ['mrtm2', 'off', 'rbv'],
+      ['mtls1-sc', 'on', 'none'],
+      ['logan', 'off', 'none'],
+    ]);
+    const reports = library.reports.signed(seriesId);
+    expect(reports.map(({ version, reader }) => [version, reader])).toEqual([
+      [2, 'Curie^Irène'],
+      [1, 'Curie^Irène'],
+    ]);
+    expect(Buffer.from(await library.reports.file(reports[1].id, 'report.pdf'))).toEqual(STAND_IN_PDF);
+    expect(library.reports.keyImages(results[2].id)).toMatchObject([
+      { caption: 'Axial, through the striatum' },
+    ]);
+    expect(library.reports.impression(seriesId)).toBe('A draft.');
+    expect(historyOf(library.db, seriesId).filter(({ kind }) => kind === 'signed')).toHaveLength(2);
+    expect(library.queuedFits.list()).toMatchObject([{ protocolName: 'Routine', state: 'fitted' }]);
+    expect(library.calibrations.list()).toMatchObject([{ slope: 150, intercept: -140 }]);
+    expect(Buffer.from(library.normals.content(library.normals.list()[0]))).toEqual(
+      readFileSync(join(ROOT, 'test/fixtures/version-1.normals')),
+    );
+  }));
 
 test('the database of a version-1 backup, put back into an upgraded library, loses no later work', async () => {
   const path = copyOf(RICH);

@@ -14,7 +14,7 @@ test('what a stored protocol or view leaves out is the default in memory', () =>
   expect(readView('{}')).toEqual(viewSchema.parse({}));
 });
 
-test.each([1, 2, 3])('a protocol file of version %i keeps every setting', (version) => {
+test.each([1, 2, 3, 4])('a protocol file of version %i keeps every setting', (version) => {
   const file = JSON.parse(readFileSync(join(ROOT, `test/fixtures/protocol-version-${version}.json`), 'utf8'));
   const protocol = parseProtocol(file);
   expect(scanProtocolSchema.parse(protocol)).toEqual(protocol);
