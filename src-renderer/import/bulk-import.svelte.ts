@@ -1,4 +1,4 @@
-import { companionKind, type Candidate } from '#shared/contract/ipc/import';
+import { companionKind, namesOtherPatient, type Candidate } from '#shared/contract/ipc/import';
 import { call, type CallOptions } from '../ipc';
 import { filters } from '../library/filters.svelte';
 import { navigation } from '../navigation.svelte';
@@ -119,8 +119,15 @@ export class BulkImport {
   private async outcomeOf(candidate: Candidate, options: CallOptions): Promise<Outcome> {
     const kind = kindOf(candidate);
     const inspection = await call('import.inspect', { candidateId: candidate.id }, options);
-    const known = inspection.known.find((copy) => copy.kind === kind) ?? inspection.known.at(0);
+    const copies = inspection.known.filter(({ patient }) => !namesOtherPatient(candidate.patient, patient));
+    const known = copies.find((copy) => copy.kind === kind) ?? copies.at(0);
     if (known) return { state: 'known', seriesId: known.id, text: '' };
+    // As when the scanner has corrected a wrong name, which leaves the series' UID as it was.
+    if (inspection.known.length)
+      return {
+        state: 'aside',
+        text: 'The library holds this series under another name, ID or date of birth.',
+      };
     const causes = kind === 'dynamic' ? causesToSetAside(inspection) : [];
     if (causes.length) return { state: 'aside', text: causes.map(inWords).join(' ') };
 

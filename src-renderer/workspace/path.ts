@@ -38,14 +38,18 @@ function imported({ doc }: ShownScan): Step {
   };
 }
 
-function motionOf({ doc, base }: ShownScan): Step | null {
+function motionOf({ doc, base, results }: ShownScan): Step | null {
   if (doc.series.frameCount < 2) return null;
   if (base.motion) {
     const { realigned, poses } = base.motion;
-    if (realigned.length) return { state: 'done', text: `${counted(realigned.length, 'frame')} realigned` };
-    const hasMoved = poses.some(({ moved }) => moved);
-    const isOff = doc.protocol.motion === 'off';
-    return hasMoved && isOff
+    if (realigned.length) {
+      const isLarge = results.selected?.warnings.some(({ code }) => code === 'motion-corrected');
+      return {
+        state: isLarge ? 'doubtful' : 'done',
+        text: `${counted(realigned.length, 'frame')} realigned`,
+      };
+    }
+    return poses.some(({ moved }) => moved)
       ? { state: 'doubtful', text: 'Moved, not realigned' }
       : { state: 'done', text: 'Head still' };
   }

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { stemOf } from '#main/formats/bids';
 import type { Filing } from '#main/library/series';
 import { companionKind, namesOtherPatient, type importCalls } from '#shared/contract/ipc/import';
 import { regionColour, viewSchema } from '#shared/contract/ipc/records';
@@ -19,12 +20,23 @@ import type { Location } from '#main/operations/open-scan';
 const DEMO_PATIENT: Patient = { name: 'Phantom^Demo', id: 'VOXKIN-DEMO', birthDate: '', sex: '' };
 const DEMO_FINGERPRINT = 'demo';
 
+const IMAGE_FILE = /\.(nii|hdr|mgh|mgz|v|ecat)(\.gz)?$/i;
+
 async function companionsOf(path: string, name: string): Promise<string[]> {
+  const beside = await readdir(dirname(path));
+  // Beside `p1.nii` and `p1_retest.nii`, `p1_retest_blood.tsv` is the retest's alone.
+  const longerNames = beside
+    .filter((file) => IMAGE_FILE.test(file) && !companionKind(file))
+    .map((file) => stemOf(file).replace(/_pet$/i, ''))
+    .filter((other) => other.startsWith(`${name}_`));
+  const isOfOtherImage = (file: string) =>
+    longerNames.some((other) => stemOf(file) === other || file.startsWith(`${other}_`));
   // Another run's or session's files start with this name too, and go on with an entity of their own.
   const isOwn = (file: string) =>
     file.startsWith(`${name}_`) && !/_(ses|task|trc|rec|run)-|_model-/.test(file.slice(name.length));
-  const beside = await readdir(dirname(path));
-  return beside.filter((file) => isOwn(file) && companionKind(file)).map((file) => join(dirname(path), file));
+  return beside
+    .filter((file) => isOwn(file) && companionKind(file) && !isOfOtherImage(file))
+    .map((file) => join(dirname(path), file));
 }
 
 export function importHandlers({ library, files, jobWorker }: Context): Handlers<typeof importCalls> {

@@ -8,6 +8,7 @@ import type { RegionStatistics } from '../../kinetics/regional/map-statistics';
 import type { ExperimentResult } from '../../simulation/experiments/experiment';
 import type { Advice } from '../../trust/advice';
 import type { Agreement } from '../../trust/agreement';
+import { statedOfSamples } from '../blood-settings';
 import { scanProtocolSchema, type Protocol, type ScanProtocol } from '../protocol';
 import type { CurveFit, CurveReview, Measure, RegionScore } from '../results';
 import { storedMotion } from '../stored/plan';
@@ -51,10 +52,14 @@ export interface RegionalTable {
   measures: Measure[];
 }
 
-/** A protocol from elsewhere, for one scan. What describes a scan's own files and frames stays that scan's. */
+/**
+ * A protocol from elsewhere, for one scan. What describes a scan's own files and frames stays that scan's, and
+ * so does what was said of its blood samples, where the protocol has only the default.
+ */
 export const adoptProtocol = (protocol: Protocol, own: ScanProtocol): ScanProtocol => ({
   ...protocol,
   reference: protocol.reference.length ? protocol.reference : own.reference,
+  plasma: { ...protocol.plasma, ...statedOfSamples(own.plasma), ...statedOfSamples(protocol.plasma) },
   edits: own.edits,
 });
 

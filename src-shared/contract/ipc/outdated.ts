@@ -1,13 +1,11 @@
 import sameJson from 'fast-deep-equal';
+import { PLASMA_MODELS } from '../blood-settings';
 import type { Problem } from '../problem';
 import type { ScanProtocol } from '../protocol';
 import type { AnalysisSummary } from './records';
 
 /** What a fit reads beside the scan. A result holds those that it was fitted from, and a series its present ones. */
 type Inputs = Pick<AnalysisSummary, 'inputsDigest' | 'protocol'>;
-
-/** The plasma settings that choose a model. All others say what the samples are, and so are part of the data. */
-const PLASMA_MODELS = ['parentModel', 'delaySec', 'inputModel', 'bloodVolume', 'outliers', 'lumpedConstant'];
 
 const bloodCorrections = ({ plasma, edits }: ScanProtocol) => [
   Object.entries(plasma)
