@@ -2,7 +2,9 @@ import { readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { writeNifti } from '#main/formats/nifti/write';
-import { voxelIndex } from '#shared/imaging/grid';
+import { transform, voxelIndex } from '#shared/imaging/grid';
+import { product, shares, sum } from '#shared/numerics/vectors';
+import { valueAtRas } from '#test/support/small-study';
 import { writeDicomSeries } from '#test/support/dicom-series';
 import { scratchFolders } from '#test/support/files';
 import * as user from './steps.js';
@@ -112,7 +114,6 @@ test('a DICOM folder of two patients is imported, drawn on and fitted, and nothi
   expect(first.readout).toContain(
     `Distribution volume ratio ${map.values[voxelIndex(map.grid, first.voxel)].toPrecision(4)}`,
   );
-  const activity = Number(await user.field(window, 'Image value').textContent());
 
   // The second patient is opened straight from the first, with a drawing tool still in hand.
   await drop(window, [join(folder, 'a', 'pet')]);
@@ -128,8 +129,18 @@ test('a DICOM folder of two patients is imported, drawn on and fitted, and nothi
     /Müller|PHANTOM-1|Region 1|DVR|as reference|T1/,
   );
   expect(await resultTitles(window)).toBe(0);
-  await user.readAt(window, point);
-  expect((await user.field(window, 'Image value').textContent()) / activity).toBeCloseTo(0.5, 1);
+  const position = transform(map.grid.voxelToRas, (await user.readAt(window, point)).voxel);
+  const planes = Array.from(halved(), (plane) => [...plane]);
+  const inFrames = acquisition.durationSec.map((_, frame) => {
+    const values = planes.slice(frame * grid.size[2], (frame + 1) * grid.size[2]).flat();
+    return valueAtRas({ grid, values }, position);
+  });
+  // The first view is the mean of the last three quarters of the scan.
+  const weights = phantom.frames.durationMin.map((duration, i) =>
+    phantom.frames.midMin[i] >= 15 ? duration : 0,
+  );
+  const activity = sum(product(inFrames, shares(weights)));
+  expect((await user.field(window, 'Image value').textContent()) / activity).toBeCloseTo(1, 2);
   await page.keyboard.press('x');
   const spots = await Promise.all(
     ['Axial', 'Coronal', 'Sagittal'].flatMap((pane) =>

@@ -113,7 +113,9 @@ test('every drawing tool marks the voxels that it should, and can be undone and 
   expect(Number(await user.field(window, 'Image value').textContent())).toBe(0);
   const pixelsPerMm = (box[1][0] - box[0][0]) / (await distanceMm(box[0], box[1]));
   const [x, y] = await at(0.4, 0.5);
-  await user.readAt(window, [x - 30 * pixelsPerMm, y]);
+  // The tool's bar has changed the panes' scale since the seed was placed.
+  const toGoMm = transform(grid.voxelToRas, seed)[0] + 30 - (await mmAt([x, y]))[0];
+  await user.readAt(window, [x - toGoMm * pixelsPerMm, y]);
   expect(Number(await user.field(window, 'Image value').textContent())).toBe(100);
 
   await user.type(user.field(window, 'Yaw'), 12.5);

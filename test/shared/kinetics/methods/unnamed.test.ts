@@ -9,8 +9,10 @@ const SOURCES = ['src-shared', 'src-main', 'src-renderer']
   )
   .filter((path) => /\.(ts|svelte)$/.test(path));
 const MAY_NAME = /^src-shared\/(kinetics\/methods|simulation)\//;
-/** Where an id is a word with another meaning. */
+/** Where an id is no choice of a method. */
 const OTHER_MEANINGS = {
+  // An upgrade says what a method did at the time, whatever its traits are now.
+  '1tcm': /contract\/stored\/plan\.ts$/,
   // A statistic of a region.
   median: /regional\/result-tables\.ts$/,
   // A value of the protocol's `k2ref`, which is stored and typed.

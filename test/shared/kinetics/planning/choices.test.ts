@@ -34,7 +34,7 @@ test.each(['fast', 'slow'])('a reference region or blood is all that the %s trac
     const prepared = await analyser.prepare(inputs, protocolFor(input, { methods }));
     expect(prepared.plan.choices.map(({ key, automatic }) => automatic && key)).toEqual([
       'mask',
-      ...(input === 'plasma' ? ['parentModel', 'delaySec'] : []),
+      ...(input === 'plasma' ? ['parentModel', 'delaySec', 'denoising'] : []),
       'highBinding',
       ...(input === 'plasma' ? [] : ['k2ref']),
       'tstarMin',
