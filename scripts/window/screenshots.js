@@ -52,7 +52,7 @@ await page.keyboard.press('1');
 await user.settled(window);
 await page.getByText('Added a key image').waitFor({ state: 'detached' });
 await capture('reading');
-await user.signOff(window, { Accession: 'A-20417' });
+await user.signOff(window, { Accession: 'A-20417', 'Your family name': 'Reader', 'Your given name': 'Demo' });
 const pdf = join(scratch, 'report.pdf');
 await window.savesAs(pdf);
 await page.getByRole('dialog').getByRole('button', { name: 'Save PDF…' }).click();

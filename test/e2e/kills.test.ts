@@ -73,7 +73,8 @@ test('killed at 50 random points of import, fit, save and export, it loses no fi
   }
   const contentOf = (id) =>
     filesIn(join(data, id))
-      .filter((path) => !path.includes('description-'))
+      // Stored transforms only save time, and a damaged file of them is measured again.
+      .filter((path) => !/description-|transforms\.json/.test(path))
       .sort()
       .map(digestOf);
   const unfinished = () => readdirSync(join(home, 'library/work'));

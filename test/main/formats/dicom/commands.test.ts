@@ -137,7 +137,7 @@ testWithData('the dynamic phantom gives the same map from DICOM as from NIfTI', 
       '--mask',
       inNifti('mask.nii.gz'),
     ];
-    const { stdout } = voxkin('fit', study, ...inputs, '--out', scratch());
+    const { stdout } = voxkin('fit', study, ...inputs, '--method', 'mtls1-sc', '--out', scratch());
     return readVolume(await openSeries(stdout.match(/.*meas-DVR_mimap\.nii\.gz/)[0]));
   };
   const fromNifti = await mapOf(inNifti('pet.nii.gz'));
