@@ -16,6 +16,10 @@ export function outdatedNoteOf(library: Library, analysisId: string): string | n
   return outdatedNote(analysis, present) ?? null;
 }
 
+/** The regions whose names a result is shown under. Those of one that is out of date may be other regions altogether. */
+export const presentRegionsOf = (library: Library, seriesId: string, note: string | null) =>
+  note ? [] : library.regions.list(seriesId);
+
 export function savedResult(library: Library, analysisId: string, reading: Reading = {}) {
   const analysis = library.analyses.stored(analysisId);
   const { seriesId } = analysis;
@@ -32,7 +36,6 @@ export function savedResult(library: Library, analysisId: string, reading: Readi
     checksums: withoutDicomNames(header, checksums),
     series: { ...library.series.stored(seriesId), header: { ...header, patient, name: outputName(header) } },
     reading: { outdatedNote: note, ...reading },
-    // Those of a result that is out of date may be other regions altogether.
-    presentRegions: note ? [] : library.regions.list(seriesId),
+    presentRegions: presentRegionsOf(library, seriesId, note),
   };
 }

@@ -38,3 +38,7 @@ export const noisyImages = (
     for (let i = 0; i < count; i++) image[i] = value + sd * image[i];
     return image;
   });
+
+export function addCountingNoise(plane: Float32Array, unitNoise: Float32Array, factor: number): void {
+  for (let i = 0; i < plane.length; i++) plane[i] += factor * Math.sqrt(plane[i]) * unitNoise[i];
+}

@@ -8,7 +8,7 @@ import { transaxialGrid } from '#shared/imaging/orientation';
 import { listed } from '#shared/text/format';
 import type { Context, Handlers } from '../context';
 import { fitStored } from '../fit-stored';
-import { outdatedNoteOf } from '../saved-result';
+import { outdatedNoteOf, presentRegionsOf } from '../saved-result';
 import { drawnRegions, fitInput } from '../scan-inputs';
 
 export function analysisHandlers(context: Context): Handlers<typeof analysisCalls> {
@@ -27,8 +27,8 @@ export function analysisHandlers(context: Context): Handlers<typeof analysisCall
   /** A result that still stands shows its regions under their present names. */
   function withRegions(key: MapKey) {
     const map = storedMap(key);
-    const isOutdated = !!outdatedNoteOf(library, key.analysisId);
-    return { ...map, presentRegions: isOutdated ? [] : library.regions.list(map.analysis.seriesId) };
+    const note = outdatedNoteOf(library, key.analysisId);
+    return { ...map, presentRegions: presentRegionsOf(library, map.analysis.seriesId, note) };
   }
 
   return {

@@ -1,6 +1,6 @@
 // Noise in the input curve moves every voxel at once, so no single fit shows it. It has as many dimensions as the
 // curve has samples, but nearly all of its effect on an estimate lies in a few, which are found on typical curves.
-import type { FitSetup, Plan } from '../../contract/results';
+import type { CurveFit, FitSetup, Plan } from '../../contract/results';
 import { plusScaled, principalShapes, scaled } from '../../numerics/vectors';
 import { methodById } from '../methods/registry';
 import { failureOf } from '../planning/feasibility';
@@ -30,15 +30,19 @@ function withInputChanged(setup: FitSetup, change: number[]): FitSetup {
   return { ...setup, plasma: { ...plasma!, values: plusScaled(plasma!.values, 1, change) } };
 }
 
-/** NaN where a changed input allows no fit. */
+/** Each curve's estimates by measure id. A noisy copy of the input may allow no fit at all, and then they are empty. */
+export function refit(setup: FitSetup, methodId: string, curves: number[][]): CurveFit['estimates'][] {
+  const unnamed = curves.map((values) => ({ name: '', values }));
+  let fits: CurveFit[] = [];
+  failureOf(() => {
+    fits = fitCurves(setup, methodId, unnamed);
+  });
+  return curves.map((_, at) => fits[at]?.estimates ?? {});
+}
+
 function mainEstimates(setup: FitSetup, methodId: string, curves: number[][]): number[] {
   const [{ id }] = methodById(methodId).measures(setup.input);
-  const unnamed = curves.map((values) => ({ name: '', values }));
-  let estimates = curves.map(() => NaN);
-  failureOf(() => {
-    estimates = fitCurves(setup, methodId, unnamed).map((fit) => fit.estimates[id]);
-  });
-  return estimates;
+  return refit(setup, methodId, curves).map((estimates) => estimates[id] ?? NaN);
 }
 
 /** Setups whose input is off by one standard deviation. The squares of their effects add up to its variance. */

@@ -6,8 +6,7 @@ import { plusScaled, product, scaled, sum } from '../../numerics/vectors';
 import { fitCurves } from '../fitting/curve-fit';
 import { derivedMeasure } from '../fitting/derived-measure';
 import { estimatedMeasures } from '../fitting/estimator';
-import { withInputErrors, withOtherK2refs } from '../fitting/input-errors';
-import { failureOf } from '../planning/feasibility';
+import { refit, withInputErrors, withOtherK2refs } from '../fitting/input-errors';
 import { DIAGNOSTICS, standardErrorOf } from '../methods/measures';
 import { METHOD_FOR, methodById } from '../methods/registry';
 import { LEAST_FRAMES_FOR_NOISE, noiseMeter } from './curve-noise';
@@ -34,24 +33,6 @@ function noiseDraws(frameCount: number): number[][] {
       (sign, i) => sign * (order ? Math.SQRT2 : 1) * Math.cos((Math.PI * order * (i + 0.5)) / frameCount),
     ),
   );
-}
-
-/** Fits curves that lie near the regions' own, given in the regions' order. */
-type Refit = (curves: number[][]) => Estimates[];
-
-function refitter(setup: FitSetup, methodId: string): Refit {
-  return (curves) => {
-    let fits: CurveFit[] = [];
-    // A noisy copy of the input may allow no fit at all.
-    failureOf(() => {
-      fits = fitCurves(
-        setup,
-        methodId,
-        curves.map((values) => ({ name: '', values })),
-      );
-    });
-    return curves.map((_, at) => fits[at]?.estimates ?? {});
-  };
 }
 
 /** The regions' noise, split into what each shares with the reference curve and what is its own. */
@@ -89,28 +70,33 @@ function replicatesBySource(plan: RegionalPlan, methodId: string, fits: CurveFit
     // A quick method shows as well which of the blood's errors matter.
     const quick = setup.trapped ? METHOD_FOR.trappedTstar : METHOD_FOR.reversibleTstar;
     const modelOf = (given: FitSetup, at: number) => model(given, curves[at], fits[at].estimates);
+    const fitted = curves.map((_, at) => modelOf(setup, at));
     return [
       draws.map((draw) => respondTo((at) => product(parts[at].own, draw))),
       ...withInputErrors(setup, quick.id, curves).map((other) => [
-        respondTo((at) => plusScaled(modelOf(setup, at), -1, modelOf(other, at))),
+        respondTo((at) => plusScaled(fitted[at], -1, modelOf(other, at))),
       ]),
     ];
   }
   const noisy = (part: 'own' | 'shared', draw: number[]) =>
     curves.map((curve, at) => withNoise(curve, parts[at][part], draw));
   // One batch, since making a method ready takes longer than fitting all of these.
-  const ofAllDraws = refitter(setup, methodId)(draws.flatMap((draw) => noisy('own', draw)));
+  const ofAllDraws = refit(
+    setup,
+    methodId,
+    draws.flatMap((draw) => noisy('own', draw)),
+  );
   const ofOwnNoise = draws.map((_, at) => ofAllDraws.slice(at * curves.length, (at + 1) * curves.length));
   if (!referenceSds)
     return [
       ofOwnNoise,
-      ...withInputErrors(setup, methodId, curves).map((other) => [refitter(other, methodId)(curves)]),
+      ...withInputErrors(setup, methodId, curves).map((other) => [refit(other, methodId, curves)]),
     ];
   const ofReferenceNoise = draws.map((draw) => {
     const reference = withNoise(setup.reference!, referenceSds, draw);
-    return refitter({ ...setup, reference }, methodId)(noisy('shared', draw));
+    return refit({ ...setup, reference }, methodId, noisy('shared', draw));
   });
-  const ofK2ref = withOtherK2refs(plan).map((other) => refitter(other, methodId)(curves));
+  const ofK2ref = withOtherK2refs(plan).map((other) => refit(other, methodId, curves));
   return [ofOwnNoise, ofReferenceNoise, ...(ofK2ref.length ? [ofK2ref] : [])];
 }
 

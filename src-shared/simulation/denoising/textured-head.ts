@@ -9,7 +9,7 @@ import type { Random } from '../../numerics/random';
 import { meanAndSd } from '../../numerics/statistics';
 import { geometricSeries, sum } from '../../numerics/vectors';
 import { C11_HALF_LIFE_MIN, fineCurve, seoPlasma } from '../inputs';
-import { frameNoiseFactors, scaleForLevel } from '../noise';
+import { addCountingNoise, frameNoiseFactors, scaleForLevel } from '../noise';
 import { AT_REST, realisticTissues } from '../phantom/realistic-head';
 import { TISSUES, type TissueKind } from '../phantom/tissues';
 
@@ -120,11 +120,9 @@ export class TexturedHead {
     return frameNoiseFactors(FRAMES, C11_HALF_LIFE_MIN).map((factor, frame) => {
       const values = clean[frame].slice();
       const noises = noisePlanes(this.grid, correlationMm, random);
-      for (let start = 0; start < values.length; start += planeLength(this.grid)) {
-        const noise = noises.next().value;
-        for (let at = 0; at < noise.length; at++)
-          values[start + at] += scale * factor * Math.sqrt(values[start + at]) * noise[at];
-      }
+      const length = planeLength(this.grid);
+      for (let start = 0; start < values.length; start += length)
+        addCountingNoise(values.subarray(start, start + length), noises.next().value, scale * factor);
       return values;
     });
   }

@@ -15,7 +15,7 @@ import type { Frames, SampledCurve } from '../../acquisition/frames';
 import { HALF_LIFE_SEC } from '../../acquisition/nuclides';
 import { distributionVolume, tissueCurve } from '../../kinetics/models/tissue-models';
 import { sampleCurve, samplingTimesMin } from '../inputs';
-import { frameNoiseFactors, scaleForLevel } from '../noise';
+import { addCountingNoise, frameNoiseFactors, scaleForLevel } from '../noise';
 import { Random } from '../../numerics/random';
 import { blur, noisePlanes } from '../../imaging/gaussian';
 import { headGrid, shiftedPlanes } from './grids';
@@ -243,8 +243,4 @@ function drawnT1(grid: Grid, blurMm: number): Volume {
   });
   blur({ grid, values }, blurMm);
   return { grid, values };
-}
-
-function addCountingNoise(plane: Float32Array, unitNoise: Float32Array, factor: number): void {
-  for (let i = 0; i < plane.length; i++) plane[i] += factor * Math.sqrt(plane[i]) * unitNoise[i];
 }
