@@ -1,4 +1,5 @@
 import sameJson from 'fast-deep-equal';
+import { methodById } from '../../kinetics/methods/registry';
 import { counted } from '../../text/format';
 import { PLASMA_MODELS } from '../blood-settings';
 import type { Problem } from '../problem';
@@ -31,12 +32,16 @@ const bloodCorrections = ({ plasma }: ScanProtocol) =>
     .filter(([key]) => !PLASMA_MODELS.includes(key))
     .sort();
 
+const readsReference = ({ input, methods }: ScanProtocol) =>
+  input !== 'plasma' || methods.some((id) => methodById(id).hasInstrument);
+
 function hasOtherData(fitted: Inputs, present: Inputs, usedBlood: boolean): boolean {
   const before = splitDigest(fitted.inputsDigest);
   const now = splitDigest(present.inputsDigest);
   if (before.whole === now.whole) return false;
   // A reference region goes before a table.
-  const usedTable = !!before.referenceTable && !fitted.protocol.reference.length;
+  const usedTable =
+    !!before.referenceTable && !fitted.protocol.reference.length && readsReference(fitted.protocol);
   return (
     before.regions !== now.regions ||
     (usedBlood && before.blood !== now.blood) ||

@@ -59,6 +59,7 @@ export const iv: Method = {
   ...onPlot('iv'),
   title: 'Instrumental variable',
   guidance: "Lessens the Logan plot's bias with a low-noise curve as instrument; gives some outliers.",
+  hasInstrument: true,
 };
 
 /** `∫C = V·U + b·C` */

@@ -118,6 +118,7 @@ export const median: Method = {
     'The first choice with a plasma input: few outliers. Without denoising, it reads low on slow tracers.',
   needs: { ...GRAPHICAL_FAMILY.needs, ceiling: true },
   parameters: [CEILING, MAX_VARIANCE, REPAIR],
+  hasInstrument: true,
   measures: (input) => [...distributionMeasures(input), varianceOf(distributionVolumeOf(input)), COUNT],
   prepare(setup) {
     const fit = medianOfFour(setup);

@@ -74,6 +74,8 @@ export interface Method {
   fitsK2ref?: boolean;
   /** It has its own term for the blood in the vessels, so none is subtracted first. */
   fitsBloodVolume?: boolean;
+  /** Even with a plasma input it reads the reference curve, if there is one, as its instrument. */
+  hasInstrument?: boolean;
   /** Its line is straight only where binding is irreversible, so it has a t* of its own. */
   forTrappedTracers?: boolean;
   /** Set by a method that only averages a late window of the scan: where the window's first frame starts. */

@@ -67,12 +67,15 @@ test('a result is put out of date by the tables that it has read, and by no othe
     expect(outdatedBy({ referenceTable: null })).toEqual([]);
     await fitAs('blood', { input: 'plasma', methods: ['logan'] });
     expect(outdatedBy({})).toEqual([]);
+    await fitAs('blood, beside the table', { input: 'plasma', methods: ['logan'] });
+    await fitAs('blood, with the table as instrument', { input: 'plasma', methods: ['logan', 'median'] });
+    const ofBlood = Object.keys(ids).filter((name) => name.startsWith('blood'));
     await fitAs('region', { input: 'reference', methods: ['srtm'], reference: ['8', '47'] });
     await fitAs('table', { input: 'reference', methods: ['srtm'] });
 
-    expect(outdatedBy({ blood: [] })).toEqual(['blood']);
-    expect(outdatedBy({ blood: [{ ...phantom.blood, parentFraction: null }] })).toEqual(['blood']);
-    expect(outdatedBy({ referenceTable: null })).toEqual(['table']);
+    expect(outdatedBy({ blood: [] })).toEqual(ofBlood);
+    expect(outdatedBy({ blood: [{ ...phantom.blood, parentFraction: null }] })).toEqual(ofBlood);
+    expect(outdatedBy({ referenceTable: null })).toEqual(['blood, with the table as instrument', 'table']);
     expect(outdatedBy({ mask: { name: 'mask.nii', voxels: [0, 5] } })).toEqual(Object.keys(ids));
     expect(outdatedBy({})).toEqual([]);
   }));

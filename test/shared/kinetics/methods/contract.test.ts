@@ -178,6 +178,13 @@ describe.each(CASES)('%s with a %s input', (id, input, method) => {
     return fitCurves(plan.setup, id, plan.regionCurves).map(({ estimates }) => Object.values(estimates));
   }
 
+  testIf(input === 'plasma')('reads the reference curve only if it says that it has an instrument', () => {
+    const curves = [{ name: '', values: voxels[0] }];
+    const [one, other] = [reference, null].map((reference) => fitCurves({ ...setup, reference }, id, curves));
+    if (method.hasInstrument) expect(one).not.toEqual(other);
+    else expect(one).toEqual(other);
+  });
+
   test('recovers noise-free truth, and its model follows the curve', async () => {
     const [curve, truth] = truthFor(method, input);
     const { estimates, model } = reviewCurve(setup, id, { name: '', values: curve });
