@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import dicomParser from 'dicom-parser';
@@ -53,4 +53,15 @@ test('the default analysis is denoised and says so everywhere, and its regional 
   expect(await largestDifference(published, '--no-denoise')).toBe(0);
   expect(await largestDifference(denoised, '--method', 'mtls1-sc', '--denoise')).toBe(0);
   expect(differences(denoised.map().values, published.map().values).at(-1)).toBeGreaterThan(0.01);
+});
+
+test('the method of a version-1 protocol runs as published, unless --denoise is given', async () => {
+  const protocol = join(scratch(), 'protocol.json');
+  writeFileSync(protocol, JSON.stringify({ version: 1, methods: ['mtls1-sc'] }));
+  const mapWith = async (...options) => (await fitting(...options)).map().values;
+  const published = await mapWith('--protocol', protocol);
+  const denoised = await mapWith('--protocol', protocol, '--denoise');
+  expect(published).toEqual(await mapWith('--no-denoise'));
+  expect(denoised).toEqual(await mapWith());
+  expect(denoised).not.toEqual(published);
 });
