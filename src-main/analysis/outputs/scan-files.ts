@@ -3,15 +3,15 @@ import type { AtlasRegions } from '#shared/atlas/regions';
 import type { Motion } from '#shared/contract/motion';
 import type { Plan } from '#shared/contract/results';
 import { asFitted, type Region, type SeriesHeader } from '#shared/contract/scan';
-import { voxelCount, type Grid, type Samples, type Volume } from '#shared/imaging/grid';
+import type { Samples, Volume } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import { resample } from '#shared/imaging/resample';
-import { paintSet } from '#shared/imaging/voxel-set';
 import { isCt } from '#shared/registration/anatomy-image';
 import { blockMeans } from '#shared/registration/smoothing';
 import type { Warp } from '#shared/registration/warp';
 import { workingImage } from '#shared/registration/working-image';
 import { formatTable } from '#shared/text/tables';
+import { labelImageOf, labelNamesText } from '#main/formats/labels/labels';
 import { compressedNifti } from '#main/formats/nifti/write';
 import { SAVED_SUM_VOXEL_MM, type ScanSums } from '../prepare/scan-images';
 import { WARP_ENDING, warpFileText } from './warp-file';
@@ -31,6 +31,11 @@ export interface Placed {
   toTemplate?: Warp;
   /** The content of the file from which a refit takes its transforms. */
   transforms?: string;
+}
+
+interface LabelImage {
+  labels: Volume<Samples>;
+  regions: readonly Pick<Region, 'label' | 'name'>[];
 }
 
 export const TRANSFORMS_ENDING = 'desc-transforms_xfm.json';
@@ -60,12 +65,6 @@ const motionTable = ({ frameIndices, poses, realigned }: Motion) =>
     ]),
   ]);
 
-function labelled(regions: Region[], grid: Grid) {
-  const values = new Uint16Array(voxelCount(grid));
-  for (const { label, voxels } of regions) paintSet(voxels, values, label!);
-  return { labels: { grid, values }, regions };
-}
-
 export const sumName = (part: keyof ScanSums) => `desc-${part}_petref.nii.gz`;
 
 /** Each file's content, by the ending of its name. */
@@ -77,11 +76,10 @@ export async function scanFiles(
 ): Promise<Map<string, Buffer>> {
   const { grid, sformCode } = header;
   const files = new Map<string, Buffer>();
-  async function addLabels(description: string, image: NonNullable<Placed['atlas']>): Promise<void> {
+  async function addLabels(description: string, image: LabelImage): Promise<void> {
     const labels = resample(image.labels, grid, { interpolation: 'labels' });
-    const names = formatTable([['index', 'name'], ...image.regions.map(({ label, name }) => [label, name])]);
     files.set(`desc-${description}_dseg.nii.gz`, await compressedNifti({ ...labels, sformCode }));
-    files.set(`desc-${description}_dseg.tsv`, Buffer.from(names));
+    files.set(`desc-${description}_dseg.tsv`, Buffer.from(labelNamesText(image.regions)));
   }
   if (motion) files.set('desc-motion_timeseries.tsv', Buffer.from(motionTable(motion)));
   for (const part of ['early', 'late'] as const) {
@@ -90,7 +88,7 @@ export async function scanFiles(
   }
   if (atlas) await addLabels('atlas', atlas);
   const fitted = regions.filter(({ label, fittedVoxels }) => label !== null && fittedVoxels).map(asFitted);
-  if (fitted.length) await addLabels('fitted', labelled(fitted, transaxialGrid(grid)));
+  if (fitted.length) await addLabels('fitted', labelImageOf(fitted, transaxialGrid(grid)));
   if (anatomy) {
     const suffix = isCt(anatomy) ? 'ct' : 'T1w';
     files.set(`space-pet_${suffix}.nii.gz`, await compressedNifti({ ...anatomy, sformCode }));

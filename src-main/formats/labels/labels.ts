@@ -111,6 +111,27 @@ export async function copyLabels(path: string, folder: string, stem: string): Pr
 export const readMask = async (path: string, grid: Grid) =>
   unionOfSets([...(await readSets(path, grid)).values()], grid);
 
+/** The text of the `.tsv` beside a label image. */
+export const labelNamesText = (regions: readonly Pick<Region, 'label' | 'name'>[]) =>
+  formatTable([['index', 'name'], ...regions.map(({ label, name }) => [label, name])]);
+
+/** Regions that do not overlap as one image, and their numbers in it. Each keeps its own, if it has one that is free. */
+export function labelImageOf(regions: readonly Region[], grid: Grid) {
+  const used = new Set<number>();
+  let highest = Math.max(0, ...regions.map(({ label }) => label ?? 0));
+  const numbered = regions.map(({ name, label, voxels }) => {
+    const keepsLabel = label && !used.has(label);
+    if (!keepsLabel) highest++;
+    const number = keepsLabel ? label : highest;
+    used.add(number);
+    return { label: number, name, voxels };
+  });
+  const isShort = numbered.every(({ label }) => label > 0 && label < 2 ** 16);
+  const values = new (isShort ? Uint16Array : Int32Array)(voxelCount(grid));
+  for (const { label, voxels } of numbered) paintSet(voxels, values, label);
+  return { labels: { grid, values }, regions: numbered };
+}
+
 /** A label image with its names beside it. One voxel holds one label, so overlapping regions are refused. */
 export async function writeRegions(
   path: string,
@@ -124,22 +145,12 @@ export async function writeRegions(
       'Some regions overlap, which a label image cannot hold. Export them separately, or as DICOM SEG.',
     );
   }
-  const used = new Set<number>();
-  let highest = Math.max(0, ...regions.map(({ label }) => label ?? 0));
-  const values = new Int32Array(voxelCount(grid));
-  const rows = regions.map(({ name, label, voxels }) => {
-    const keepsLabel = label && !used.has(label);
-    if (!keepsLabel) highest++;
-    const number = keepsLabel ? label : highest;
-    used.add(number);
-    paintSet(voxels, values, number);
-    return [number, name];
-  });
+  const image = labelImageOf(regions, grid);
   await writeTogether(options, async (stage) => {
-    await writeFile(await stage(companionOf(path, '.tsv')), formatTable([['index', 'name'], ...rows]));
+    await writeFile(await stage(companionOf(path, '.tsv')), labelNamesText(image.regions));
     await writeNifti(
       await stage(path),
-      { grid, values, sformCode: options.sformCode },
+      { ...image.labels, sformCode: options.sformCode },
       { gzip: isGzipped(path) },
     );
   });
