@@ -3,12 +3,21 @@ import { randomUUID } from 'node:crypto';
 import { keyOf } from '#main/analysis/prepare/voxel-reader';
 import type { Library } from '#main/library/library';
 import { regionColour, type RegionBatch } from '#shared/contract/ipc/records';
-import type { BroughtRegions } from '#shared/contract/ipc/registration';
+import { presentRegistrationsOf, type BroughtRegions } from '#shared/contract/ipc/registration';
 import type { JobOptions } from '#shared/contract/job';
+import { InputError } from '#shared/contract/problem';
 import type { Region } from '#shared/contract/scan';
 import type { Transform } from '#shared/imaging/space';
 import { freeRegionName, selectRegions } from '#shared/kinetics/regional/region-names';
-import { registeredAnatomies, scanInput } from './scan-inputs';
+import {
+  asLaidAmong,
+  atlasRegionsAmong,
+  drawnRecords,
+  hasOwnLabels,
+  regionBatches,
+  registeredAnatomies,
+  scanInput,
+} from './scan-inputs';
 import type { WorkerProcess } from './worker-process';
 
 export const withNewId = ({ name, label, voxels }: Region) => ({ id: randomUUID(), name, label, voxels });
@@ -19,10 +28,9 @@ export const transformOf = ({ from, to, affine }: Transform): Transform => ({ fr
 export function bring(
   library: Library,
   seriesId: string,
-  found: Region[],
+  regions: BroughtRegions['regions'],
   batch: Omit<RegionBatch, 'regionIds'>,
 ): BroughtRegions {
-  const regions = found.map(withNewId);
   const earlier = library.series.attachments(seriesId).origins;
   const added = { ...batch, regionIds: regions.map(({ id }) => id) };
   const origins = { batches: [...(earlier?.batches ?? []), added] };
@@ -46,12 +54,41 @@ export async function bringAtlas(
   job.signal?.throwIfAborted();
   // Where regions overlap, the read-out names the later one, which should be the finer.
   const wanted = only ? selectRegions(groups, [only]) : [...groups, ...regions];
-  return bring(library, seriesId, wanted, {
+  return bring(library, seriesId, wanted.map(withNewId), {
     source: 'atlas',
     ...placed,
     needsCheck: false,
     group: only ?? undefined,
     laidDigests: wanted.map(({ voxels }) => keyOf(voxels)),
+  });
+}
+
+/** The regions of the scan `otherId`. What is known of them there comes with them: a doubt, and that the atlas drew them. */
+export async function bringFromScan(
+  library: Library,
+  worker: WorkerProcess,
+  { seriesId, otherId, start }: { seriesId: string; otherId: string; start?: Transform },
+  job: JobOptions,
+): Promise<BroughtRegions> {
+  const records = drawnRecords(library, otherId);
+  if (!records.length) throw new InputError('That scan has no regions. Give it some first.');
+  const batches = regionBatches(library, otherId);
+  const inherited = presentRegistrationsOf(batches, library.series.transforms(otherId)).filter(
+    ({ kind, verdict }) => verdict !== 'good' || kind === 'atlas-on-anatomy' || kind === 'atlas-on-scan',
+  );
+  const order = { scan: scanInput(library, seriesId), other: scanInput(library, otherId), start };
+  const { regions: found, transform, record } = await worker.run('carryRegions', order, job);
+  const regions = found.map(withNewId);
+  const carriedOf = (some: readonly Region[]) =>
+    regions.filter(({ name }) => some.some((region) => region.name === name));
+  return bring(library, seriesId, regions, {
+    source: 'scan',
+    registrations: [...inherited, record],
+    needsCheck: batches.some(({ needsCheck }) => needsCheck),
+    via: transform,
+    atlasIds: carriedOf(atlasRegionsAmong(records, batches)).map(({ id }) => id),
+    isOfAtlas: !hasOwnLabels(records, batches),
+    laidDigests: carriedOf(asLaidAmong(records, batches)).map(({ voxels }) => keyOf(voxels)),
   });
 }
 

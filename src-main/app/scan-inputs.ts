@@ -56,9 +56,28 @@ export const scanInput = (library: Library, seriesId: string): ScanInput => ({
   needsRestingPose: cameByRegistration(regionBatches(library, seriesId)),
 });
 
-/** Whether a region is of this batch, and still as the atlas laid it. */
-export const isAsLaid = ({ id, voxels }: RegionRecord, { regionIds, laidDigests }: RegionBatch) =>
-  regionIds.includes(id) && !!laidDigests?.includes(keyOf(voxels));
+/** The regions that are still as the atlas laid them. It takes a checksum of each. */
+export const asLaidAmong = (records: readonly RegionRecord[], batches: readonly RegionBatch[]) =>
+  records.filter(({ id, voxels }) =>
+    batches.some(
+      ({ regionIds, laidDigests }) => regionIds.includes(id) && laidDigests?.includes(keyOf(voxels)),
+    ),
+  );
+
+const atlasIdsOf = ({ source, regionIds, atlasIds = [] }: RegionBatch) =>
+  source === 'atlas' ? regionIds : atlasIds;
+
+/** The regions that the atlas outlined, on this scan or on one that they were carried from. */
+export function atlasRegionsAmong(records: readonly RegionRecord[], batches: readonly RegionBatch[]) {
+  const ids = batches.flatMap(atlasIdsOf);
+  return records.filter(({ id }) => ids.includes(id));
+}
+
+/** Regions that were all drawn by hand have no batch. */
+export const hasOwnLabels = (records: readonly RegionRecord[], batches: readonly RegionBatch[]) =>
+  batches.length
+    ? batches.some(({ source, isOfAtlas }) => source !== 'atlas' && !isOfAtlas)
+    : records.length > 0;
 
 export function fitInput(
   library: Library,
@@ -73,8 +92,8 @@ export function fitInput(
   const labelSets = batches
     .filter(({ source, needsCheck }) => source === 'file' || needsCheck)
     .map((batch) => ({ names: namesIn(batch), isVouchedFor: !batch.needsCheck }));
-  // Regions that were all drawn by hand have no batch.
-  const hasOwnLabels = batches.length ? batches.some(({ source }) => source !== 'atlas') : records.length > 0;
+  // Only a correction asks which are the atlas's, so other refits are spared their checksums.
+  const fromAtlas = protocol.pvc === 'none' ? [] : atlasRegionsAmong(records, batches);
   const registrations = presentRegistrationsOf(
     batchesReliedOn(origins, records),
     library.series.transforms(seriesId),
@@ -88,11 +107,9 @@ export function fitInput(
     series: library.series.stored(seriesId),
     regions: records.map(bare),
     labelSets,
-    hasOwnLabels,
-    atlasNames: batches.filter(({ source }) => source === 'atlas').flatMap(namesIn),
-    asLaidNames: records
-      .filter((record) => batches.some((batch) => isAsLaid(record, batch)))
-      .map(({ name }) => name),
+    hasOwnLabels: hasOwnLabels(records, batches),
+    atlasNames: fromAtlas.map(({ name }) => name),
+    asLaidNames: asLaidAmong(fromAtlas, batches).map(({ name }) => name),
     needsRestingPose: cameByRegistration(batches),
     registrations,
     attachments,

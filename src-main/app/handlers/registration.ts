@@ -1,21 +1,10 @@
-import {
-  isLeftBehind,
-  presentRegistrationsOf,
-  type registrationCalls,
-} from '#shared/contract/ipc/registration';
+import { isLeftBehind, type registrationCalls } from '#shared/contract/ipc/registration';
 import { InputError } from '#shared/contract/problem';
 import { refuseOtherPatient } from '#shared/trust/registration-findings';
 import { keyOf } from '#main/analysis/prepare/voxel-reader';
-import { bring, bringAtlas, transformOf, withNewId } from '../bring-regions';
+import { bring, bringAtlas, bringFromScan, transformOf, withNewId } from '../bring-regions';
 import type { Context, Handlers } from '../context';
-import {
-  fitInput,
-  isAsLaid,
-  regionBatches,
-  registeredAnatomies,
-  reliedOnBatches,
-  scanInput,
-} from '../scan-inputs';
+import { asLaidAmong, fitInput, registeredAnatomies, reliedOnBatches, scanInput } from '../scan-inputs';
 import type { RegisteredAnatomy } from '../tasks/registration';
 
 export function registrationHandlers(context: Context): Handlers<typeof registrationCalls> {
@@ -64,11 +53,16 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
         const registrations = batch.registrations.map((record) =>
           record.kind === 'anatomy' ? anatomy.alignment.record : record,
         );
-        const uneditedIds = regions.filter((region) => isAsLaid(region, batch)).map(({ id }) => id);
+        const uneditedIds = asLaidAmong(regions, [batch]).map(({ id }) => id);
         const laidDigests = moved[at]
           .filter(({ id }) => uneditedIds.includes(id))
           .map(({ voxels }) => keyOf(voxels));
-        return bring(library, seriesId, moved[at], { ...batch, via, registrations, laidDigests });
+        return bring(library, seriesId, moved[at].map(withNewId), {
+          ...batch,
+          via,
+          registrations,
+          laidDigests,
+        });
       });
       return {
         regions: [...groups.map(withNewId), ...brought.flatMap((batch) => batch.regions)],
@@ -82,28 +76,9 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
 
     'atlas.cortex': (_input, request) => seriesWorker.deliver('cortexSurfaces', undefined, request),
 
-    async 'regions.fromScan'({ seriesId, otherId, start }, request) {
-      refuseOthersSeries(seriesId, otherId);
-      const other = scanInput(library, otherId);
-      if (!other.regions.length) throw new InputError('That scan has no regions. Give it some first.');
-      const batches = regionBatches(library, otherId);
-      const scan = scanInput(library, seriesId);
-      const { regions, transform, record } = await seriesWorker.run(
-        'carryRegions',
-        { scan, other, start },
-        request,
-      );
-      // A doubt about the regions in the other scan comes with them.
-      const doubts = presentRegistrationsOf(batches, library.series.transforms(otherId)).filter(
-        ({ verdict }) => verdict !== 'good',
-      );
-      const needsCheck = batches.some((batch) => batch.needsCheck);
-      return bring(library, seriesId, regions, {
-        source: 'scan',
-        registrations: [...doubts, record],
-        needsCheck,
-        via: transform,
-      });
+    'regions.fromScan'(order, request) {
+      refuseOthersSeries(order.seriesId, order.otherId);
+      return bringFromScan(library, seriesWorker, order, request);
     },
 
     'regions.startingPlace'({ seriesId, otherId }, request) {
@@ -118,7 +93,7 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
       const batch = { source: 'file', needsCheck: !isVouchedFor } as const;
       if (!anatomyId) {
         const regions = await seriesWorker.run('readRegions', { header: series.header, path }, request);
-        return bring(library, seriesId, regions, { ...batch, registrations: [] });
+        return bring(library, seriesId, regions.map(withNewId), { ...batch, registrations: [] });
       }
       const anatomy = registeredAnatomy(seriesId, anatomyId);
       const { regions, labelsCopy } = await seriesWorker.run(
@@ -126,7 +101,7 @@ export function registrationHandlers(context: Context): Handlers<typeof registra
         { series, path, anatomy },
         request,
       );
-      return bring(library, seriesId, regions, {
+      return bring(library, seriesId, regions.map(withNewId), {
         ...batch,
         registrations: [anatomy.alignment.record],
         via: transformOf(anatomy.alignment),

@@ -2,7 +2,7 @@ import type { Library } from '#main/library/library';
 import { companionKind } from '#shared/contract/ipc/import';
 import type { JobOptions } from '#shared/contract/job';
 import type { Region, SeriesHeader } from '#shared/contract/scan';
-import { appendRegions, bring } from '../bring-regions';
+import { appendRegions, bring, withNewId } from '../bring-regions';
 import type { WorkerProcess } from '../worker-process';
 
 /** Gives the function that stores them. They are read first, so that a scan is never stored without them. */
@@ -22,7 +22,12 @@ export async function readCompanions(
   return (library: Library, seriesId: string) => {
     for (const found of labelImages) {
       const batch = { source: 'file' as const, needsCheck: true, registrations: [] };
-      appendRegions(library, seriesId, bring(library, seriesId, found, batch).regions, () => true);
+      appendRegions(
+        library,
+        seriesId,
+        bring(library, seriesId, found.map(withNewId), batch).regions,
+        () => true,
+      );
     }
     if (blood) library.series.attach(seriesId, blood);
   };

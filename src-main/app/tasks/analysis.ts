@@ -28,7 +28,7 @@ export interface FitInput {
   /** Whether some regions came by a registration, which is always to the resting pose. */
   needsRestingPose: boolean;
   hasOwnLabels: boolean;
-  /** The names of the regions that the atlas outlined. */
+  /** For a partial-volume correction, the names of the regions that the atlas outlined. */
   atlasNames: string[];
   /** Of those, the ones that have not been edited. */
   asLaidNames: string[];

@@ -96,6 +96,10 @@ export interface RegionBatch {
   group?: string;
   /** The name, in the scan's folder, of labels that lie over the anatomy. They are read again through a new registration. */
   labelsCopy?: string;
+  /** Of regions that were carried from another scan, those that the atlas had outlined there. */
+  atlasIds?: string[];
+  /** Set where that scan had no labels of the user's own beside them. */
+  isOfAtlas?: boolean;
   /** Digests of the atlas's regions as it laid them. A region that matches none has been edited. */
   laidDigests?: string[];
 }

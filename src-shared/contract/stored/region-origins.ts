@@ -22,6 +22,8 @@ export const storedRegionOrigins = z.object({
       warp: storedWarp.optional(),
       group: z.string().optional(),
       labelsCopy: z.string().optional(),
+      atlasIds: z.array(z.string()).optional(),
+      isOfAtlas: z.boolean().optional(),
       laidDigests: z.array(z.string()).optional(),
     }),
   ),

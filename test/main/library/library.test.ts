@@ -195,13 +195,13 @@ test('how regions came to a scan reaches a fit while one of them is left, and al
       registrations: [record],
       labelSets: [{ names: [brought.name], isVouchedFor: false }],
       hasOwnLabels: true,
-      atlasNames: [],
       needsRestingPose: true,
     });
     const { batches } = library.series.attachments(id).origins;
     const laid = { source: 'atlas', regionIds: [others[0].id], registrations: [record], needsCheck: false };
     library.series.attach(id, { origins: { batches: [...batches, laid] } });
-    expect(inputsOf(input()).fromAtlas.map(({ name }) => name)).toEqual([others[0].name]);
+    const corrected = fitInput(library, id, { ...library.series.protocol(id), pvc: 'gtm' });
+    expect(inputsOf(corrected).fromAtlas.map(({ name }) => name)).toEqual([others[0].name]);
     library.series.attach(id, { origins: { batches } });
     library.regions.save(
       id,
