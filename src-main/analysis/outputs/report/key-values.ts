@@ -23,6 +23,12 @@ interface Row {
 }
 
 const capitalised = (name: string) => name.replace(/^./, (first) => first.toUpperCase());
+/** FreeSurfer runs the words of a gyrus's name together. */
+const spaced = (name: string) =>
+  name.replace(
+    /(caudal|rostral|(anter|poster|super|infer)ior|middle|lateral|medial|transverse|isthmus|pars)(?=[a-z])/g,
+    '$& ',
+  );
 const isTissue = (name: string) => !isOutsideBrain(name) && !/vent(ricle)?$/i.test(name);
 const isSound = ({ status }: CurveFit) => status === Status.fitted || status === Status.sharedK2ref;
 
@@ -38,7 +44,7 @@ function pairedRows(fits: readonly CurveFit[]): Row[] {
     );
     if (group.length !== 2 || !left || !right)
       return group.map((fit) => ({ name: capitalised(fit.name), fits: [fit] }));
-    const name = sideOf(left.name)!.rest.replace(/^ctx (.*)/, '$1 cortex');
+    const name = sideOf(left.name)!.rest.replace(/^ctx (.*)/, (_, part: string) => `${spaced(part)} cortex`);
     return [{ name: capitalised(name), fits: [left, right] }];
   });
 }
