@@ -3,7 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Reading } from '#main/analysis/outputs/report/analysis';
 import { outputName, withoutDicomNames } from '#main/formats/series-name';
 import type { Library } from '#main/library/library';
+import { underPresentNames } from '#main/operations/present-names';
 import { outdatedNote } from '#shared/contract/ipc/outdated';
+import { InputError } from '#shared/contract/problem';
 import { registeredAnatomies } from './scan-inputs';
 
 /** Null for a result that is up to date. */
@@ -19,6 +21,19 @@ export function outdatedNoteOf(library: Library, analysisId: string): string | n
 /** The regions whose names a result is shown under. Those of one that is out of date may be other regions altogether. */
 export const presentRegionsOf = (library: Library, seriesId: string, note: string | null) =>
   note ? [] : library.regions.list(seriesId);
+
+/** A result's regions as it measured them, under their present names and in their present colours. */
+export async function measuredRegions(library: Library, seriesId: string, analysisId: string) {
+  const analysis = library.analyses.stored(analysisId);
+  if (analysis.seriesId !== seriesId) throw new InputError('That result is of another scan.');
+  const present = presentRegionsOf(library, seriesId, outdatedNoteOf(library, analysisId));
+  const { regions } = await underPresentNames(analysis, present);
+  const listed = library.regions.list(seriesId);
+  return regions.map((region) => ({
+    ...region,
+    colour: listed.find(({ name }) => name === region.name)?.colour,
+  }));
+}
 
 export function savedResult(library: Library, analysisId: string, reading: Reading = {}) {
   const analysis = library.analyses.stored(analysisId);

@@ -132,6 +132,6 @@ export async function readRegionSnapshot(analysis: StoredAnalysis): Promise<Regi
   return readRegionEntries(names).map(({ length, fittedLength, ...region }) => ({
     ...region,
     voxels: next(length),
-    ...(fittedLength && { fittedVoxels: next(fittedLength) }),
+    ...(fittedLength !== undefined && { fittedVoxels: next(fittedLength) }),
   }));
 }

@@ -13,4 +13,10 @@
   }
 </script>
 
-<Switch label="Denoise" checked={results.nextIsDenoised} onchange={choose} />
+<Switch
+  label="Denoise"
+  title="Only maps are made from the denoised scan."
+  checked={results.nextIsDenoised && results.nextHasMaps}
+  disabled={!results.nextHasMaps}
+  onchange={choose}
+/>

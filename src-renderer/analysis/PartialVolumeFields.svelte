@@ -1,5 +1,7 @@
 <script lang="ts">
+  import { tick } from 'svelte';
   import { describePsf, PSF_RANGE_MM, widthsOf, type Psf } from '#shared/contract/partial-volume';
+  import type { Protocol } from '#shared/contract/protocol';
   import { call } from '../ipc';
   import NumberInput from '../ui/NumberInput.svelte';
   import { Query } from '../ui/query.svelte';
@@ -29,6 +31,15 @@
     return Array.isArray(psfMm) || (!psfMm && chosen === THREE_WIDTHS) ? THREE_WIDTHS : ONE_WIDTH;
   });
 
+  let resolution = $state<HTMLElement>();
+
+  /** The fields that come with a correction may lie below the panel's edge. */
+  async function setMethod(pvc: Protocol['pvc']) {
+    doc.change({ pvc });
+    await tick();
+    resolution?.scrollIntoView({ block: 'center' });
+  }
+
   const setWidths = (widths: Psf | null) => doc.change({ psfMm: widths });
 
   function choose(next: Source) {
@@ -47,7 +58,7 @@
   title="Corrects for the blur between regions. Their outlines must follow this person’s anatomy."
 >
   <span>Partial volume</span>
-  <select aria-label="Partial-volume correction" bind:value={() => pvc, (pvc) => doc.change({ pvc })}>
+  <select aria-label="Partial-volume correction" bind:value={() => pvc, setMethod}>
     <option value="none">Not corrected</option>
     <option value="gtm">Regions (GTM)</option>
     <option value="rbv">Maps too (RBV)</option>
@@ -57,13 +68,14 @@
   <label
     class="field"
     title="The full width at half maximum in these images, with the reconstruction’s filter."
+    bind:this={resolution}
   >
     <span>Resolution</span>
     <select aria-label="Resolution from" bind:value={() => source, choose}>
       <option value={ONE_WIDTH}>One width</option>
       <option value={THREE_WIDTHS}>Three widths</option>
-      {#each scanners as { name, psfMm: widths }, at (name)}
-        <option value={at}>{name} ({describePsf(widths)})</option>
+      {#each scanners as { name }, at (name)}
+        <option value={at}>{name}</option>
       {/each}
     </select>
   </label>
@@ -91,5 +103,7 @@
         />
       </div>
     {/each}
+  {:else if psfMm}
+    <div class="field"><span>Width (FWHM)</span><output aria-label="Width">{describePsf(psfMm)}</output></div>
   {/if}
 {/if}

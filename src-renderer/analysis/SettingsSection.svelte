@@ -128,8 +128,10 @@
   {#if !isUptakeOnly || protocol.denoise === 'on'}<DenoisingSwitch />{/if}
   <PartialVolumeFields />
   {#if !isUptakeOnly || protocol.uncertainty}<Switch
-      label="Standard errors"
-      checked={protocol.uncertainty}
+      label="Standard-error map"
+      title="The regions’ fits have their standard errors with or without it."
+      checked={protocol.uncertainty && results.nextHasMaps}
+      disabled={!results.nextHasMaps}
       onchange={(uncertainty) => doc.change({ uncertainty })}
     />{/if}
   {#if isUptakeOnly}<button onclick={editTiming}>{timingTitle}…</button>{/if}

@@ -1,9 +1,8 @@
 import { regionColour, type RegionRecord } from '#shared/contract/ipc/records';
 import type { Region } from '#shared/contract/scan';
-import { voxelIndex, type Grid, type Vec3 } from '#shared/imaging/grid';
+import type { Grid } from '#shared/imaging/grid';
 import { unionOfSets } from '#shared/imaging/voxel-set';
 import { freeRegionName, isNameFree } from '#shared/kinetics/regional/region-names';
-import { containsVoxel } from '../regions/set-operations';
 
 const UNDO_STEPS = 100;
 
@@ -48,11 +47,6 @@ export class Regions {
       if (has || other === role) this.roles[other] = this.roles[other].filter((held) => held !== id);
     }
     if (has) this.roles[role].push(id);
-  }
-
-  at(voxel: Vec3): RegionRecord | undefined {
-    const index = voxelIndex(this.grid, voxel);
-    return this.list.findLast(({ voxels }) => containsVoxel(voxels, index));
   }
 
   isNameFree(name: string, among = this.list): boolean {

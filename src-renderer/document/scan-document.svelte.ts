@@ -139,6 +139,11 @@ export class ScanDocument {
 
   /** What the user must still give before a fit. */
   readonly missing = $derived.by(() => {
+    const { pvc, psfMm } = this.settings;
+    return this.missingInput || (pvc !== 'none' && !psfMm ? 'Give the images’ resolution first.' : '');
+  });
+
+  readonly missingInput = $derived.by(() => {
     if (this.input === 'plasma') return this.attachments.blood.length ? '' : 'Add a blood table first.';
     if (needsNoInput(this.settings)) return '';
     return this.hasReference || this.usualReference ? '' : 'Choose the reference region first.';

@@ -28,6 +28,8 @@
     series: SeriesRecord;
     /** As it is on screen. Null to export the regions. */
     map: Omit<NonNullable<ExportOrder['map']>, 'form'> | null;
+    /** The result whose outlines the regions have, if not those of the list. */
+    outlinesOf?: string;
     /** What is exported, in words. */
     subject: string;
     /** The series' description, until the user types another. Empty for one with its number. */
@@ -35,7 +37,7 @@
     warnings?: Problem[];
     onclose: () => void;
   }
-  let { series, map, subject, title, warnings = [], onclose }: Props = $props();
+  let { series, map, outlinesOf, subject, title, warnings = [], onclose }: Props = $props();
 
   const USES: Record<ExportForm, string> = {
     pet: 'Values that any PET viewer reads, and that any archive of PET stores. 16 bits.',
@@ -73,6 +75,7 @@
     pseudonym: isDeidentified ? parseText('The pseudonym', pseudonymSchema, pseudonym) : null,
     description: parseText('The description', descriptionSchema, description),
     map: map && { ...map, form },
+    outlinesOf,
   });
 
   function finish(text: string, remark: string) {

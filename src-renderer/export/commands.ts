@@ -1,4 +1,5 @@
 import { warningsOf } from '#shared/contract/ipc/outdated';
+import type { AnalysisSummary } from '#shared/contract/ipc/records';
 import { resultTitle } from '#shared/kinetics/regional/result-words';
 import { counted } from '#shared/text/format';
 import { dialogs } from '../ui/dialogs.svelte';
@@ -51,4 +52,16 @@ export function exportMap({ doc, results, overlay, base }: ShownScan): void {
 export function exportRegions({ series, regions }: ScanDocument): void {
   const count = regions.list.filter(({ voxels }) => voxels.length).length;
   dialogs.open(DicomExportDialog, { series, map: null, subject: counted(count, 'region'), title: '' });
+}
+
+/** The regions that a corrected result was measured in. */
+export function exportOutlines(doc: ScanDocument, result: AnalysisSummary): void {
+  dialogs.open(DicomExportDialog, {
+    series: doc.series,
+    map: null,
+    outlinesOf: result.id,
+    subject: `The regions of result #${result.number}, as they were fitted to the scan`,
+    title: `Fitted outlines, result ${result.number}`,
+    warnings: warningsOf(result, doc),
+  });
 }

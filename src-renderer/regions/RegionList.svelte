@@ -8,7 +8,7 @@
   import { voxelVolumeMl } from '#shared/imaging/grid';
   import { countVoxels } from '#shared/imaging/voxel-set';
   import type { Nudging } from '../document/region-sources.svelte';
-  import { exportRegions } from '../export/commands';
+  import { exportOutlines, exportRegions } from '../export/commands';
   import { call } from '../ipc';
   import { navigation } from '../navigation.svelte';
   import { chooseThen, dropZone } from '../ui/drop';
@@ -19,7 +19,7 @@
   import { oneStop } from '../ui/one-stop';
   import Progress from '../ui/Progress.svelte';
   import Verdict from '../ui/Verdict.svelte';
-  import { useDocument, useDrawing, useScan } from '../workspace/context';
+  import { useDocument, useDrawing, useScan, useScene } from '../workspace/context';
   import NudgeFields from './NudgeFields.svelte';
   import RegionDetails from './RegionDetails.svelte';
 
@@ -29,7 +29,8 @@
   const doc = useDocument();
   const { grid, regions, sources } = doc;
   const scan = useScan();
-  const { selection } = scan;
+  const { selection, outlines } = scan;
+  const { viewer } = useScene();
   const drawing = useDrawing();
   const { job } = sources;
 
@@ -99,11 +100,42 @@
       run: () => (nudgedId = regionIds[0]),
     })),
   );
+
+  const saveLabels = async (analysisId?: string) =>
+    notifySaved(await call('regions.saveFile', { seriesId: doc.id, analysisId }));
+
+  /** Beside a result with fitted outlines, each command says which outlines it takes. */
+  const exports = $derived.by(() => {
+    const { result } = outlines;
+    const disabled = !regions.list.length;
+    const asLaid = result ? 'the regions as laid, ' : '';
+    const ofList = [
+      { label: `Save ${asLaid}as NIfTI labels…`, disabled, run: () => saveLabels() },
+      { label: `Export ${asLaid}as DICOM SEG…`, disabled, run: () => exportRegions(doc) },
+    ];
+    if (!result) return ofList;
+    const fitted = `the outlines of result #${result.number}`;
+    return [
+      { label: `Save ${fitted} as NIfTI labels…`, run: () => saveLabels(result.id) },
+      { label: `Export ${fitted} as DICOM SEG…`, run: () => exportOutlines(doc, result) },
+      ...ofList,
+    ];
+  });
 </script>
 
 <section aria-label="Regions" {@attach dropZone(importLabels)}>
   <header class="row">
     <h3 class="grow">Regions</h3>
+    {#if outlines.result}
+      <span
+        class="badge accent"
+        role="note"
+        aria-label="Outlines"
+        title="The partial-volume correction fitted the atlas’s outlines to the scan, and this result’s values are of those. The drawing tools show and change them as they were laid."
+      >
+        {viewer.isDrawing ? 'As laid' : `As fitted for #${outlines.result.number}`}
+      </span>
+    {/if}
     {#if regions.list.length}
       <IconButton
         icon={allShown ? Eye : EyeOff}
@@ -128,12 +160,7 @@
           run: () => chooseLabels({ isVouchedFor: true }),
         },
         'separator',
-        {
-          label: 'Save as NIfTI labels…',
-          disabled: !regions.list.length,
-          run: async () => notifySaved(await call('regions.saveFile', { seriesId: doc.id })),
-        },
-        { label: 'Export as DICOM SEG…', disabled: !regions.list.length, run: () => exportRegions(doc) },
+        ...exports,
       ]}
     />
   </header>
@@ -161,7 +188,7 @@
     <ul {@attach oneStop}>
       {#each listed as region (region.id)}
         {const active = $derived(region.id === selection.active?.id)}
-        {const { voxels } = $derived((active && selection.active) || region)}
+        {const voxels = $derived(outlines.voxelsOf((active && selection.active) || region))}
         <li class={['row', { active, hidden: region.hidden }]}>
           <button
             class="bare covering"

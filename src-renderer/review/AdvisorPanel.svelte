@@ -1,6 +1,7 @@
 <script lang="ts">
   import { percent, rounded, fixed } from '#shared/text/format';
   import { methodById } from '#shared/kinetics/methods/registry';
+  import type { Advice } from '#shared/trust/advice';
   import { resultName } from '../ui/format';
   import Message from '../ui/Message.svelte';
   import Progress from '../ui/Progress.svelte';
@@ -12,10 +13,15 @@
   let { advisor }: { advisor: Advisor } = $props();
 
   const inPercent = (share: number) => fixed(100 * share, 1);
+  const isInUse = (entry: Advice['ranking'][number]) =>
+    results.nextMethods[0].id === entry.methodId && results.nextIsDenoised === entry.denoised;
+  const nameOf = ({ methodId, denoised }: Advice['ranking'][number]) =>
+    resultName(methodId, { pvc: 'none', denoise: denoised ? 'on' : 'off' });
 </script>
 
 {#if advisor.advice && !advisor.job.running && !advisor.job.error}
   {const { measureId, noiseLevel, correlationMm, basis, modelWarning, ranking } = $derived(advisor.advice)}
+  {const inUse = $derived(ranking.find(isInUse))}
   <div class="columns">
     <div class="scrolled">
       <table aria-label="Methods by their error">
@@ -29,9 +35,10 @@
           </tr>
         </thead>
         <tbody>
-          {#each ranking as { methodId, denoised, bias, cv, rmse, failed }, rank (`${methodId} ${denoised}`)}
+          {#each ranking as entry, rank (nameOf(entry))}
+            {const { methodId, denoised, bias, cv, rmse, failed } = $derived(entry)}
             {const denoise = $derived(denoised ? 'on' : 'off')}
-            {const name = $derived(resultName(methodId, { pvc: 'none', denoise }))}
+            {const name = $derived(nameOf(entry))}
             <tr>
               <td title={methodById(methodId).title}>
                 {name}
@@ -40,6 +47,7 @@
                 {:else if !rank}
                   <span class="badge good">Lowest error</span>
                 {/if}
+                {#if isInUse(entry)}<span class="badge accent">In use</span>{/if}
               </td>
               {#each [bias, cv, rmse, failed] as share, column (column)}<td class="number">
                   {inPercent(share)}
@@ -47,7 +55,7 @@
               <td class="number">
                 <button
                   aria-label="Use {name}"
-                  disabled={results.nextMethods[0].id === methodId && results.nextIsDenoised === denoised}
+                  disabled={isInUse(entry)}
                   onclick={() => doc.change({ input: doc.input, methods: [methodId], denoise })}
                 >
                   Use
@@ -58,8 +66,20 @@
         </tbody>
       </table>
     </div>
-    <div class="stack scrolled">
+    <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+    <div class="stack scrolled" role="group" aria-label="About the ranking" tabindex="0">
       {#if modelWarning}<Message severity="warning" text={modelWarning} />{/if}
+      {#if inUse}
+        {const otherwise = $derived(
+          ranking.find((entry) => entry !== inUse && entry.methodId === inUse.methodId),
+        )}
+        <p role="note" aria-label="The method in use">
+          In use is {nameOf(inUse)}, with an RMSE of {inPercent(inUse.rmse)}%.
+          {#if otherwise}{otherwise.denoised ? 'Denoised' : 'Without denoising'}, it has {inPercent(
+              otherwise.rmse,
+            )}%.{/if}
+        </p>
+      {/if}
       <p>
         Noise is {percent(noiseLevel)} in a voxel and frame, and
         {correlationMm
@@ -69,6 +89,7 @@
       <p class="hint">
         Errors of {measureId} in a voxel, from {basis}. For regional means, where scatter averages out, bias
         matters more.
+        {#if doc.protocol.pvc !== 'none'}The figures leave out the partial-volume correction.{/if}
       </p>
     </div>
   </div>

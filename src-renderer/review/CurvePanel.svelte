@@ -13,6 +13,7 @@
   import Unanswered from '../ui/Unanswered.svelte';
   import { useDocument, useScan, useScene } from '../workspace/context';
   import GraphicalPlot from './GraphicalPlot.svelte';
+  import RoughOutline from './RoughOutline.svelte';
 
   const TIME = 'Minutes after injection';
 
@@ -101,6 +102,7 @@
       {#if review.status !== Status.fitted}<span class="badge warning">
           {STATUS_NAMES[review.status]}
         </span>{/if}
+      {#if review.isRoughlyOutlined}<RoughOutline />{/if}
       {#each review.measures as measure (measure.id)}
         <span title={withUnit(measure.title, measure.unit)}>
           <span class="muted">{measureLabel(measure)}</span>

@@ -3,6 +3,7 @@
   import Download from '@lucide/svelte/icons/download';
   import { describeCorrection } from '#shared/contract/partial-volume';
   import { STATUS_MAP } from '#shared/contract/ipc/records';
+  import { Status, STATUS_NAMES } from '#shared/kinetics/fitting/status';
   import { SUVR } from '#shared/kinetics/methods/measures';
   import { calibratedOf } from '#shared/kinetics/regional/calibration';
   import { formatTable } from '#shared/text/tables';
@@ -18,7 +19,9 @@
   import Unanswered from '../ui/Unanswered.svelte';
   import { useDocument, useScan } from '../workspace/context';
   import { cellFormat, comparedContents, contentsOf, sortedRows, type Source } from './regional-table';
+  import RoughOutline from './RoughOutline.svelte';
 
+  const SOUND_STATUSES: string[] = [STATUS_NAMES[Status.fitted], STATUS_NAMES[Status.sharedK2ref]];
   const ORDERS = { 1: 'ascending', [-1]: 'descending' } as const;
 
   const doc = useDocument();
@@ -81,6 +84,11 @@
       : (table?.rows ?? []),
   );
 
+  /** One result's fits say so in their status. */
+  const roughlyOutlined = $derived(
+    showsFits && !isCompared ? [] : (query.value ?? []).flatMap(({ table }) => table.roughlyOutlined),
+  );
+
   function calibratedRows() {
     if (!calibrated || showsFits) return [];
     const { calibration, suvr, value } = calibrated;
@@ -100,8 +108,14 @@
           ...(correction && { 'Partial-volume correction': correction }),
           ...(protocol.denoise === 'on' && { 'Map denoised': 'yes' }),
         };
-    const all = [...rows, ...calibratedRows()].map((row) => [...row, ...Object.values(marks)]);
-    return formatTable([[...table!.headings, ...Object.keys(marks)], ...all]);
+    const marksOf = (name: unknown) => ({
+      ...marks,
+      ...(roughlyOutlined.length && {
+        Outline: roughlyOutlined.some((rough) => rough === name) ? 'unreliable' : null,
+      }),
+    });
+    const all = [...rows, ...calibratedRows()].map((row) => [...row, ...Object.values(marksOf(row[0]))]);
+    return formatTable([[...table!.headings, ...Object.keys(marksOf(''))], ...all]);
   }
   const copy = () =>
     call('clipboard.write', { text: text(), analysisIds }).then(() =>
@@ -186,9 +200,12 @@
               <button class="bare" title={name} onclick={() => select(name)}>
                 <span class="clip">{name}</span>
               </button>
+              {#if roughlyOutlined.includes(name)}<RoughOutline />{/if}
             </td>
             {#each values as value, column (column)}
-              {#if typeof value === 'string'}<td class="status">{value}</td>{:else}<td class="number">
+              {#if typeof value === 'string'}<td class="status">
+                  <span class={{ 'badge warning': !SOUND_STATUSES.includes(value) }}>{value}</span>
+                </td>{:else}<td class="number">
                   {cellText(value, column)}
                 </td>{/if}
             {/each}
@@ -244,7 +261,8 @@
   tbody tr:hover > td {
     background: var(--raised);
   }
-  .status {
+  .status,
+  td:first-child {
     white-space: nowrap;
   }
   table .bare:enabled,

@@ -43,6 +43,8 @@ const STATUS_SCALE: ColourScale = {
 };
 
 export interface ShownMap extends Pick<MapChoice, 'measure' | 'title'> {
+  /** Of a stored map. */
+  analysisId?: string;
   volume: Volume;
   automaticRange: Range;
 }

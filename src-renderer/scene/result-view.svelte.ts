@@ -93,6 +93,10 @@ export class ResultView {
     return [recommendedMethod(input, timing)];
   });
 
+  readonly nextHasMaps = $derived.by(
+    () => this.doc.protocol.pvc !== 'gtm' && this.nextMethods.some(({ regionalOnly }) => !regionalOnly),
+  );
+
   /** Whether the next fit will denoise, under a rule that may be another than the protocol's. */
   denoisesUnder(denoise: Protocol['denoise']): boolean {
     const { protocol, input } = this.doc;

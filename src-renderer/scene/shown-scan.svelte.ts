@@ -2,10 +2,11 @@ import { untrack } from 'svelte';
 import { guideToRegister } from '#shared/atlas/guide';
 import type { RegionRecord } from '#shared/contract/ipc/records';
 import type { Protocol } from '#shared/contract/protocol';
-import { voxelIndex } from '#shared/imaging/grid';
+import { voxelIndex, type Vec3 } from '#shared/imaging/grid';
 import type { ScanDocument } from '../document/scan-document.svelte';
 import { centralVoxel, containsVoxel } from '../regions/set-operations';
 import { BaseImage } from './base-image.svelte';
+import { FittedOutlines } from './fitted-outlines.svelte';
 import { Overlay } from './overlay.svelte';
 import type { Placement } from './placement';
 import { RegionSelection } from './region-selection.svelte';
@@ -17,6 +18,7 @@ export class ShownScan {
   readonly results: ResultView;
   readonly base: BaseImage;
   readonly overlay: Overlay;
+  readonly outlines: FittedOutlines;
   readonly selection: RegionSelection;
   /** The inputs of the latest fit, so that it is not repeated. */
   private attempted: string;
@@ -36,6 +38,7 @@ export class ShownScan {
     });
     this.base = new BaseImage(doc, placement, viewer, this.results);
     this.overlay = new Overlay(doc, this.results);
+    this.outlines = new FittedOutlines(doc, this.results, this.overlay, viewer);
     this.selection = new RegionSelection(doc.regions);
     // An image that was imported by itself is registered when it is first shown, or at once if it could guide the atlas.
     $effect(() => {
@@ -93,10 +96,17 @@ export class ShownScan {
     void this.doc.registerAnatomy(anatomyId);
   }
 
-  goToRegion({ id, voxels }: RegionRecord): void {
+  /** Where regions overlap, the later one. */
+  regionAt(voxel: Vec3): RegionRecord | undefined {
+    const index = voxelIndex(this.doc.grid, voxel);
+    return this.doc.regions.list.findLast((region) => containsVoxel(this.outlines.voxelsOf(region), index));
+  }
+
+  goToRegion(region: RegionRecord): void {
+    const voxels = this.outlines.voxelsOf(region);
     const { viewer, placement } = this;
     const { grid } = this.doc;
-    this.selection.activeId = id;
+    this.selection.activeId = region.id;
     viewer.focus = 'region';
     const voxel = placement.scanVoxel(viewer.cursor);
     const isThere = voxel && containsVoxel(voxels, voxelIndex(grid, voxel));

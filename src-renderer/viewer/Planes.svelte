@@ -16,7 +16,7 @@
   const doc = useDocument();
   const { series, view, regions } = doc;
   const scan = useScan();
-  const { results, base, overlay } = scan;
+  const { results, base, overlay, outlines } = scan;
   const scene = useScene();
   const { viewer, template } = scene;
   const drawing = useDrawing();
@@ -33,6 +33,7 @@
       base.query.busy ||
       base.measuredMotion.busy ||
       overlay.query.busy ||
+      outlines.query.busy ||
       doc.results.job.running ||
       regions.saving > 0 ||
       doc.sources.busy ||
@@ -41,7 +42,7 @@
       doc.anatomyJob.running,
   );
   const isOfOneResult = $derived(scene.showsMap && overlay.shown.length === 1 && !overlay.isDifference);
-  const failed = $derived([base.query, overlay.query].find(({ error }) => error));
+  const failed = $derived([base.query, overlay.query, outlines.query].find(({ error }) => error));
 
   const joined = (parts: (string | undefined)[]) => parts.filter(Boolean).join('  ·  ');
 

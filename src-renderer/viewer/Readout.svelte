@@ -4,8 +4,9 @@
   import { formatNumber } from '../ui/format';
   import { useDocument, useScan, useScene } from '../workspace/context';
 
-  const { grid, regions } = useDocument();
-  const { base, overlay } = useScan();
+  const { grid } = useDocument();
+  const scan = useScan();
+  const { base, overlay } = scan;
   const { viewer } = useScene();
 
   const voxel = $derived(viewer.hover ?? viewer.cursor);
@@ -14,7 +15,7 @@
       (mm, axis) => `${(mm < 0 ? 'LPI' : 'RAS')[axis]} ${Math.abs(mm).toFixed(0)}`,
     ),
   );
-  const region = $derived(regions.at(voxel));
+  const region = $derived(scan.regionAt(voxel));
 
   function describe(value: number): string {
     const names = overlay.scale?.categories;

@@ -34,9 +34,16 @@ export function planeContent(scene: Scene, cut: () => Cut) {
     smooth: doc.view.smooth,
   });
 
-  const outline = ({ voxels, colour }: RegionRecord, filled = false) => ({
-    colour,
-    ...outlineOf(placement.cut(voxels, plane, index), placement.sceneGrid.size[PLANES[plane].across], filled),
+  const analysisId = $derived(map?.analysisId);
+  const voxelsOf = (region: RegionRecord) =>
+    selection.nudged ? region.voxels : scan.outlines.voxelsOf(region, analysisId);
+  const outline = (region: RegionRecord, filled = false) => ({
+    colour: region.colour,
+    ...outlineOf(
+      placement.cut(voxelsOf(region), plane, index),
+      placement.sceneGrid.size[PLANES[plane].across],
+      filled,
+    ),
   });
   const others = $derived(viewer.showsRegions ? selection.others.map((region) => outline(region)) : []);
   const outlines = $derived(

@@ -64,8 +64,9 @@ function fitted(scan: ShownScan, places: Places): Step {
     places.panel('analysis');
     if (!doc.missing) void scan.fit(false);
   }
-  if (doc.missing)
+  if (doc.missingInput)
     return { state: 'open', text: doc.input === 'plasma' ? 'Needs blood' : 'Needs a reference', press: fit };
+  if (doc.missing) return { state: 'open', text: 'Needs the resolution', press: fit };
   if (job.error) return { state: 'failed', text: 'Failed, try again', press: fit };
   if (selected) return { state: 'open', text: 'Inputs changed, fit again', press: fit };
   if (queued?.failure) return { state: 'failed', text: 'Failed in the queue', press: showQueue };

@@ -66,7 +66,7 @@ test('settings refit the map, which equals the command line’s, and is reviewed
   const marker = await page.getByRole('slider', { name: 'Start of the line' }).locator('rect').boundingBox();
   const grip = [marker.x + marker.width / 2, marker.y + marker.height / 2];
   await user.drag(window, [grip, [grip[0] - 40, grip[1]]]);
-  await page.getByRole('switch', { name: 'Standard errors' }).check();
+  await page.getByRole('switch', { name: 'Standard-error map' }).check();
   await user.settled(window);
 
   // The fitted result is kept, and one live result has followed all the changes.
@@ -181,6 +181,7 @@ test('settings refit the map, which equals the command line’s, and is reviewed
   const advised = page.getByRole('table', { name: 'Methods by their error' });
   await advised.waitFor();
   await checkScreen(window);
+  expect(await user.field(window, 'The method in use').textContent()).toMatch(/LOGAN.*%.*Denoised.*%/s);
   await window.button('Use MRTM2').click();
   await user.settled(window);
   // The result that was exported is no longer live, so it has not been replaced.
@@ -311,7 +312,7 @@ test('a plasma study gives a VT map near the truth, and a cancelled fit leaves t
   // A corrected result says so, and its curves are reviewed as they were fitted.
   await user.chooseMethod(window, '1tcm');
   await user.field(window, 'Partial-volume correction').selectOption('rbv');
-  await page.getByText('Give it under Resolution.').waitFor();
+  await page.getByText('Give the images’ resolution first.').waitFor();
   await user.type(user.field(window, 'Width'), 6);
   await page
     .getByRole('button', { name: /^Total distribution volume, arterial plasma as input 1TCM \+ RBV #/ })

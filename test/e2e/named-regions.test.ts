@@ -2,10 +2,12 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { loadAtlas } from '#main/formats/atlas-files';
+import { readRegions } from '#main/formats/labels/labels';
 import { writeNifti } from '#main/formats/nifti/write';
 import { blur } from '#shared/imaging/gaussian';
-import { planeLength } from '#shared/imaging/grid';
+import { planeLength, voxelVolumeMl } from '#shared/imaging/grid';
 import { rigidAffine } from '#shared/imaging/pose';
+import { countVoxels } from '#shared/imaging/voxel-set';
 import { Random } from '#shared/numerics/random';
 import { writeDicomSeries } from '#test/support/dicom-series';
 import { scratchFolders } from '#test/support/files';
@@ -18,6 +20,7 @@ import {
   UPTAKE,
   waves,
 } from '#test/support/heads';
+import { loadNifti } from '#test/support/nifti';
 import { checkPanel, checkScreen } from './screen.js';
 import * as user from './steps.js';
 import { eventually, fileEndingWith, smallPhantom, windows } from './studies';
@@ -184,14 +187,26 @@ test('one press leads from a DICOM folder to named regions, which then follow an
   await window.button('Follow the new registration').waitFor({ state: 'detached' });
   await user.settled(window);
 
+  // A label image cannot hold this one, which overlaps the putamen.
+  await user
+    .pane(window, 'Regions')
+    .getByRole('button', { name: /^(?!Hide|Show).*999/ })
+    .click();
+  await window.button('Delete the region').click();
+
   // They still count as the atlas's own, so a correction fits their outlines.
   await user.openTab(window, 'Analysis');
   await user.field(window, 'Partial-volume correction').selectOption('rbv');
-  await page.getByText('Give it under Resolution.').waitFor();
+  await page.getByText('Give the images’ resolution first.').waitFor();
   await user.type(user.field(window, 'Width'), 5);
   await page.getByRole('button', { name: /^Distribution volume ratio.*\+ RBV/ }).waitFor();
   await user.settled(window);
   expect(Math.abs((await putamenDvr(window)) / PUTAMEN_DVR - 1)).toBeLessThan(0.06);
+  const marked = page.getByRole('row').filter({ hasText: 'unreliable' });
+  expect((await marked.allTextContents()).join()).toMatch(/^(?!.*Putamen).*Left-Pallidum/s);
+  await marked.getByRole('button', { name: 'Left-Pallidum' }).click();
+  await user.openTab(window, 'Curve');
+  await page.getByRole('group', { name: 'Estimates' }).getByText('unreliable').waitFor();
 
   await window.chooses(saved);
   await user.pick(window, 'Export', 'Maps as NIfTI, also in template space…');
@@ -200,6 +215,38 @@ test('one press leads from a DICOM folder to named regions, which then follow an
   expect(readdirSync(saved).join()).toContain('space-pet_T1w');
   expect(readdirSync(saved).join()).toContain('desc-fitted_dseg');
   expect(readFileSync(fileEndingWith(saved, '.html'), 'utf8')).toMatch(/Anatomy to scan[^]*Atlas to anatomy/);
+
+  // The list, the label image and the segmentation have the outlines that the numbers come from.
+  const fitted = loadNifti(fileEndingWith(saved, 'desc-fitted_dseg.nii.gz')).values;
+  const putamenIn = (values) => values.filter((label) => label === 12).length;
+  const expectListed = async (values) =>
+    expect(await user.regionVolumeMl(window, 'Left-Putamen')).toBeCloseTo(
+      putamenIn(values) * voxelVolumeMl(GRID),
+      1,
+    );
+  async function savedLabels(command, name) {
+    const path = join(scratch(), name);
+    await window.savesAs(path);
+    await user.pick(window, 'More for regions', command);
+    await page.getByText(`Saved ${name}`).waitFor();
+    return loadNifti(path).values;
+  }
+  expect(putamenIn(await savedLabels(/^Save the outlines of result/, 'fitted.nii'))).toBe(putamenIn(fitted));
+  const laid = await savedLabels(/^Save the regions as laid/, 'laid.nii');
+  expect(putamenIn(laid)).not.toBe(putamenIn(fitted));
+  await expectListed(fitted);
+  await page.keyboard.press('b');
+  await page.getByText('As laid', { exact: true }).waitFor();
+  await expectListed(laid);
+  await page.keyboard.press('c');
+  const segmentations = scratch();
+  await window.chooses(segmentations);
+  await user.pick(window, 'More for regions', /^Export the outlines of result/);
+  await window.button('Save to a folder…').click();
+  await page.getByText(`Saved in ${segmentations}`).waitFor();
+  const [folder] = readdirSync(segmentations);
+  const segments = await readRegions(join(segmentations, folder, 'regions_seg.dcm'), GRID);
+  expect(countVoxels(segments.find(({ name }) => name === 'Left-Putamen').voxels)).toBe(putamenIn(fitted));
 
   await user.importScan(window, second, { folder: true });
   await window.button('More for regions').click();

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { companionOf } from '#main/formats/bids';
+import { readRegionSnapshot } from '#main/library/map-files';
 import { withoutGroups } from '#shared/atlas/names';
 import type { analysisCalls } from '#shared/contract/ipc/analysis';
 import { NO_ATTACHMENTS, type MapKey } from '#shared/contract/ipc/records';
@@ -8,7 +9,7 @@ import { transaxialGrid } from '#shared/imaging/orientation';
 import { listed } from '#shared/text/format';
 import type { Context, Handlers } from '../context';
 import { fitStored } from '../fit-stored';
-import { outdatedNoteOf, presentRegionsOf } from '../saved-result';
+import { measuredRegions, outdatedNoteOf, presentRegionsOf } from '../saved-result';
 import { drawnRegions, fitInput } from '../scan-inputs';
 
 export function analysisHandlers(context: Context): Handlers<typeof analysisCalls> {
@@ -57,18 +58,24 @@ export function analysisHandlers(context: Context): Handlers<typeof analysisCall
       };
     },
 
-    async 'regions.saveFile'({ seriesId }, request) {
+    async 'regions.saveFile'({ seriesId, analysisId }, request) {
       const { header } = library.series.stored(seriesId);
-      const path = await files.chooseTarget(`${header.name}_dseg.nii.gz`, [
+      const drawn = analysisId
+        ? await measuredRegions(library, seriesId, analysisId)
+        : drawnRegions(library, seriesId);
+      const path = await files.chooseTarget(`${header.name}${analysisId ? '_desc-fitted' : ''}_dseg.nii.gz`, [
         { name: 'NIfTI', extensions: ['nii.gz', 'nii'] },
       ]);
       if (!path) return null;
       // The dialog has asked about the image, but knows nothing of the table of names beside it.
       const names = companionOf(path, '.tsv');
       if (existsSync(names) && !(await files.confirmReplacing([names]))) return null;
-      const drawn = drawnRegions(library, seriesId);
       const regions = withoutGroups(drawn, transaxialGrid(header.grid));
-      await jobWorker.run('writeRegions', { header, regions, path, overwrite: true }, request);
+      await library.departures.record(
+        analysisId ? [analysisId] : [],
+        { kind: 'maps', place: path, description: 'Fitted outlines' },
+        () => jobWorker.run('writeRegions', { header, regions, path, overwrite: true }, request),
+      );
       const leftOut = drawn.filter((region) => !regions.includes(region)).map(({ name }) => name);
       return leftOut.length
         ? `${basename(path)}, without the overlapping groups: ${listed(leftOut)}`
@@ -101,6 +108,7 @@ export function analysisHandlers(context: Context): Handlers<typeof analysisCall
     'simulation.run': (input, request) => jobWorker.run('simulate', input, request),
 
     'results.readMap': (key, request) => seriesWorker.deliver('readMap', storedMap(key), request),
+    'results.regions': ({ analysisId }) => readRegionSnapshot(library.analyses.stored(analysisId)),
     'results.table': (key, request) => seriesWorker.run('regionalTable', withRegions(key), request),
     'results.agreement': (key, request) => seriesWorker.run('agreement', withRegions(key), request),
   };

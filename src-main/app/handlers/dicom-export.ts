@@ -6,6 +6,7 @@ import type { ExportOrder, pacsCalls } from '#shared/contract/ipc/pacs';
 import { STATUS_MEASURE } from '#shared/contract/ipc/records';
 import { InputError } from '#shared/contract/problem';
 import type { Context, Handlers, Request } from '../context';
+import { measuredRegions } from '../saved-result';
 import type { SendQueue } from '../send-queue';
 
 function titleOf({ map, description }: ExportOrder): string {
@@ -29,8 +30,8 @@ export function dicomExportHandlers(
   { library, files, jobWorker }: Context,
   queue: SendQueue,
 ): Pick<Handlers<typeof pacsCalls>, 'dicom.identity' | 'dicom.save' | 'dicom.send'> {
-  function write(order: ExportOrder, number: number, folder: string, request: Request) {
-    const { seriesId, identity, pseudonym, description, map } = order;
+  async function write(order: ExportOrder, number: number, folder: string, request: Request) {
+    const { seriesId, identity, pseudonym, description, map, outlinesOf } = order;
     const { patient, patientKey, checksums, protocol } = library.series.read(seriesId);
     const series = library.series.stored(seriesId);
     // Where the files name nobody, the library holds what the user typed.
@@ -45,8 +46,12 @@ export function dicomExportHandlers(
       folder,
     };
     if (identity) library.sends.saveIdentity(seriesId, identity);
-    if (!map)
-      return jobWorker.run('exportRegions', { ...target, regions: library.regions.list(seriesId) }, request);
+    if (!map) {
+      const regions = outlinesOf
+        ? await measuredRegions(library, seriesId, outlinesOf)
+        : library.regions.list(seriesId);
+      return jobWorker.run('exportRegions', { ...target, regions }, request);
+    }
 
     const { key, base } = map;
     const analysis = library.analyses.stored(key.analysisId);
@@ -75,13 +80,14 @@ export function dicomExportHandlers(
 
   /** Gives the export its series number, keeps its result, and records where it goes. */
   function depart<T>(order: ExportOrder, leaving: Leaving, leave: (seriesNumber: number) => Promise<T>) {
-    const { seriesId, identity, pseudonym, map } = order;
+    const { seriesId, identity, pseudonym, map, outlinesOf } = order;
+    const analysisId = map?.key.analysisId ?? outlinesOf;
     const seriesNumber = library.departures.nextSeriesNumber(seriesId, identity?.studyInstanceUid);
     const deidentified = pseudonym ? `De-identified as ${pseudonym}` : 'De-identified';
     const description = pseudonym === null ? order.description : deidentified;
     const record = { ...leaving, seriesNumber, description };
-    return map
-      ? library.departures.record([map.key.analysisId], record, () => leave(seriesNumber))
+    return analysisId
+      ? library.departures.record([analysisId], record, () => leave(seriesNumber))
       : library.departures.recordOfScan(seriesId, 'regions', record, () => leave(seriesNumber));
   }
 

@@ -4,6 +4,7 @@ import { keyOf } from '#main/analysis/prepare/voxel-reader';
 import type { StoredAnalysis } from '#main/library/analyses';
 import { readRegionSnapshot } from '#main/library/map-files';
 import type { JobOptions } from '#shared/contract/job';
+import type { RegionCurve } from '#shared/contract/results';
 import { asFitted } from '#shared/contract/scan';
 import type { VoxelSet } from '#shared/imaging/voxel-set';
 
@@ -22,17 +23,16 @@ export async function correctedCurve(
   analysis: StoredAnalysis,
   { voxels, ofVoxel }: { voxels: VoxelSet; ofVoxel: boolean },
   job: JobOptions,
-): Promise<number[] | null> {
+): Promise<Pick<RegionCurve, 'values' | 'isUnreliable'> | null> {
   const { plan } = analysis;
   const given = await readRegionSnapshot(analysis);
   if (!ofVoxel)
-    return (
-      plan.regionCurves[given.map((region) => keyOf(region.voxels)).indexOf(keyOf(voxels))]?.values ?? null
-    );
+    return plan.regionCurves[given.map((region) => keyOf(region.voxels)).indexOf(keyOf(voxels))] ?? null;
   const regions = given.map((region) => asFitted(region).voxels);
   const [voxel] = voxels;
   if (plan.protocol.pvc !== 'rbv' || !regions.some((set) => holds(set, voxel))) return null;
   const survey = await analyser.surveyFor(plan, job);
   const [measured] = await survey.curves([voxels], job);
-  return (await correctedScan(survey, regions, plan.protocol.psfMm!, job)).voxelCurve(voxel, measured.values);
+  const corrected = await correctedScan(survey, regions, plan.protocol.psfMm!, job);
+  return { values: corrected.voxelCurve(voxel, measured.values) };
 }

@@ -14,8 +14,8 @@ import { storedValues } from '#main/operations/sign-report';
 import { listOutgoing } from '#main/pacs/outgoing';
 import type { Corrections } from '#shared/contract/acquisition';
 import type { ExportOrder } from '#shared/contract/ipc/pacs';
-import type { RegionRecord } from '#shared/contract/ipc/records';
 import type { Measure } from '#shared/contract/results';
+import type { Region } from '#shared/contract/scan';
 import type { Volume } from '#shared/imaging/grid';
 import { transaxialGrid } from '#shared/imaging/orientation';
 import type { TaskJob } from './job';
@@ -92,7 +92,7 @@ export const dicomTasks = {
     return outgoingOf(await exportValues(target, await storedValues(saved), saved.reading?.outdatedNote));
   },
 
-  async exportRegions(task: Target & { regions: RegionRecord[] }, job: TaskJob) {
+  async exportRegions(task: Target & { regions: (Region & { colour?: string })[] }, job: TaskJob) {
     const target = { ...task, source: scanOf(task, {}, job) };
     return outgoingOf(await exportRegions(target, task.regions, transaxialGrid(task.series.header.grid)));
   },

@@ -2,6 +2,7 @@ import type { StoredAnalysis } from '#main/library/analyses';
 import { readMap, readPackedMap, readVoxel } from '#main/library/map-files';
 import type { StoredSeries } from '#main/library/series';
 import { underPresentNames } from '#main/operations/present-names';
+import type { RegionCurve } from '#shared/contract/results';
 import type { Region } from '#shared/contract/scan';
 import type { CurveAnswer, RegionalTable } from '#shared/contract/ipc/analysis';
 import { everyFrame, timingSettingsOf } from '#shared/acquisition/timing';
@@ -67,21 +68,23 @@ export const resultTasks = {
     const { analysis, methodId, ofVoxel } = result;
     const { plan } = analysis;
     const isCorrected = plan.protocol.pvc !== 'none';
-    const values = isCorrected
+    const curve: Pick<RegionCurve, 'values' | 'isUnreliable'> | null = isCorrected
       ? await correctedCurve(analyser, analysis, { voxels, ofVoxel }, job)
-      : (await analyser.curves([voxels], { ...timingSettingsOf(plan.protocol), motion }, job))[0].values;
-    if (!values) return answer;
+      : (await analyser.curves([voxels], { ...timingSettingsOf(plan.protocol), motion }, job))[0];
+    if (!curve) return answer;
     const known = ofVoxel ? await readVoxel(analysis, methodId, voxels[0]) : undefined;
-    const review = reviewCurve(plan.setup, methodId, { name: '', values }, known);
+    const review = reviewCurve(plan.setup, methodId, { name: '', values: curve.values }, known);
     const { tstarMin } = plan.setup;
     return {
       ...answer,
       review: {
         ...review,
         frameIndices: plan.frameIndices,
-        measures: measuresOf(plan.setup, methodId),
+        // A region has no value of a map that is made of voxels alone, as the standard error's is.
+        measures: measuresOf(plan.setup, methodId).filter(({ id }) => id in review.estimates),
         tstarMin,
         isCorrected,
+        isRoughlyOutlined: !!curve.isUnreliable,
       },
     };
   },
@@ -92,6 +95,7 @@ export const resultTasks = {
       statistics: await statisticsOf(input, regions),
       fits: fitRegions(plan, input.methodId),
       measures: regionalColumns(plan.setup, input.methodId),
+      roughlyOutlined: plan.regionCurves.flatMap(({ name, isUnreliable }) => (isUnreliable ? [name] : [])),
       scores: plan.normals?.methodId === input.methodId ? plan.normals.regions : [],
     };
   },

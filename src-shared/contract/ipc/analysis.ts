@@ -12,6 +12,7 @@ import type { Agreement } from '../../trust/agreement';
 import { statedOfSamples } from '../blood-settings';
 import { scanProtocolSchema, type Protocol, type ScanProtocol } from '../protocol';
 import type { CurveFit, CurveReview, Measure, RegionScore } from '../results';
+import type { Region } from '../scan';
 import { storedMotion } from '../stored/plan';
 import { call, id, returns, userText, type Parcel } from './call';
 import { mapKeySchema, regionSchema, type AnalysisRecord, type Attachments, type PackedMap } from './records';
@@ -39,9 +40,15 @@ export interface CurveAnswer {
   frameIndices: number[];
   measured: number[];
   reference: number[] | null;
-  /** Where it `isCorrected` for partial volume, its curve is not the measured one. */
+  /** Where it `isCorrected` for partial volume, its curve is not the measured one, and may rest on a rough outline. */
   review:
-    | (CurveReview & { frameIndices: number[]; measures: Measure[]; tstarMin: number; isCorrected: boolean })
+    | (CurveReview & {
+        frameIndices: number[];
+        measures: Measure[];
+        tstarMin: number;
+        isCorrected: boolean;
+        isRoughlyOutlined: boolean;
+      })
     | null;
 }
 
@@ -53,6 +60,8 @@ export interface RegionalTable {
   /** The fits of the regions' mean curves. */
   fits: CurveFit[];
   measures: Measure[];
+  /** The regions whose corrected values can be far off, in the map as in their fits. */
+  roughlyOutlined: string[];
 }
 
 /**
@@ -87,7 +96,8 @@ export const analysisCalls = {
     { seriesId: id, kind: attachmentKinds, tokens: z.array(id) },
     returns<{ attachments: Attachments; inputsDigest: string }>(),
   ),
-  'regions.saveFile': call({ seriesId: id }, returns<string | null>()),
+  /** With `analysisId`, the regions are those that this result was measured in. */
+  'regions.saveFile': call({ seriesId: id, analysisId: id.optional() }, returns<string | null>()),
 
   /** Sends the `preview` map as `FittedSlices`, starting with `firstSlices`. */
   'analysis.fit': call(
@@ -122,6 +132,8 @@ export const analysisCalls = {
   ),
 
   'results.readMap': call(mapKeySchema.shape, returns<Parcel<PackedMap>>()),
+  /** As they were at the fit, with any outlines that were fitted. */
+  'results.regions': call({ analysisId: id }, returns<Region[]>()),
   'results.agreement': call(mapKeySchema.shape, returns<Agreement | null>()),
   'results.table': call(mapKeySchema.shape, returns<RegionalTable>()),
 };

@@ -44,6 +44,8 @@ const orderSchema = z.strictObject({
   map: z
     .strictObject({ key: mapKeySchema, form: z.enum(EXPORT_FORMS), display: displaySchema, base: baseSchema })
     .nullable(),
+  /** Without a map: the result whose regions are exported, as it measured them, in place of the series'. */
+  outlinesOf: id.optional(),
 });
 export type ExportOrder = z.infer<typeof orderSchema>;
 
