@@ -4,7 +4,8 @@ import { navigation } from '../navigation.svelte';
 import { dialogs } from '../ui/dialogs.svelte';
 import { chooseThen } from '../ui/drop';
 import { runWithProgress } from '../ui/run-with-progress';
-import ImportDialog, { type Host } from './ImportDialog.svelte';
+import ImportDialog from './ImportDialog.svelte';
+import type { Host } from './series-import.svelte';
 
 export function showImport(grants: Grant[], host: Host | null = null): void {
   dialogs.open(ImportDialog, { grants, host });
