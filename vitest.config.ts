@@ -14,7 +14,7 @@ const SIDE_BY_SIDE = { testTimeout: 240_000, maxWorkers: 3 };
 const LONG = [
   'test/e2e/{faults,kills,pacs}.test.ts',
   'test/main/analysis/denoising-claims.test.ts',
-  'test/main/cli/{awkward-images,awkward-timing,batch}.test.ts',
+  'test/main/cli/{awkward-images,awkward-timing,batch,batch-settings}.test.ts',
   'test/main/formats/mutation/*.test.ts',
   'test/shared/kinetics/planning/slow-tracers.test.ts',
   'test/shared/trust/{advisor,standard-errors}.test.ts',

@@ -149,6 +149,7 @@ async function withBlood(window, blood) {
   await press('Shrink this panel');
   await user.chooseMethod(window, '2tcm');
   await user.field(window, 'Partial-volume correction').selectOption('gtm');
+  await look('correction, without a width');
   await user.type(user.field(window, 'Width'), 6);
   await user.fit(window);
   await user.openTab(window, 'Table');
