@@ -12,7 +12,7 @@ import { movePoints, pointCount, type Points } from '../registration/points';
 import { slicePositions, type PointMap } from '../registration/warp';
 import { positionsOf } from '../registration/working-image';
 import { ATLAS_GRID, type Atlas } from './atlas';
-import { FREESURFER_LABELS, LEFT_WHITE_MATTER, RIGHT_WHITE_MATTER } from './structures';
+import { FREESURFER_LABELS, labelsOf, labelTable, LEFT_WHITE_MATTER, RIGHT_WHITE_MATTER } from './structures';
 
 const [WIDTH, HEIGHT, DEPTH] = ATLAS_GRID.size;
 
@@ -99,10 +99,18 @@ export async function atlasVoxelsOn(
   return { grid, values };
 }
 
+/** CerebrA's brainstem runs on down the spinal cord. FreeSurfer's ends at this height, about that of the foramen magnum. */
+const FORAMEN_MAGNUM_Z_MM = -65;
+const BRAINSTEM = labelTable(labelsOf('Brain-Stem'));
+
+const isSpinalCord = (voxel: number, label: number) =>
+  BRAINSTEM[label] && atlasPosition(voxel)[2] < FORAMEN_MAGNUM_Z_MM;
+
 export function labelsFrom(atlas: Atlas, atlasVoxels: Int32Array): Uint16Array {
   const labels = new Uint16Array(atlasVoxels.length);
   for (let at = 0; at < labels.length; at++) {
-    if (atlasVoxels[at] >= 0) labels[at] = labelAt(atlas, atlasVoxels[at]);
+    const label = atlasVoxels[at] < 0 ? 0 : labelAt(atlas, atlasVoxels[at]);
+    if (!isSpinalCord(atlasVoxels[at], label)) labels[at] = label;
   }
   return labels;
 }

@@ -3,12 +3,14 @@ import { widthsOf, type Psf } from '#shared/contract/partial-volume';
 import type { ScanProtocol } from '#shared/contract/protocol';
 import type { RegistrationRecord } from '#shared/contract/registration';
 import type { Region } from '#shared/contract/scan';
+import type { Volume } from '#shared/imaging/grid';
 import { unionOfSets, type VoxelSet } from '#shared/imaging/voxel-set';
 import { checkpointsOf } from '#shared/registration/job';
 import { fitOutlines } from '#shared/restoration/outlines/fit-outlines';
 import { afterMoves, movesClearOf } from '#shared/restoration/outlines/moves';
 import { releaseIfLarge, threadsToCorrect } from '../threads/memory';
 import { readSeenMean, type AtlasOrigin } from './partial-volume';
+import { earlyAndOtherFrames } from './scan-images';
 import type { Survey } from './survey';
 import { keyOf } from './voxel-reader';
 
@@ -34,10 +36,14 @@ const structuresAmong = (regions: readonly Region[]) => regions.filter(({ label 
 async function fittedSets(survey: Survey, { asLaid, edited, psf, hasAnatomy }: Outlining, job: JobOptions) {
   const { grid } = survey.stack;
   await releaseIfLarge(survey.pool, grid);
-  const mean = await readSeenMean(survey, { ...job, stage: STAGE, mostThreads: threadsToCorrect(grid) });
+  const reading = { ...job, stage: STAGE, mostThreads: threadsToCorrect(grid) };
+  // Blood flow sets grey matter off from white in the early frames, whatever the tracer binds to later.
+  const means: Volume[] = [];
+  for (const frames of earlyAndOtherFrames(survey.timing.frames))
+    means.push(await readSeenMean(survey, frames, reading));
   const moves = await fitOutlines(
     structuresAmong([...asLaid, ...edited]),
-    { mean, psfMm: widthsOf(psf), hasAnatomy },
+    { means, psfMm: widthsOf(psf), hasAnatomy },
     checkpointsOf(job, STAGE),
   );
   if (!moves) return null;

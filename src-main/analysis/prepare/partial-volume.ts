@@ -29,7 +29,7 @@ import {
 import { releaseIfLarge, threadsToCorrect } from '../threads/memory';
 import type { MapOptions } from '../threads/pool';
 import type { Survey } from './survey';
-import { keyOf, readMeanImage, type MeanCurve } from './voxel-reader';
+import { framesOfStack, keyOf, readMeanImage, type MeanCurve } from './voxel-reader';
 
 const STAGE = 'Correcting partial volume';
 
@@ -74,16 +74,24 @@ export class CorrectedScan {
   }
 }
 
-/** The mean of the fitted frames. It is NaN but where a voxel holds activity in every one. */
-export async function readSeenMean(survey: Survey, job: MapOptions): Promise<Volume> {
+/** The mean of some of the fitted frames. It is NaN but where a voxel holds activity in every one. */
+export async function readSeenMean(
+  survey: Survey,
+  frames: readonly number[],
+  job: MapOptions,
+): Promise<Volume> {
   const { strays } = await survey.overview([], job);
-  const mean = await readMeanImage(survey.pool, survey.stack, survey.timing.frames.durationMin, job);
+  const weights = frames.map((frame) => survey.timing.frames.durationMin[frame]);
+  const mean = await readMeanImage(survey.pool, framesOfStack(survey.stack, frames), weights, job);
   paintSet(strays, mean.values, NaN);
   return mean;
 }
 
 async function seenVoxels(survey: Survey, job: JobOptions): Promise<Uint8Array> {
-  const { values } = await readSeenMean(survey, { ...job, stage: STAGE });
+  const { values } = await readSeenMean(survey, [...survey.stack.frameIndices.keys()], {
+    ...job,
+    stage: STAGE,
+  });
   const isSeen = new Uint8Array(new SharedArrayBuffer(values.length));
   for (let v = 0; v < values.length; v++) isSeen[v] = Number(Number.isFinite(values[v]));
   return isSeen;

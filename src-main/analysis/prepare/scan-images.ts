@@ -37,6 +37,13 @@ function framesOfSums({ startMin, endMin }: Frames): number[][] {
   return hasEarly ? [late, early] : [late];
 }
 
+/** All frames: those of the early sum, if the scan has one, and then the others. */
+export function earlyAndOtherFrames(frames: Frames): number[][] {
+  const all = [...frames.startMin.keys()];
+  const [, early] = framesOfSums(frames);
+  return early ? [early, all.filter((frame) => !early.includes(frame))] : [all];
+}
+
 /** The sums on the scan's own grid. */
 export async function readSums(
   { pool, stack }: VoxelReader,

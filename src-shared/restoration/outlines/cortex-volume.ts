@@ -4,10 +4,19 @@ import { gather } from '../../imaging/voxel-set';
 import type { Territory } from './territory';
 import { CORTEX, UNLABELLED, WHITE_MATTER } from './tissues';
 
-/** Of the band's volume. Two adults' cortex had 0.74 and 0.85 of it, and one that is fitted holds some other tissue too. */
-const USUAL_SHARE = 0.75;
-/** For a cortex that is 1% too large, its neighbours gain a hundredth of this in depth. */
-const GAIN_MM = 1.5;
+/**
+ * Of the band's volume. Two adults' cortex had 0.74 and 0.85 of it. The fit misses some folds, and only the core of
+ * what it finds has the cortex's own value.
+ */
+const USUAL_SHARE = 2 / 3;
+/**
+ * For a cortex that is 1% too large, its neighbours gain a hundredth of this in depth. Most of the excess is sulci, and
+ * white matter that took it would take cortex too.
+ */
+const GAINS_MM = new Map([
+  [UNLABELLED, 1.5],
+  [WHITE_MATTER, 0.45],
+]);
 
 const countOf = (values: Uint8Array, wanted: number) =>
   values.reduce((count, value) => count + Number(value === wanted), 0);
@@ -18,12 +27,14 @@ const countOf = (values: Uint8Array, wanted: number) =>
  */
 export function holdCortexVolume(ofAtlas: Uint8Array, tissues: number[], territories: readonly Territory[]) {
   const usualCount = USUAL_SHARE * countOf(ofAtlas, CORTEX);
-  const neighbours = territories
-    .filter((_, at) => tissues[at] === UNLABELLED || tissues[at] === WHITE_MATTER)
-    .map((territory) => ({ ...territory, there: gather(territory.rows, ofAtlas) }));
+  const neighbours = territories.flatMap((territory, at) => {
+    const fullGainMm = GAINS_MM.get(tissues[at]);
+    return fullGainMm ? [{ ...territory, fullGainMm, there: gather(territory.rows, ofAtlas) }] : [];
+  });
   return (owners: Uint8Array): void => {
-    const gainMm = GAIN_MM * (countOf(owners, tissues.indexOf(CORTEX)) / usualCount - 1);
-    for (const { there, depthsMm, expectedMm } of neighbours) {
+    const excess = countOf(owners, tissues.indexOf(CORTEX)) / usualCount - 1;
+    for (const { there, fullGainMm, depthsMm, expectedMm } of neighbours) {
+      const gainMm = fullGainMm * excess;
       for (let at = 0; at < there.length; at++) {
         if (there[at] !== CORTEX) continue;
         depthsMm[at] += gainMm;

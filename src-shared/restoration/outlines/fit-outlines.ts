@@ -39,8 +39,8 @@ const MARGIN_MM = 14;
 const LEAST_TISSUE_ML = 150;
 
 export interface OutlinedScan {
-  /** The mean of all frames, on the regions' grid. NaN where a voxel has no value. */
-  mean: Volume;
+  /** Means of frames that share none, on the regions' grid. NaN where a voxel has no value. */
+  means: readonly Volume[];
   psfMm: Vec3;
   /** With a T1 image, the outlines of the cortex and the cerebellum are the patient's own, and stay. */
   hasAnatomy: boolean;
@@ -73,11 +73,15 @@ async function fittedTissues(ofAtlas: Volume<Uint8Array>, scan: OutlinedScan, ch
   // Labels count from 1, and tissues from 0.
   const sets = setsFromLabels({ grid, values: values.map((tissue) => tissue + 1) }, grid);
   const tissues = [...sets.keys()].map((label) => label - 1);
-  const territories = tissues.map((tissue) => territoryOf(sets.get(tissue + 1)!, grid, headStartMm(tissue)));
+  const territories = tissues.map((tissue) =>
+    territoryOf(sets.get(tissue + 1)!, grid, headStartMm(tissue, scan.hasAnatomy)),
+  );
   const afterRound = scan.hasAnatomy ? undefined : holdCortexVolume(values, tissues, territories);
-  const image = overBrainMean(resample(scan.mean, grid, { interpolation: 'linear', outside: NaN }), values);
+  const images = scan.means.map((mean) =>
+    overBrainMean(resample(mean, grid, { interpolation: 'linear', outside: NaN }), values),
+  );
   const uniform = tissues.indexOf(WHITE_MATTER);
-  if (!(await fitBorders({ image, psfMm }, { territories, uniform, afterRound }, checkpoint))) return null;
+  if (!(await fitBorders({ images, psfMm }, { territories, uniform, afterRound }, checkpoint))) return null;
 
   const claims = new Claims(ofAtlas.grid);
   claims.settle(territories, (territory) => territoryOn(ofAtlas.grid, territory));
@@ -93,7 +97,7 @@ export async function fitOutlines(
   scan: OutlinedScan,
   checkpoint: Checkpoint,
 ): Promise<Moves | null> {
-  const { grid } = scan.mean;
+  const { grid } = scan.means[0];
   const mayMove = (tissue: number) => !scan.hasAnatomy || isDeep(tissue);
   const movable = structures.filter(({ label }) => mayMove(tissueOf(label!)));
   const volumeMlOf = (tissue: number) =>

@@ -37,10 +37,19 @@ export const tissueOf = (label: number) =>
 
 export const isDeep = (tissue: number) => tissue >= FIRST_DEEP;
 
-const PALLIDA = labelsOf('Pallidum').map(tissueOf);
-
 /**
- * What is added to a tissue's depths before the fit, which moves its borders outwards by half as much. The atlas's
- * pallidum is a fifth to a third smaller than FreeSurfer's, and few tracers show its edge well enough to mend that.
+ * The atlas draws these smaller than FreeSurfer does, the pallidum by a fifth to a third, and few tracers show their
+ * edges well enough to mend that.
  */
-export const headStartMm = (tissue: number) => (PALLIDA.includes(tissue) ? 1.2 : 0);
+const HEAD_STARTS = [
+  { labels: labelsOf('Pallidum'), mm: 1.2, withAnatomyMm: 1.2 },
+  { labels: labelsOf('Putamen'), mm: 0.4, withAnatomyMm: 0.4 },
+  // A T1 image has already given these their own outlines.
+  { labels: labelsOf('Hippocampus', 'Amygdala'), mm: 0.6, withAnatomyMm: 0 },
+];
+
+/** What is added to a tissue's depths before the fit, which moves its borders outwards by half as much. */
+export function headStartMm(tissue: number, hasAnatomy: boolean): number {
+  const start = HEAD_STARTS.find(({ labels }) => labels.map(tissueOf).includes(tissue));
+  return (hasAnatomy ? start?.withAnatomyMm : start?.mm) ?? 0;
+}

@@ -4,7 +4,7 @@ import { eachAxis, planeLength, spacingMm, type Grid, type Vec3 } from '../../im
 import { REST, type Compartments } from './compartments';
 
 /** A cut-off kernel is narrower than it should be: at this reach, by under 0.3%. */
-const REACH_SDS = 3.5;
+export const PSF_REACH_SDS = 3.5;
 
 export interface BlurModel {
   grid: Grid;
@@ -54,7 +54,7 @@ export function forEachSpread(
   visit: (pixel: number, compartment: number, share: number) => void,
 ): void {
   const [width, height, depth] = grid.size;
-  const taps = eachAxis((axis) => gaussianTaps(psfMm[axis] / spacingMm(grid)[axis], REACH_SDS));
+  const taps = eachAxis((axis) => gaussianTaps(psfMm[axis] / spacingMm(grid)[axis], PSF_REACH_SDS));
   const [reachX, reachY, reachZ] = taps.map(({ length }) => length - 1);
   const planes = Array.from({ length: 2 * reachZ + 1 }, (_, at) => {
     const start = Math.max(0, Math.min(depth - 1, slice + at - reachZ)) * planeLength(grid);

@@ -9,6 +9,7 @@ import { asFitted } from '#shared/contract/scan';
 import { voxelCount } from '#shared/imaging/grid';
 import { countVoxels, setsFromLabels, unionOfSets, withoutVoxels } from '#shared/imaging/voxel-set';
 import { fitRegions } from '#shared/kinetics/regional/standard-errors';
+import { Random } from '#shared/numerics/random';
 import { product, sum } from '#shared/numerics/vectors';
 import { Phantom } from '#shared/simulation/phantom/phantom';
 import { REFERENCE_REGIONS } from '#shared/simulation/phantom/tissues';
@@ -191,6 +192,24 @@ describe('nuclei that the atlas lays a voxel off', () => {
     }));
 });
 
+test('the early frames show the outlines where the later ones are all noise', async () => {
+  const phantom = phantomOf();
+  const { startMin } = phantom.frames;
+  const depth = phantom.grid.size[2];
+  const isEarly = (at) => startMin[Math.floor(at / depth)] < 8;
+  // So hot and uneven that a mean of all frames would hold little else.
+  const random = new Random(1);
+  const planes = Array.from(phantom.planes(), (plane, at) =>
+    isEarly(at) ? plane.slice() : plane.map((value) => (value > 1 ? 2000 * random.uniform() : 0)),
+  );
+  const wrong = atlasOf(phantom, 1);
+  const given = { regions: wrong, fromAtlas: wrong, registrations: WITH_T1 };
+  const { regions } = await (
+    await open(phantom, planes)
+  ).prepare(given, protocolFor('reference', PROTOCOL), {});
+  expect(missedShare(phantom, regions)).toBeLessThan(missedShare(phantom, wrong) / 2);
+});
+
 test('outlines that are right hardly follow heavy noise', async () => {
   const { phantom, correct } = await study({ noise: 0.5 });
   const { plan, regions } = await correct(atlasOf(phantom));
@@ -211,7 +230,7 @@ test('without a T1 image, a cortex that is laid too thick is thinned', async () 
   const [asLaid, thinned] = [await fitWith('atlas-on-anatomy'), await fitWith('atlas-on-scan')];
   const cortex = thinned.regions.filter(({ label }) => label > 1000);
   const size = sum(cortex.map(({ fittedVoxels }) => countVoxels(fittedVoxels)));
-  expect(size / thick.filter(isCortex).length).toBeCloseTo(0.75, 1);
+  expect(size / thick.filter(isCortex).length).toBeCloseTo(2 / 3, 1);
   // This band is thicker than the atlas's, so part of the error stays.
   const [before, after] = [asLaid, thinned].map(({ errorIn }) => Math.abs(errorIn('Left-Frontal-Cortex')));
   expect(after).toBeLessThan((2 / 3) * before);

@@ -36,3 +36,18 @@ test('the patient’s tissue corrects the atlas’s labels', async () => {
   await cutByOwnTissue(atlas, atlasVoxels, labels, { grid, values }, goOn);
   for (const { what, voxel, becomes } of cases) expect(becomes, what).toContain(labels[voxel]);
 });
+
+test('the brainstem ends at the foramen magnum, above the tips of the cerebellum', async () => {
+  const atlas = await shippedAtlas();
+  async function labelsAt(zMm) {
+    const { values } = await atlasVoxelsOn(
+      centredGrid([101, 101, 1], 1, [0, -50, zMm]),
+      (points) => points,
+      goOn,
+    );
+    return new Set(labelsFrom(atlas, values));
+  }
+  expect(await labelsAt(-65)).toEqual(new Set([0, 8, 16, 47]));
+  expect(await labelsAt(-66)).toEqual(new Set([0, 8, 47]));
+  expect(await labelsAt(-75)).toEqual(new Set([0]));
+});
