@@ -5,21 +5,13 @@ import { expect, test } from 'vitest';
 import { readNormalDatabase } from '#main/formats/normal-database';
 import { scratchFolders } from '#test/support/files';
 import { CONTROLS, launchWithControls, scanOf } from './cohorts';
+import { takePicture } from './pictures.js';
 import { checkDialog, checkScreen } from './screen.js';
 import * as user from './steps.js';
 import { eventually, fileEndingWith, windows } from './studies';
 
 const scratch = scratchFolders();
 const launch = windows();
-
-/** The manual's pictures are taken here, into the folder that VOXKIN_PICTURES names. */
-async function takePicture({ page }, name) {
-  const folder = process.env.VOXKIN_PICTURES;
-  if (!folder) return;
-  for (const button of await page.getByRole('button', { name: 'Dismiss' }).all()) await button.click();
-  await page.mouse.move(0, 0);
-  await page.screenshot({ animations: 'disabled', path: join(folder, `${name}.png`) });
-}
 
 const cellOf = async ({ page }, region, column) =>
   Number(

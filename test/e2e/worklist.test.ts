@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratchFolders } from '#test/support/files';
 import { person, writeClinicDay, writeVisit } from './clinic-day';
+import { takePicture } from './pictures.js';
 import { checkDialog, checkScreen } from './screen.js';
 import * as user from './steps.js';
 import { eventually, windows, writeSmallPhantom } from './studies';
@@ -30,11 +31,10 @@ const PRESETS = {
   ],
 };
 
-/** Checks a screen. The manual's pictures are taken here, into the folder that VOXKIN_PICTURES names. */
+/** Checks a screen that the manual shows. */
 async function look(window, name, check = () => checkScreen(window)) {
   await window.page.mouse.move(0, 0);
-  const folder = process.env.VOXKIN_PICTURES;
-  if (folder) await window.page.screenshot({ animations: 'disabled', path: join(folder, `${name}.png`) });
+  await takePicture(window, name);
   await check();
 }
 

@@ -42,6 +42,18 @@ async function twoScans(window) {
   await page.getByRole('dialog').getByRole('button', { name: 'Left-Putamen' }).click();
   await look('compare');
   await press('Close');
+
+  const again = await writeHeadScan(scratch(), 'drug', { ...later, seed: 3 });
+  await addFitted(window, again, { name: 'Doe^Jane', id: 'P-2' }, protocol);
+  await window.menu('show-library');
+  await press('Open baseline');
+  await user.settled(window);
+  await press('Compare with…');
+  const ofPatient = page.getByLabel('Add a scan').getByRole('option', { name: /drug/ });
+  await page.getByLabel('Add a scan').selectOption(await ofPatient.getAttribute('value'));
+  await page.getByRole('dialog').getByRole('button', { name: 'Left-Putamen' }).click();
+  await look('two scans');
+  await press('Close');
 }
 
 async function groups(window) {
