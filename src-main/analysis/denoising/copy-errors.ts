@@ -1,6 +1,7 @@
 // The errors of a denoised map, from a simulation of the whole analysis. The denoised scan stands in for the truth.
 // Noise from the scan itself is added to it, and the copy is denoised and fitted again. How far that lands from the
-// map holds both the noise that gets through and the detail that is smoothed away.
+// map holds both the noise that gets through and the detail that is smoothed away. One more fit, with what denoising
+// took out of the scan itself, shows where the stand-in may lack a spot.
 import type { JobOptions } from '#shared/contract/job';
 import { addTo } from '#shared/imaging/coarse-series';
 import { planeLength } from '#shared/imaging/grid';
@@ -16,15 +17,17 @@ import {
 } from '#shared/restoration/denoising/box';
 import type { Components } from '#shared/restoration/denoising/components';
 import { noiseShapesOfCopies } from '#shared/restoration/denoising/copies';
-import { projectorOf } from '#shared/restoration/denoising/temporal-basis';
+import { MAIN_COMPONENTS, projectorOf } from '#shared/restoration/denoising/temporal-basis';
 import type { FitContext, SliceOfMask } from '../threads/fit-task';
 import type { MapOptions, SlicePool } from '../threads/pool';
 import type { DenoisedScan } from './denoised-scan';
-import { denoise, newRoom } from './denoise';
+import { denoise, newRoom, type Room } from './denoise';
 import { passOptions, releaseThreadMemory, slabsOf, slicesOf } from './slabs';
 import { Tally, type MeanAround } from './tally';
 
 const COPIES = 3;
+/** Under this Gaussian, what denoising took out loses most of its noise, and a lesion keeps much of its height. */
+const DETAIL_SD_MM = 2;
 
 /** Yields each slice of the box, with each method's main measure in it; NaN where it has none. */
 async function* mapSlices(
@@ -51,6 +54,28 @@ async function* mapSlices(
     yield { start: (slice - box.corner[2]) * boxPlaneLength(box), planes };
     done++;
   }
+}
+
+/** The denoised scan with what was taken out of its main components, smoothed. It lasts until `room` is used again. */
+async function withRemovedDetail(
+  pool: SlicePool,
+  { model: { stack, box, strays, basis }, components }: DenoisedScan,
+  { main, pilot: removed }: Room,
+  job: MapOptions,
+): Promise<Components> {
+  const vectors = basis.shapes.slice(0, MAIN_COMPONENTS).map((shape) => projectorOf(basis, shape));
+  await pool.collect('projectBox', { stack, box, strays, vectors, fields: removed }, slicesOf(box), job);
+  for (const [at, to] of main.entries()) {
+    addTo(removed[at], -1, components.amounts[at]);
+    await pool.collect(
+      'smoothField',
+      { box, from: removed[at], sdMm: DETAIL_SD_MM, to },
+      slabsOf(box, pool),
+      job,
+    );
+    addTo(to, 1, components.amounts[at]);
+  }
+  return { ...components, amounts: [...main, ...components.amounts.slice(MAIN_COMPONENTS)] };
 }
 
 /** `spare` is any three fields. */
@@ -87,6 +112,9 @@ export async function errorsFromCopies(
     planes.forEach((plane, at) => tallies[at].map.set(plane, start));
   const noisy = newFields(box, basis.shapes.length);
   const room = newRoom(box);
+  const detailed = await withRemovedDetail(pool, { model, components }, room, job);
+  for await (const { start, planes } of mapSlices(pool, context, items, detailed, job))
+    planes.forEach((plane, at) => tallies[at].detailed.set(plane, start));
 
   for (const [copy, shapes] of noiseShapesOfCopies(basis, COPIES).entries()) {
     const vectors = shapes.map((shape) => projectorOf(basis, shape));

@@ -1,19 +1,30 @@
-// What the noisy copies of a scan say of its map's errors:
+// What the noisy copies of a scan, and the detail that denoising took out of it, say of its map's errors:
 //
-//   SE = peak² · √[(the copies' scatter around the voxel)² + (loss · the voxel's contrast with its surroundings)²]
+//   SE = peak² · √(scatter² + trimmed² + bias²)
 //
+// The scatter is the copies', around the voxel. They are made from the denoised scan, so they cannot show a lesion that it
+// has lost. That is still in what was taken out: detail that would have raised a peak of the map, or deepened a dip, is trimmed.
+// Even at low noise a little bias is left, most of all at edges. It is taken as no larger than the scatter.
 // The error of DVR or VT grows with its square, so a voxel that is `peak` times its neighbours' mean has more than they pool.
-// Denoising lowers a small, hot structure as a whole. No few copies show that in one place, but the whole map does.
+import { addTo } from '#shared/imaging/coarse-series';
 import { quantile, sortedFinite } from '#shared/numerics/statistics';
 import { boxVoxelCount, newField, type Box, type Field } from '#shared/restoration/denoising/box';
 
 /** Few copies are enough, since neighbouring voxels pool their errors under a Gaussian, of at least a voxel. */
 const POOLING_SD_MM = 2.5;
-const SURROUNDINGS_SD_MM = 8;
+/** A voxel's contrast is that of its pool with surroundings this many times as wide. */
+const SURROUNDINGS = 2;
 /** A normal variable's standard deviation over its mean size. */
 const SD_PER_MEAN_SIZE = Math.sqrt(Math.PI / 2);
-/** A voxel's value is held to a multiple of the map's high values, and its shift to one of its standard error. */
-const WILD = { highQuantile: 0.995, value: 2, shift: 2 };
+/**
+ * Set on simulated heads with hot and cold lesions. Below its surroundings a voxel errs less than the copies scatter
+ * around it. The trimmed detail is only what is left of a spot after smoothing.
+ */
+const WEIGHTS = { scatterInDips: 0.75, trimmed: 2.75 };
+/** The bias is the larger of these shares. */
+const BIAS = { ofContrast: 0.1, ofValue: 0.007 };
+/** A voxel's value is held to a multiple of the map's high values. */
+const WILD = { highQuantile: 0.995, value: 2 };
 const HIGHEST_PEAK = 2;
 const MOST_SAMPLES = 50_000;
 
@@ -23,10 +34,11 @@ export type MeanAround = (values: Float32Array, weights: Uint8Array, sdMm: numbe
 /** One method's map in a box, and how far from it the copies landed. */
 export class Tally {
   readonly map: Float32Array;
-  /** Over the copies that had an estimate: their number, and the sums of their errors without and with signs. */
+  /** The map with the detail that denoising took out. */
+  readonly detailed: Float32Array;
+  /** Over the copies that had an estimate: their number, and the sum of their errors' sizes. */
   private readonly counts: Uint8Array;
   private readonly sizes: Field;
-  private readonly shifts: Float32Array;
 
   constructor(
     private readonly box: Box,
@@ -34,9 +46,9 @@ export class Tally {
     private readonly isDistributionVolume: boolean,
   ) {
     this.map = new Float32Array(boxVoxelCount(box)).fill(NaN);
+    this.detailed = this.map.slice();
     this.counts = new Uint8Array(this.map.length);
     this.sizes = newField(box);
-    this.shifts = new Float32Array(this.map.length);
   }
 
   /** Enters a stretch of a copy's map. */
@@ -46,7 +58,6 @@ export class Tally {
       if (Number.isNaN(error)) continue;
       this.counts[v]++;
       this.sizes[v] += Math.abs(error);
-      this.shifts[v] += error;
     }
   }
 
@@ -59,19 +70,23 @@ export class Tally {
     for (let v = 0; v < errors.length; v++) errors[v] = SD_PER_MEAN_SIZE * meanSizes[v];
 
     const high = this.highValue();
-    const { map, counts } = this;
+    const { map, counts, detailed: removed } = this;
+    addTo(removed, -1, map);
     // As sums over the copies, which is what their counts divide.
     for (let v = 0; v < map.length; v++) map[v] = counts[v] && counts[v] * within(map[v], WILD.value * high);
     const near = (await meanAround(map, counts, poolingSdMm)).slice();
-    const contrasts = await meanAround(map, counts, SURROUNDINGS_SD_MM);
-    for (let v = 0; v < map.length; v++) contrasts[v] = near[v] - contrasts[v];
+    const surroundings = await meanAround(map, counts, SURROUNDINGS * poolingSdMm);
 
-    const loss = this.shareLost(contrasts, errors, high);
     for (let v = 0; v < errors.length; v++) {
       const ofNeighbours = counts[v] * near[v];
       const isPeak = this.isDistributionVolume && ofNeighbours > 0 && map[v] > ofNeighbours;
       const peak = isPeak ? Math.min(HIGHEST_PEAK, map[v] / ofNeighbours) : 1;
-      errors[v] = peak ** 2 * Math.sqrt(errors[v] ** 2 + (loss * contrasts[v]) ** 2);
+      const contrast = near[v] - surroundings[v];
+      const scatter = (contrast < 0 ? WEIGHTS.scatterInDips : 1) * errors[v];
+      const trimmed = removed[v] * contrast > 0 ? WEIGHTS.trimmed * removed[v] : 0;
+      const mostBias = Math.max(BIAS.ofContrast * Math.abs(contrast), BIAS.ofValue * Math.abs(near[v]));
+      const bias = Math.min(mostBias, errors[v]);
+      errors[v] = peak ** 2 * Math.sqrt(scatter ** 2 + trimmed ** 2 + bias ** 2);
     }
     return errors;
   }
@@ -81,19 +96,6 @@ export class Tally {
     const stride = Math.ceil(map.length / MOST_SAMPLES);
     const samples = Float32Array.from({ length: map.length / stride }, (_, at) => Math.abs(map[at * stride]));
     return quantile(sortedFinite(samples), WILD.highQuantile) || Infinity;
-  }
-
-  /** The least-squares slope of the copies' errors against the contrast, over the whole map. */
-  private shareLost(contrasts: Float32Array, errors: Field, largestError: number): number {
-    const { counts, shifts } = this;
-    let products = 0;
-    let squares = 0;
-    for (let v = 0; v < counts.length; v++) {
-      if (!counts[v] || errors[v] > largestError) continue;
-      products += contrasts[v] * within(shifts[v], WILD.shift * counts[v] * errors[v]);
-      squares += counts[v] * contrasts[v] ** 2;
-    }
-    return Math.max(0, -products / squares) || 0;
   }
 }
 

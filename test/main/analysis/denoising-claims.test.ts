@@ -39,13 +39,13 @@ test('every region’s mean is within 8%, with either input', () => {
   for (const row of regions) expect(Math.abs(row.error_denoised), row.title).toBeLessThan(8);
 });
 
-test('the intervals hold the truth in 90 to 98% of the brain, and in most of a small structure', () => {
+test('the intervals hold the truth in 90 to 98% of the brain, and in 90% of a small structure but for a slow tracer’s lesions', () => {
   for (const row of [...voxels, ...regions]) {
     expect(row.coverage_percent, row.title).toBeGreaterThan(90);
     expect(row.coverage_percent, row.title).toBeLessThan(98);
   }
   for (const row of voxels) {
-    expect(row.coverage_striatum, row.title).toBeGreaterThan(85);
-    expect(row.coverage_lesions, row.title).toBeGreaterThan(70);
+    expect(row.coverage_striatum, row.title).toBeGreaterThan(90);
+    expect(row.coverage_lesions, row.title).toBeGreaterThan(row.tracer === 'slow' ? 80 : 90);
   }
 });

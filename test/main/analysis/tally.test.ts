@@ -23,56 +23,71 @@ function meansOf(values, weights, sdMm) {
 }
 
 const ONES = new Uint8Array(LENGTH).fill(1);
-const surroundings = meansOf(MAP, ONES, 8);
-const contrasts = meansOf(MAP, ONES, 2.5).map((near, v) => near - surroundings[v]);
+const FAR = 99;
+const MIDDLE = 50;
 
-/** The mean standard error at the structures' middles, and far from them. */
-async function errorsWith(shareLost, wildValue = 1) {
+/** The standard errors of a map whose copies all miss it by `scatter`, and from which `removed` was taken. */
+function errorsOf(map, { scatter = NOISE_SD, removed = 0, isVolume = false } = {}) {
+  const tally = new Tally(box, isVolume);
+  tally.map.set(map);
+  tally.detailed.set(map.map((value) => value + removed));
+  for (const sign of [1, -1])
+    tally.add(
+      map.map((value) => value + sign * scatter),
+      0,
+    );
+  return tally.standardErrors(async (...given) => meansOf(...given));
+}
+
+test('copies that only scatter give that scatter', async () => {
   const random = new Random(2);
   const tally = new Tally(box, true);
-  tally.map.set(MAP.with(25, wildValue));
+  tally.map.fill(1);
   for (let copy = 0; copy < 3; copy++)
     tally.add(
-      MAP.map((value, v) => value - shareLost * contrasts[v] + NOISE_SD * random.normal()),
+      tally.map.map((value) => value + NOISE_SD * random.normal()),
       0,
     );
   const errors = await tally.standardErrors(async (...given) => meansOf(...given));
-  const meanAt = (place) => errors.filter((_, v) => v % 100 === place).reduce((a, b) => a + b) / 20;
-  return { hot: meanAt(50), far: meanAt(99) };
-}
-
-test('copies that only scatter give that scatter everywhere', async () => {
-  const { hot, far } = await errorsWith(0);
-  expect(hot).toBeCloseTo(NOISE_SD, 2);
-  expect(far).toBeCloseTo(NOISE_SD, 2);
+  expect(errors.reduce((a, b) => a + b) / LENGTH).toBeCloseTo(NOISE_SD, 2);
 });
 
-test.each([1, 1e6])(
-  'lost contrast widens the errors of hot structures alone, beside a voxel of %d',
-  async (wild) => {
-    const { hot, far } = await errorsWith(0.1, wild);
-    // The loss shows twice: in the copies' scatter, and as the share of the voxel's own contrast.
-    const expected = Math.hypot(NOISE_SD, 0.1 * contrasts[50], 0.1 * contrasts[50]);
-    expect(hot / expected).toBeGreaterThan(1);
-    expect(hot / expected).toBeLessThan(1.3);
-    expect(far).toBeCloseTo(NOISE_SD, 2);
+test.each([
+  ['peak', MAP, 0.2],
+  ['dip', MAP.map((value) => 5 - value), -0.2],
+])(
+  'the interval of a %s holds what was trimmed off it, and ignores the opposite',
+  async (_, map, removed) => {
+    const plain = (await errorsOf(map))[MIDDLE];
+    expect(plain).toBeLessThan(Math.abs(removed) / 2);
+    expect((await errorsOf(map, { removed }))[MIDDLE]).toBeGreaterThan(Math.abs(removed));
+    expect((await errorsOf(map, { removed: -removed }))[MIDDLE]).toBe(plain);
+    expect((await errorsOf(map, { removed: NaN }))[MIDDLE]).toBe(plain);
   },
 );
 
-test.each([
-  [1.5, 'volumes', (1.5 / meansOf(MAP.with(99, 1.5), ONES, 2.5)[99]) ** 2],
-  [0.5, 'volumes', 1],
-  [7, 'volumes', 4],
-  [7, 'ratios', 1],
-])('a voxel of %d among %s of 1 has %d times their error', async (value, kind, factor) => {
-  const map = MAP.with(99, value);
-  const tally = new Tally(box, kind === 'volumes');
-  tally.map.set(map);
-  for (const sign of [1, -1])
-    tally.add(
-      map.map((own) => own + sign * NOISE_SD),
-      0,
-    );
-  const errors = await tally.standardErrors(async (...given) => meansOf(...given));
-  expect(errors[99] / errors[199]).toBeCloseTo(factor, 3);
+test.each([1, 1e6])(
+  'a hot structure’s error is wider, but less than twice, beside a voxel of %d',
+  async (wild) => {
+    const errors = await errorsOf(MAP.with(25, wild));
+    expect(errors[MIDDLE] / errors[FAR]).toBeGreaterThan(1.3);
+    expect(errors[MIDDLE] / errors[FAR]).toBeLessThan(2);
+  },
+);
+
+test('without noise, an edge has no error', async () => {
+  expect(Math.max(...(await errorsOf(MAP, { scatter: 0 })))).toBe(0);
 });
+
+test.each([
+  [1.5, (1.5 / meansOf(MAP.with(99, 1.5), ONES, 2.5)[99]) ** 2],
+  [0.5, 1],
+  [7, 4],
+])(
+  'a voxel of %d among volumes of 1 has %d times the error that it has among ratios',
+  async (value, factor) => {
+    const map = MAP.with(99, value);
+    const [errors, ofRatios] = [await errorsOf(map, { isVolume: true }), await errorsOf(map)];
+    expect(errors[99] / ofRatios[99]).toBeCloseTo(factor, 3);
+  },
+);
