@@ -126,7 +126,7 @@
 <section aria-label="Regions" {@attach dropZone(importLabels)}>
   <header class="row">
     <h3 class="grow">Regions</h3>
-    {#if outlines.result}
+    {#if outlines.result && outlines.areInList}
       <span
         class="badge accent"
         role="note"

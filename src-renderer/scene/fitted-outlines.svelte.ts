@@ -64,6 +64,12 @@ export class FittedOutlines {
     return this.loaded(selected?.id)?.hasFittedOutlines ? selected : undefined;
   }
 
+  /** False once the atlas has been laid again, when none of the list's regions is that result's. */
+  readonly areInList = $derived.by(() => {
+    const fitted = this.loaded(this.results.selected?.id);
+    return !!fitted && this.doc.regions.list.some((region) => fitted.find(region)?.fittedVoxels);
+  });
+
   /** A region's voxels under a result. One that has been drawn or edited since keeps its own. */
   voxelsOf(region: Region, analysisId = this.results.selected?.id): VoxelSet {
     if (this.viewer.isDrawing) return region.voxels;

@@ -29,7 +29,7 @@
   <i class="down" style:left="{crosshair[0]}px" style:--at="{crosshair[1]}px"></i>
 {/if}
 <SideMarks sides={sidesOf(space, plane, framing)} />
-<span class={['title clip', { caption, current }]} title={caption} data-label>{caption ?? title}</span>
+<span class={['title', { clip: !caption, caption, current }]} data-label>{caption ?? title}</span>
 <span class="slice number" data-label>{sliceName}</span>
 
 <style>
@@ -48,6 +48,10 @@
     top: 0.3rem;
     left: 0.35rem;
     max-width: calc(50% - 1.5rem);
+  }
+  /* It wraps, since compared maps may differ only in its last word. */
+  .caption {
+    overflow-wrap: anywhere;
   }
   @container (width < 26rem) {
     .caption {

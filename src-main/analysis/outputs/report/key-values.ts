@@ -24,7 +24,7 @@ interface Row {
 
 const capitalised = (name: string) => name.replace(/^./, (first) => first.toUpperCase());
 /** FreeSurfer runs the words of a gyrus's name together. */
-const spaced = (name: string) =>
+export const spaced = (name: string) =>
   name.replace(
     /(caudal|rostral|(anter|poster|super|infer)ior|middle|lateral|medial|transverse|isthmus|pars)(?=[a-z])/g,
     '$& ',
