@@ -164,10 +164,10 @@ export class SeriesImport {
   async separate({ id }: Candidate): Promise<void> {
     const { corrections } = this;
     const all = await call('import.separate', { candidateId: id });
-    const owners = new Map(all.map((candidate) => [candidate.id, candidate.owner]));
+    const owners = Object.fromEntries(all.map((candidate) => [candidate.id, candidate.owner]));
     this.candidates = this.candidates!.map((candidate) => ({
       ...candidate,
-      owner: owners.get(candidate.id)!,
+      owner: owners[candidate.id],
     }));
     const apart = this.candidates.find((candidate) => candidate.id === id)!;
     await this.choose(apart);
