@@ -200,7 +200,7 @@ test('the early frames show the outlines where the later ones are all noise', as
   // So hot and uneven that a mean of all frames would hold little else.
   const random = new Random(1);
   const planes = Array.from(phantom.planes(), (plane, at) =>
-    isEarly(at) ? plane.slice() : plane.map((value) => (value > 1 ? 2000 * random.uniform() : 0)),
+    isEarly(at) ? plane.slice() : plane.map((value) => (value > 1 ? 300_000 * random.uniform() : 0)),
   );
   const wrong = atlasOf(phantom, 1);
   const given = { regions: wrong, fromAtlas: wrong, registrations: WITH_T1 };
