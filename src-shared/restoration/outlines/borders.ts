@@ -8,6 +8,7 @@ import { allocate, scoped } from '../../numerics/simd/workspace';
 import type { Checkpoint } from '../../registration/job';
 import { gaussianFilters } from '../../registration/smoothing';
 import { ImageModel, type Evidence } from './image-model';
+import type { TissueRoles } from './levels';
 import { Claims, type Territory } from './territory';
 
 /** In the last rounds the steps shrink, so that voxels stop changing sides. */
@@ -55,8 +56,7 @@ class MovingTerritory {
 
 interface Tissues {
   territories: readonly Territory[];
-  /** The territory in which the noise is measured. */
-  uniform: number;
+  roles: TissueRoles;
   /** May change the depths further, given each voxel's territory. */
   afterRound?(owners: Uint8Array): void;
 }
@@ -67,14 +67,14 @@ interface Tissues {
  */
 export async function fitBorders(
   { images, psfMm }: { images: readonly Volume[]; psfMm: Vec3 },
-  { territories, uniform, afterRound }: Tissues,
+  { territories, roles, afterRound }: Tissues,
   checkpoint: Checkpoint,
 ): Promise<boolean> {
   const { grid } = images[0];
   const claims = new Claims(grid);
   claims.settle(territories);
   const models = images
-    .map((image) => new ImageModel(image, psfMm, claims, { count: territories.length, uniform }))
+    .map((image) => new ImageModel(image, psfMm, claims, roles))
     .filter(({ noiseVariance }) => Number.isFinite(noiseVariance));
   if (!models.length) return false;
 

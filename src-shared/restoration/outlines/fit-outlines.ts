@@ -80,8 +80,13 @@ async function fittedTissues(ofAtlas: Volume<Uint8Array>, scan: OutlinedScan, ch
   const images = scan.means.map((mean) =>
     overBrainMean(resample(mean, grid, { interpolation: 'linear', outside: NaN }), values),
   );
-  const uniform = tissues.indexOf(WHITE_MATTER);
-  if (!(await fitBorders({ images, psfMm }, { territories, uniform, afterRound }, checkpoint))) return null;
+  const roles = {
+    count: tissues.length,
+    unlabelled: tissues.indexOf(UNLABELLED),
+    whiteMatter: tissues.indexOf(WHITE_MATTER),
+    cortex: tissues.indexOf(CORTEX),
+  };
+  if (!(await fitBorders({ images, psfMm }, { territories, roles, afterRound }, checkpoint))) return null;
 
   const claims = new Claims(ofAtlas.grid);
   claims.settle(territories, (territory) => territoryOn(ofAtlas.grid, territory));

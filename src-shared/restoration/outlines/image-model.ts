@@ -5,7 +5,7 @@ import { allocate, scoped } from '../../numerics/simd/workspace';
 import { medianOf } from '../../numerics/statistics';
 import { gaussianFilters } from '../../registration/smoothing';
 import { PSF_REACH_SDS } from '../partial-volume/spread';
-import { Levels } from './levels';
+import { Levels, type TissueRoles } from './levels';
 import type { Claims } from './territory';
 
 /** Before any border moves. */
@@ -25,7 +25,7 @@ export interface Evidence {
 }
 
 export class ImageModel {
-  /** Of the misfit, deep within the uniform tissue. Infinite where none of that was seen. */
+  /** Of the misfit, deep within the white matter. Infinite where none of that was seen. */
   readonly noiseVariance: number;
   private readonly levels: Levels;
   private readonly psf: AxisFilter[];
@@ -34,12 +34,12 @@ export class ImageModel {
     private readonly image: Volume,
     private readonly psfMm: Vec3,
     private readonly claims: Claims,
-    tissues: { count: number; uniform: number },
+    roles: TissueRoles,
   ) {
-    this.levels = new Levels(image, claims.owners, tissues.count);
+    this.levels = new Levels(image, claims.owners, roles);
     this.psf = gaussianFilters(image.grid, psfMm, PSF_REACH_SDS);
     for (let round = 0; round < ROUNDS_OF_LEVELS; round++) this.levels.adjust(claims.owners, this.misfit());
-    this.noiseVariance = this.varianceIn(tissues.uniform);
+    this.noiseVariance = this.varianceIn(roles.whiteMatter);
   }
 
   /** Adds this image's say on the borders as they stand, and brings its levels closer to them. */

@@ -11,6 +11,20 @@ const STEP = 0.8;
 /** Far from its tissue, a level rests on a small part of a voxel, and must not follow that. */
 const LEAST_VOXELS = 0.03;
 
+/**
+ * What has no label amid this much cortex is a sulcus, whose level is at most this share of the brain's mean. If it
+ * were free, it would rise to the cortex's, take its place, and leave holes in the map.
+ */
+const SULCI = { leastCortex: 0.3, mostLevel: 0.35 };
+
+/** How many tissues the voxels' owners count through, and which of them these are. */
+export interface TissueRoles {
+  count: number;
+  unlabelled: number;
+  whiteMatter: number;
+  cortex: number;
+}
+
 /** The true activity of each tissue, on a lattice of cubes. */
 export class Levels {
   /** That of tissue t in cube c is at `t · cubeCount + c`. */
@@ -18,14 +32,17 @@ export class Levels {
   private readonly cubeOf: Int32Array;
   private readonly cubeCount: number;
   private readonly smoothing: AxisFilter[];
+  /** Places in `values`. */
+  private readonly ofSulci: number[];
 
-  /** Each tissue starts at its mean in the image. */
-  constructor(image: Volume, owners: Uint8Array, tissueCount: number) {
+  /** Each tissue starts at its mean in the image, which is in units of the brain's mean. */
+  constructor(image: Volume, owners: Uint8Array, { count: tissueCount, unlabelled, cortex }: TissueRoles) {
     const cubes = new Cubes(image.grid, CUBE_MM);
     this.cubeCount = cubes.count;
     this.cubeOf = new Int32Array(voxelCount(image.grid));
     cubes.forEachVoxel((voxel, cube) => (this.cubeOf[voxel] = cube));
     this.smoothing = gaussianFilters(cubes.grid, [SMOOTH_OVER_MM, SMOOTH_OVER_MM, SMOOTH_OVER_MM]);
+    this.ofSulci = this.cubesAmid(cortex, owners).map((cube) => unlabelled * cubes.count + cube);
 
     const sums = new Float64Array(tissueCount);
     const counts = new Float64Array(tissueCount);
@@ -38,6 +55,13 @@ export class Levels {
     sums.forEach((total, tissue) =>
       this.values.fill(total / (counts[tissue] || 1), tissue * cubes.count, (tissue + 1) * cubes.count),
     );
+  }
+
+  private cubesAmid(cortex: number, owners: Uint8Array): number[] {
+    const surplus = new Float32Array(this.cubeCount);
+    owners.forEach((owner, v) => (surplus[this.cubeOf[v]] += Number(owner === cortex) - SULCI.leastCortex));
+    const near = filtered(surplus, this.smoothing);
+    return [...near.keys()].filter((cube) => near[cube] > 0);
   }
 
   at(voxel: number, tissue: number): number {
@@ -58,5 +82,6 @@ export class Levels {
     const nearCounts = filtered(counts, this.smoothing);
     for (let at = 0; at < values.length; at++)
       values[at] = Math.max(0, values[at] + (STEP * nearSums[at]) / (nearCounts[at] + LEAST_VOXELS));
+    for (const at of this.ofSulci) values[at] = Math.min(values[at], SULCI.mostLevel);
   }
 }
