@@ -10,13 +10,10 @@ import { CORTEX, UNLABELLED, WHITE_MATTER } from './tissues';
  */
 const USUAL_SHARE = 2 / 3;
 /**
- * For a cortex that is 1% too large, its neighbours gain a hundredth of this in depth. Most of the excess is sulci, and
- * white matter that took it would take cortex too.
+ * For a cortex that is 1% too large, its neighbours gain a hundredth of this in depth. Both gain alike: if the sulci
+ * gained more, the cortex would be pushed into the white matter, which is the hotter in an amyloid-negative scan.
  */
-const GAINS_MM = new Map([
-  [UNLABELLED, 1.5],
-  [WHITE_MATTER, 0.45],
-]);
+const GAIN_MM = 1.5;
 
 const countOf = (values: Uint8Array, wanted: number) =>
   values.reduce((count, value) => count + Number(value === wanted), 0);
@@ -27,14 +24,12 @@ const countOf = (values: Uint8Array, wanted: number) =>
  */
 export function holdCortexVolume(ofAtlas: Uint8Array, tissues: number[], territories: readonly Territory[]) {
   const usualCount = USUAL_SHARE * countOf(ofAtlas, CORTEX);
-  const neighbours = territories.flatMap((territory, at) => {
-    const fullGainMm = GAINS_MM.get(tissues[at]);
-    return fullGainMm ? [{ ...territory, fullGainMm, there: gather(territory.rows, ofAtlas) }] : [];
-  });
+  const neighbours = territories
+    .filter((_, at) => tissues[at] === UNLABELLED || tissues[at] === WHITE_MATTER)
+    .map((territory) => ({ ...territory, there: gather(territory.rows, ofAtlas) }));
   return (owners: Uint8Array): void => {
-    const excess = countOf(owners, tissues.indexOf(CORTEX)) / usualCount - 1;
-    for (const { there, fullGainMm, depthsMm, expectedMm } of neighbours) {
-      const gainMm = fullGainMm * excess;
+    const gainMm = GAIN_MM * (countOf(owners, tissues.indexOf(CORTEX)) / usualCount - 1);
+    for (const { there, depthsMm, expectedMm } of neighbours) {
       for (let at = 0; at < there.length; at++) {
         if (there[at] !== CORTEX) continue;
         depthsMm[at] += gainMm;
