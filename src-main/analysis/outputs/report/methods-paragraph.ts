@@ -94,7 +94,7 @@ function partialVolumeSentences({ protocol: { pvc, psfMm }, hasFittedOutlines }:
     `The regions' curves were corrected for partial volume by the geometric transfer matrix (Rousset 1998)${ofVoxels}, with a Gaussian point-spread function of ${describePsf(psfMm!)} full width at half maximum.`,
     ...(hasFittedOutlines
       ? [
-          "Beforehand, the atlas's outlines were fitted by least squares to the mean of the frames, under the same blur.",
+          "Beforehand, the atlas's outlines were fitted by least squares to means of the frames, under the same blur.",
         ]
       : []),
   ];
