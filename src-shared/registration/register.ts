@@ -28,11 +28,29 @@ const LEVELS = [
   { blurMm: 4, pointCount: 60_000, binCount: 32, reachMm: 1, byOctants: true },
 ];
 
+/**
+ * Of the tissue's level, at the outermost points. A scalp that takes up very little tracer lies outside the usual
+ * ones, and the brain's edge is then drawn to the other image's scalp.
+ */
+const OUTER_SHARE = { usual: 0.12, ofFaintScalp: 0.03 };
+
 interface Moving {
   space: Space;
   image: Volume | null;
   /** How a message starts. */
   name: string;
+}
+
+async function levelsOf(images: Volume[], moving: Volume, outerShare: number, pause: () => Promise<void>) {
+  const points = pointsInHead(images[0], LEVELS.at(-1)!.pointCount, outerShare);
+  const levels: RigidLevel[] = [];
+  for (const { blurMm, pointCount, ...settings } of LEVELS) {
+    await pause();
+    const blurred = images.map((each) => coarsened(each, blurMm));
+    const fixed = classedByValue(points.subarray(0, 3 * pointCount), blurred, settings.binCount);
+    levels.push({ fixed, moving: unitImage(coarsened(moving, blurMm)), ...settings });
+  }
+  return levels;
 }
 
 /** With `start`, other poses are tried only if that one ends badly. */
@@ -56,18 +74,12 @@ async function registerRigidly(
 
   const fixedHead = { grid: images[0].grid, centre: headCentre(images[0]) };
   const movingHead = { grid: image.grid, centre: headCentre(image) };
-  const points = pointsInHead(images[0], LEVELS.at(-1)!.pointCount);
-  const levels: RigidLevel[] = [];
-  for (const { blurMm, pointCount, ...settings } of LEVELS) {
-    await checkpoint(0.15);
-    const blurred = images.map((each) => coarsened(each, blurMm));
-    const fixed = classedByValue(points.subarray(0, 3 * pointCount), blurred, settings.binCount);
-    levels.push({ fixed, moving: unitImage(coarsened(image, blurMm)), ...settings });
-  }
+  const levelsOutTo = (share: number) => levelsOf(images, image, share, () => checkpoint(0.15));
+  const levels = await levelsOutTo(OUTER_SHARE.usual);
 
   // The poses lead from the scan to the other image, since that is the way in which it is read.
-  async function registerFrom(starts: Affine[]): Promise<Registration> {
-    const pose = await searchPose(levels, starts, partOf(checkpoint, 0.25, 0.85));
+  async function registerFrom(starts: Affine[], searched = levels): Promise<Registration> {
+    const pose = await searchPose(searched, starts, partOf(checkpoint, 0.25, 0.85));
     await checkpoint(0.85);
     return {
       transform: { ...ends, affine: invert(pose) },
@@ -77,10 +89,12 @@ async function registerRigidly(
   const everyStart = [IDENTITY, ...startingPoses(fixedHead.centre, movingHead.centre)];
 
   let registration = await registerFrom(given ? [invert(given)] : everyStart);
-  if (given && registration.quality.verdict !== 'good') {
-    const searched = await registerFrom(everyStart);
-    if (hasBetterVerdict(searched.quality, registration.quality)) registration = searched;
+  function keepIfBetter(other: Registration): void {
+    if (hasBetterVerdict(other.quality, registration.quality)) registration = other;
   }
+  if (given && registration.quality.verdict !== 'good') keepIfBetter(await registerFrom(everyStart));
+  if (registration.quality.verdict === 'failed')
+    keepIfBetter(await registerFrom(everyStart, await levelsOutTo(OUTER_SHARE.ofFaintScalp)));
   await checkpoint(1);
   return registration;
 }

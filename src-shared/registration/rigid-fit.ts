@@ -23,11 +23,12 @@ export interface RigidLevel {
 
 /**
  * Up to `count` points, in no order, in the head and the air just around it. They are scattered, since
- * points on a grid favour the poses in which two grids coincide.
+ * points on a grid favour the poses in which two grids coincide. They reach out to where the blurred image falls to
+ * `share` of its tissue's level.
  */
-export function pointsInHead(image: Volume, count: number): Points {
+export function pointsInHead(image: Volume, count: number, share: number): Points {
   const outline = coarsened(image, 16);
-  const threshold = 0.12 * tissueLevel(outline.values);
+  const threshold = share * tissueLevel(outline.values);
   const random = new Random(1);
   const voxels = new Float32Array(9 * count);
   for (let at = 0; at < voxels.length; at++) voxels[at] = random.uniform() * (image.grid.size[at % 3] - 1);

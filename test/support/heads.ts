@@ -32,7 +32,7 @@ export interface Head {
   labels: Volume<Samples>;
 }
 
-const SCALP = 250;
+export const SCALP = 250;
 
 export function templateHead(atlas: Atlas): Head {
   const labels = new Uint16Array(atlas.labels.length);
@@ -145,6 +145,7 @@ export const UPTAKE = {
   flow: [1, 1, 0.4, 1.1, 0.95, 0.7, 1.1, 0.8, 0.8, 0.15],
   raclopride: [1, 1.15, 1.1, 4.2, 3.6, 2.4, 1.4, 1.15, 1.1, 0.5],
   amyloidNegative: [1, 1.1, 2, 1.3, 1.1, 1.7, 1.5, 1.2, 2.1, 0.5],
+  flumazenil: [1, 2, 0.5, 1.2, 1, 0.7, 1.1, 1.4, 0.4, 0.12],
   fluorodopa: [1, 1, 0.9, 3, 2.8, 1.5, 1.1, 1.2, 1.2, 0.9],
   transporter: [1, 1.1, 1, 22, 19, 5, 1.8, 1.2, 1.5, 0.5],
   tau: [1, 1.2, 1.1, 1.5, 1.2, 1.7, 1.3, 1.5, 1, 1.1],

@@ -15,6 +15,7 @@ import {
   errorMm,
   NOT_HEADS,
   reshaped,
+  SCALP,
   SCAN,
   simulatedScan,
   slicesOf,
@@ -59,6 +60,20 @@ describe('an anatomical image', () => {
       start,
     });
     expect(errorMm(transform.affine, truth, tilted.labels)).toBeLessThan(1);
+  });
+
+  it('is registered to a scan whose scalp is faint beside a hot cortex', async () => {
+    // The template's scalp is thinner and darker than a person's.
+    const near = blur(
+      drawn(GRID, (_, v) => Math.sign(patient.labels.values[v])),
+      12,
+    ).values;
+    const labels = drawn(GRID, (_, v) => patient.labels.values[v] || (near[v] > 0.2 ? SCALP : 0));
+    const image = drawn(GRID, (_, v) => (labels.values[v] === SCALP ? 190 : patient.t1.values[v]));
+    const late = simulatedScan({ labels }, UPTAKE.flumazenil);
+    const { transform, quality } = await registerAnatomy({ space: SCAN, late }, { space: ANATOMY, image });
+    expect(errorMm(transform.affine, IDENTITY, patient.labels)).toBeLessThan(1);
+    expect(quality.verdict).toBe('good');
   });
 
   it('may be a CT image, with air at −1000', async () => {
