@@ -87,7 +87,7 @@ export async function bringFromScan(
     needsCheck: batches.some(({ needsCheck }) => needsCheck),
     via: transform,
     atlasIds: carriedOf(atlasRegionsAmong(records, batches)).map(({ id }) => id),
-    isOfAtlas: !hasOwnLabels(records, batches),
+    hadNoOwnLabels: !hasOwnLabels(records, batches),
     laidDigests: carriedOf(asLaidAmong(records, batches)).map(({ voxels }) => keyOf(voxels)),
   });
 }

@@ -2,10 +2,12 @@
 import { keyOf } from '#main/analysis/prepare/voxel-reader';
 import type { Library } from '#main/library/library';
 import {
+  atlasIdsOf,
   batchesInUse,
   batchesReliedOn,
   isRegistered,
   presentRegistrationsOf,
+  structuresFirst,
   templateBatch,
   warpOfBatch,
   warpOfResult,
@@ -25,7 +27,7 @@ const bare = ({ name, label, voxels }: Region): Region => ({ name, label, voxels
 export const drawnRegions = (library: Library, seriesId: string) => drawnRecords(library, seriesId).map(bare);
 
 export const regionBatches = (library: Library, seriesId: string) =>
-  batchesInUse(library.series.attachments(seriesId).origins, drawnRecords(library, seriesId));
+  structuresFirst(library.series.attachments(seriesId).origins, drawnRecords(library, seriesId));
 
 /** With the batch that gives the template's place, though it gave no regions. */
 export const reliedOnBatches = (library: Library, seriesId: string) =>
@@ -64,10 +66,6 @@ export const asLaidAmong = (records: readonly RegionRecord[], batches: readonly 
     ),
   );
 
-const atlasIdsOf = ({ source, regionIds, atlasIds = [] }: RegionBatch) =>
-  source === 'atlas' ? regionIds : atlasIds;
-
-/** The regions that the atlas outlined, on this scan or on one that they were carried from. */
 export function atlasRegionsAmong(records: readonly RegionRecord[], batches: readonly RegionBatch[]) {
   const ids = batches.flatMap(atlasIdsOf);
   return records.filter(({ id }) => ids.includes(id));
@@ -76,7 +74,7 @@ export function atlasRegionsAmong(records: readonly RegionRecord[], batches: rea
 /** Regions that were all drawn by hand have no batch. */
 export const hasOwnLabels = (records: readonly RegionRecord[], batches: readonly RegionBatch[]) =>
   batches.length
-    ? batches.some(({ source, isOfAtlas }) => source !== 'atlas' && !isOfAtlas)
+    ? batches.some(({ source, hadNoOwnLabels }) => source !== 'atlas' && !hadNoOwnLabels)
     : records.length > 0;
 
 export function fitInput(

@@ -9,6 +9,7 @@ import {
   type SeriesRecord,
 } from '#shared/contract/ipc/records';
 import {
+  atlasIdsOf,
   batchesInUse,
   batchesReliedOn,
   isLeftBehind,
@@ -172,9 +173,9 @@ export class RegionSources {
     await this.register(this.job, { otherId, group: null, replacedIds: [] });
   }
 
-  /** They take the place of any that the atlas gave before. True if it was laid. */
+  /** They take the place of any that the atlas gave before, here or by way of another scan. True if it was laid. */
   async addAtlas(): Promise<boolean> {
-    const earlier = this.batches.flatMap(({ source, regionIds }) => (source === 'atlas' ? regionIds : []));
+    const earlier = this.batches.flatMap(atlasIdsOf);
     const text =
       'The atlas’s present regions are replaced, with your changes to them. Undo brings them back.';
     if (earlier.length && !(await confirm('Lay the atlas again?', text, 'Replace'))) return false;

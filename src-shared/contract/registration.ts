@@ -16,3 +16,10 @@ export const REGISTRATION_TITLES: Record<RegistrationRecord['kind'], string> = {
   'other-scan': 'Other scan to this one',
   labels: 'Fit of the regions to the scan',
 };
+
+/**
+ * What the atlas was laid on to give a scan its structures, if it was laid. That is the first such registration: any
+ * other gave one group, or placed the template for a view.
+ */
+export const atlasRouteOf = (registrations: readonly RegistrationRecord[] = []) =>
+  registrations.find(({ kind }) => kind === 'atlas-on-anatomy' || kind === 'atlas-on-scan')?.kind;

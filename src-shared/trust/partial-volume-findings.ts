@@ -2,6 +2,7 @@ import { GROUPS } from '../atlas/groups';
 import { isCortex, labelsOf } from '../atlas/structures';
 import type { Problem } from '../contract/problem';
 import type { Protocol } from '../contract/protocol';
+import { atlasRouteOf } from '../contract/registration';
 import type { Plan } from '../contract/results';
 import type { Region } from '../contract/scan';
 import { medianOf } from '../numerics/statistics';
@@ -11,16 +12,15 @@ import { listed, percent } from '../text/format';
 const LEAST_SHARE_LABELLED = 0.25;
 
 /** The atlas draws these too roughly for a correction, whose value rests on the outline. */
-const ROUGH_NUCLEI = labelsOf('Accumbens-area', 'Pallidum');
+const ROUGH_NUCLEI = labelsOf('Accumbens-area', 'Pallidum', 'Amygdala');
 /** And without a T1 image, these and the cortex. */
-const ROUGH_WITHOUT_ANATOMY = labelsOf('Amygdala', 'Hippocampus', 'Brain-Stem');
+const ROUGH_WITHOUT_ANATOMY = labelsOf('Hippocampus', 'Brain-Stem', 'Cerebral-White-Matter');
 
 const WHITE_MATTER = labelsOf('Cerebral-White-Matter');
 const MOST_CORTEX_OVER_WHITE = 2;
 const LATE_FRAMES = 3;
 
-const lacksAnatomy = ({ registrations = [] }: Plan) =>
-  registrations.some(({ kind }) => kind === 'atlas-on-scan');
+const lacksAnatomy = ({ registrations }: Plan) => atlasRouteOf(registrations) === 'atlas-on-scan';
 
 /** The structures that one of the atlas's regions or groups is made of. A region keeps its number when it is renamed. */
 const structuresOf = ({ name, label }: Region) =>
@@ -72,14 +72,14 @@ export function partialVolumeFindings(
   if (lacksAnatomy(plan) && fromAtlas.some((region) => liesAllIn(region, isCortex))) {
     const message = `The atlas was fitted to the scan alone, so it does not show this person’s folds or atrophy. ${
       plan.hasFittedOutlines
-        ? 'The partial-volume correction takes the cortex to be as thick as a healthy adult’s. It can read 10% low, and a thinned one lower'
+        ? 'The partial-volume correction takes the cortex to be as thick as a healthy adult’s. It can be 10% off, and a thinned one reads lower'
         : 'The partial-volume correction cannot allow for them, so the cortex can read a quarter too low'
     }, in tables and maps. Add a T1 image.`;
     findings.push({ severity: 'warning', code: 'pvc-without-anatomy', message });
   }
   if (fromAtlas.length) {
     const outlines = plan.hasFittedOutlines
-      ? 'The atlas’s outlines were fitted to the scan’s edges, which rests on the resolution being right. Corrected values of its regions can still be 5 to 10% off.'
+      ? 'The atlas’s outlines were fitted to the scan’s edges, which rests on the resolution being right. Corrected values of its regions can still be 5 to 10% off, or 15% in a static scan.'
       : 'The atlas’s outlines are not exactly this person’s, so corrected values of its regions can be 10% off.';
     const message = `${outlines} Regions that can be further off, such as the accumbens and pallidum, are marked unreliable. This person’s own labels do better.`;
     findings.push({ severity: 'warning', code: 'pvc-atlas-outlines', message });

@@ -260,6 +260,14 @@ test('one press leads from a DICOM folder to named regions, which then follow an
   await user.fit(window);
   expect(Math.abs((await putamenDvr(window)) / byAnatomy - 1)).toBeLessThan(0.05);
 
+  // The carried regions are still the atlas's, so laying it here takes their place.
+  await user.pick(window, 'More for regions', 'Regions from the atlas');
+  await window.button('Replace').click();
+  expect(await note('Atlas to scan')).toContain('good');
+  await user.settled(window);
+  const listed = user.pane(window, 'Regions').getByRole('button', { name: /^Left-Putamen/ });
+  expect(await listed.count()).toBe(1);
+
   // An image that is no head fails, also at a second try, and the next image is registered all the same.
   const verdicts = () => page.getByRole('note', { name: 'Anatomy to scan' }).last().textContent();
   const ball = join(scratch(), 'ball.nii');

@@ -1,7 +1,7 @@
 import type { JobOptions } from '#shared/contract/job';
 import { widthsOf, type Psf } from '#shared/contract/partial-volume';
 import type { ScanProtocol } from '#shared/contract/protocol';
-import type { RegistrationRecord } from '#shared/contract/registration';
+import { atlasRouteOf, type RegistrationRecord } from '#shared/contract/registration';
 import type { Region } from '#shared/contract/scan';
 import type { Volume } from '#shared/imaging/grid';
 import { unionOfSets, type VoxelSet } from '#shared/imaging/voxel-set';
@@ -64,14 +64,14 @@ const latest = new WeakMap<Survey, { key: string; sets: VoxelSet[] | null }>();
 /** The regions. With partial-volume correction, the atlas's also get the outlines that fit the scan. */
 export async function withFittedOutlines(
   survey: Survey,
-  { regions, fromAtlas = [], editedFromAtlas: edited = [], registrations = [] }: GivenRegions,
+  { regions, fromAtlas = [], editedFromAtlas: edited = [], registrations }: GivenRegions,
   { pvc, psfMm }: ScanProtocol,
   job: JobOptions,
 ): Promise<readonly Region[]> {
   const asLaid = fromAtlas.filter((region) => !edited.includes(region));
   if (pvc === 'none' || !structuresAmong(asLaid).length) return regions;
 
-  const hasAnatomy = registrations.some(({ kind }) => kind === 'atlas-on-anatomy');
+  const hasAnatomy = atlasRouteOf(registrations) === 'atlas-on-anatomy';
   const keysOf = (own: readonly Region[]) => own.map(({ label, voxels }) => [label, keyOf(voxels)]);
   const key = JSON.stringify([psfMm, hasAnatomy, keysOf(asLaid), keysOf(edited)]);
   if (latest.get(survey)?.key !== key)

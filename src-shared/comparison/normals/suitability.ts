@@ -2,6 +2,7 @@
 import { tracerKey } from '../../acquisition/tracers/find';
 import type { Acquisition } from '../../contract/acquisition';
 import { InputError, type Problem } from '../../contract/problem';
+import { atlasRouteOf } from '../../contract/registration';
 import type { NormalsDescription } from '../../contract/stored/normal-database';
 import { methodById } from '../../kinetics/methods/registry';
 import { listed, rounded } from '../../text/format';
@@ -26,7 +27,7 @@ export type Processed = Pick<
 
 function regionsInWords({ hasOwnLabels, registrations }: Processed): string {
   if (hasOwnLabels) return "the user's own labels";
-  const isByAnatomy = registrations.some(({ kind }) => kind === 'atlas-on-anatomy');
+  const isByAnatomy = atlasRouteOf(registrations) === 'atlas-on-anatomy';
   return isByAnatomy ? 'the atlas by way of an MR image' : 'the atlas on the scan alone';
 }
 

@@ -99,7 +99,7 @@ export interface RegionBatch {
   /** Of regions that were carried from another scan, those that the atlas had outlined there. */
   atlasIds?: string[];
   /** Set where that scan had no labels of the user's own beside them. */
-  isOfAtlas?: boolean;
+  hadNoOwnLabels?: boolean;
   /** Digests of the atlas's regions as it laid them. A region that matches none has been edited. */
   laidDigests?: string[];
 }

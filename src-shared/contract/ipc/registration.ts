@@ -34,6 +34,10 @@ export interface StartingPlace {
 export const batchesInUse = (origins: RegionOrigins | undefined, regions: readonly { id: string }[]) =>
   (origins?.batches ?? []).filter(({ regionIds }) => regions.some(({ id }) => regionIds.includes(id)));
 
+/** The regions of a batch that the atlas outlined, on this scan or on one that they were carried from. */
+export const atlasIdsOf = ({ source, regionIds, atlasIds = [] }: RegionBatch) =>
+  source === 'atlas' ? regionIds : atlasIds;
+
 /** Each registration once, though several batches may have come through it. */
 export function registrationsOf(batches: readonly RegionBatch[]): RegistrationRecord[] {
   const records = batches.flatMap(({ registrations }) => registrations);
@@ -48,9 +52,18 @@ export const templateBatch = (origins: RegionOrigins | undefined, regions: reado
   batchesInUse(origins, regions).findLast(({ warp }) => warp) ??
   origins?.batches.findLast(({ warp }) => warp);
 
+/** The batches in use, led by the one that holds the atlas's structures, as `atlasRouteOf` needs. */
+export function structuresFirst(origins: RegionOrigins | undefined, regions: readonly { id: string }[]) {
+  const holdsStructures = (batch: RegionBatch) =>
+    !batch.group && regions.some(({ id }) => atlasIdsOf(batch).includes(id));
+  return batchesInUse(origins, regions).sort(
+    (a, b) => Number(holdsStructures(b)) - Number(holdsStructures(a)),
+  );
+}
+
 /** All that a result or a view may rest on: the batches in use, and the one that gives the warp. */
 export function batchesReliedOn(origins: RegionOrigins | undefined, regions: readonly { id: string }[]) {
-  const inUse = batchesInUse(origins, regions);
+  const inUse = structuresFirst(origins, regions);
   const ofTemplate = templateBatch(origins, regions);
   return ofTemplate && !inUse.includes(ofTemplate) ? [...inUse, ofTemplate] : inUse;
 }

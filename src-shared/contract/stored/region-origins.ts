@@ -23,7 +23,7 @@ export const storedRegionOrigins = z.object({
       group: z.string().optional(),
       labelsCopy: z.string().optional(),
       atlasIds: z.array(z.string()).optional(),
-      isOfAtlas: z.boolean().optional(),
+      hadNoOwnLabels: z.boolean().optional(),
       laidDigests: z.array(z.string()).optional(),
     }),
   ),

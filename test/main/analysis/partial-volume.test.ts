@@ -171,16 +171,18 @@ describe('on a blurred scan', () => {
   });
 
   test.each([
-    ['far hotter', nucleus, ['white']],
-    ['no hotter', reference, []],
-  ])('the atlas’s white matter is marked, or not, beside a cortex that is %s', async (_, hot, unreliable) => {
+    ['far hotter', 'atlas-on-anatomy', nucleus, ['white']],
+    ['no hotter', 'atlas-on-anatomy', reference, []],
+    ['no hotter', 'atlas-on-scan', reference, ['white', reference.name]],
+  ])('the atlas’s white matter beside a cortex that is %s, with %s', async (_, kind, hot, unreliable) => {
     const regions = [
       ...REGIONS.filter((region) => region !== hot && region !== white),
       { ...white, label: labelsOf('Cerebral-White-Matter')[0] },
       { ...white, name: 'centrum-semiovale' },
       { ...hot, label: 1005 },
     ];
-    const inputs = { regions, fromAtlas: regions, editedFromAtlas: regions };
+    const registrations = [{ kind, verdict: 'good', score: 1, faults: [] }];
+    const inputs = { regions, registrations, fromAtlas: regions, editedFromAtlas: regions };
     const { plan } = await analyse({ pvc: 'gtm' }, inputs);
     expect(plan.regionCurves.filter(({ isUnreliable }) => isUnreliable).map(({ name }) => name)).toEqual(
       unreliable,

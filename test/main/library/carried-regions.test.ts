@@ -4,6 +4,7 @@ import { keyOf } from '#main/analysis/prepare/voxel-reader';
 import { appendRegions, bring, bringFromScan, withNewId } from '#main/app/bring-regions';
 import { fitInput } from '#main/app/scan-inputs';
 import { analysisTasks, inputsOf } from '#main/app/tasks/analysis';
+import { atlasRouteOf } from '#shared/contract/registration';
 import { parseProtocol } from '#shared/contract/stored/protocol';
 import { IDENTITY } from '#shared/imaging/space';
 import { REFERENCE_REGIONS } from '#shared/simulation/phantom/tissues';
@@ -70,4 +71,21 @@ test('the user’s own labels stay their own', () =>
     const { seriesId } = await carriedTwice(library, 'file');
     const inputs = inputsOf(fitInput(library, seriesId, parseProtocol(CORRECTED)));
     expect(inputs).toMatchObject({ fromAtlas: [], hasOwnLabels: true });
+  }));
+
+test('the atlas’s route is that of the structures, whatever else was laid before or since', () =>
+  using(scratch(), async (library) => {
+    const { seriesId, laid } = await carriedTwice(library, 'atlas');
+    const routeWith = (records) =>
+      atlasRouteOf(fitInput(library, seriesId, parseProtocol(CORRECTED), records).registrations);
+    const byT1 = { source: 'atlas', registrations: [good('atlas-on-anatomy')], needsCheck: false };
+    const lay = (regions, more) =>
+      bring(library, seriesId, regions.map(withNewId), { ...byT1, ...more }).regions;
+    const carried = library.regions.list(seriesId);
+
+    const group = lay([{ ...laid[0], name: 'pons', label: null }], { group: 'pons' });
+    expect(routeWith([...carried, ...group])).toBe('atlas-on-scan');
+    // A drawn region keeps the carried batch in use after its structures have been replaced.
+    const drawn = carried.filter(({ name }) => name === 'drawn');
+    expect(routeWith([...drawn, ...lay(laid)])).toBe('atlas-on-anatomy');
   }));
