@@ -14,7 +14,7 @@ const LEAST_SHARE_LABELLED = 0.25;
 /** The atlas draws these too roughly for a correction, whose value rests on the outline. */
 const ROUGH_NUCLEI = labelsOf('Accumbens-area', 'Pallidum', 'Amygdala');
 /** And without a T1 image, these and the cortex. */
-const ROUGH_WITHOUT_ANATOMY = labelsOf('Hippocampus', 'Brain-Stem', 'Cerebral-White-Matter');
+const ROUGH_WITHOUT_ANATOMY = labelsOf('Hippocampus', 'Brain-Stem');
 
 const WHITE_MATTER = labelsOf('Cerebral-White-Matter');
 const MOST_CORTEX_OVER_WHITE = 2;
@@ -46,10 +46,10 @@ export function roughlyOutlined(plan: Plan, fromAtlas: readonly Region[]): strin
   const isRough = (label: number) =>
     ROUGH_NUCLEI.includes(label) ||
     (lacksAnatomy(plan) && (isCortex(label) || ROUGH_WITHOUT_ANATOMY.includes(label)));
-  // The centrum semiovale, which has no number, is kept clear of the cortex.
-  const swamped = isWhiteMatterSwamped(plan, fromAtlas) ? WHITE_MATTER : [];
+  // White matter goes by its number: the centrum semiovale has none, and is kept clear of the cortex.
+  const roughWhite = lacksAnatomy(plan) || isWhiteMatterSwamped(plan, fromAtlas) ? WHITE_MATTER : [];
   return fromAtlas
-    .filter((region) => liesAllIn(region, isRough) || swamped.includes(region.label ?? 0))
+    .filter((region) => liesAllIn(region, isRough) || roughWhite.includes(region.label ?? 0))
     .map(({ name }) => name);
 }
 
