@@ -263,8 +263,9 @@ test('one press leads from a DICOM folder to named regions, which then follow an
   // The carried regions are still the atlas's, so laying it here takes their place.
   await user.pick(window, 'More for regions', 'Regions from the atlas');
   await window.button('Replace').click();
-  expect(await note('Atlas to scan')).toContain('good');
+  await page.getByRole('note', { name: 'Other scan to this one' }).waitFor({ state: 'detached' });
   await user.settled(window);
+  expect(await note('Atlas to anatomy')).toContain('good');
   const listed = user.pane(window, 'Regions').getByRole('button', { name: /^Left-Putamen/ });
   expect(await listed.count()).toBe(1);
 
